@@ -1,0 +1,3 @@
+"""Document-level machine translation with TensorFlow."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Token ids: the vocabulary, context windows and training batches."""

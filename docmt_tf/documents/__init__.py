@@ -1,0 +1,1 @@
+"""Corpora and users' files as plain text. Nothing here imports TensorFlow."""

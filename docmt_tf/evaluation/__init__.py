@@ -1,0 +1,1 @@
+"""Metrics, contrastive sets and the comparison of systems."""

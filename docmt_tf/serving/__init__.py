@@ -1,0 +1,1 @@
+"""SavedModels for TF Serving, and the client of a running server."""
