@@ -1,0 +1,164 @@
+"""Contrastive sets: does a model prefer the translation that fits the context?"""
+
+import dataclasses
+import json
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from docmt_tf.documents.passage import Passage
+from docmt_tf.documents.text_file import read_lines
+from docmt_tf.errors import UserError
+from docmt_tf.evaluation.accuracy import accuracy, format_interval
+from docmt_tf.evaluation.table import format_table
+
+logger = logging.getLogger(__name__)
+
+Scorer = Callable[[Sequence[Passage]], list[list[float]]]
+"""Gives the log-probability of each candidate of each passage."""
+
+
+@dataclasses.dataclass(frozen=True)
+class ContrastiveItem(Passage):
+    """A passage whose first candidate is the right one."""
+
+    tag: str | None = None
+
+
+_KEYS = {field.name for field in dataclasses.fields(ContrastiveItem)}
+_REQUIRED_KEYS = ("source_before", "source", "candidates")
+
+
+def read_contrastive_set(path: Path, encoding: str | None = None) -> list[ContrastiveItem]:
+    """Reads JSON Lines, one item a line."""
+    items, keys = [], set[str]()
+    for number, line in enumerate(read_lines(path, encoding), start=1):
+        if not line.strip():
+            continue
+        try:
+            fields = _parse_object(line)
+            items.append(_parse_item(fields))
+        except UserError as error:
+            raise UserError(f"{path}, line {number}: {error}") from None
+        keys.update(fields)
+    if not items:
+        raise UserError(f"{path} has no contrastive items.")
+    if unknown := keys - _KEYS:
+        logger.warning("%s: ignoring the unknown keys %s.", path, ", ".join(sorted(unknown)))
+    return items
+
+
+def evaluate_contrastive(
+    items: Sequence[ContrastiveItem], score: Scorer, score_without_context: Scorer | None = None
+) -> dict[str, Any]:
+    """Accuracy in percent with its 95% interval, over all items and `by_tag`; ready for JSON."""
+    if not items:
+        raise UserError("There are no contrastive items to score.")
+    outcomes = _outcomes(items, score)
+    alone = _outcomes(items, score_without_context) if score_without_context else None
+
+    def summarize(indices: Sequence[int]) -> dict[str, Any]:
+        summary = accuracy([outcomes[index] for index in indices])
+        if alone is not None:
+            control = accuracy([alone[index] for index in indices])
+            summary["accuracy_without_context"] = control["accuracy"]
+            summary["interval_without_context"] = control["interval"]
+        return summary
+
+    by_tag = {tag: summarize(indices) for tag, indices in _indices_by_tag(items).items()}
+    return {**summarize(range(len(items))), "by_tag": by_tag}
+
+
+def format_contrastive(result: Mapping[str, Any]) -> str:
+    """A row for the whole set, then one a tag."""
+    header = ["", "Items", "Accuracy", "95% interval"]
+    if "accuracy_without_context" in result:
+        header += ["Without context", "95% interval"]
+    summaries = [("All", result), *result["by_tag"].items()]
+    rows = [[name, *_cells(summary)] for name, summary in summaries]
+    return format_table([header, *rows], "<".ljust(len(header), ">"))
+
+
+def _parse_object(line: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"not valid JSON at column {error.colno} ({error.msg}). "
+            "Write each item as one JSON object on one line."
+        ) from None
+    if not isinstance(fields, dict):
+        raise UserError("expected one JSON object, {...}, a line.")
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _parse_item(fields: Mapping[str, Any]) -> ContrastiveItem:
+    if missing := [key for key in _REQUIRED_KEYS if key not in fields]:
+        raise UserError(f'"{missing[0]}" is missing.')
+    item = ContrastiveItem(
+        source_before=_texts(fields, "source_before"),
+        source=_text(fields["source"], '"source"'),
+        source_after=_texts(fields, "source_after"),
+        target_before=_texts(fields, "target_before") if "target_before" in fields else None,
+        candidates=_texts(fields, "candidates"),
+        tag=_text(fields["tag"], '"tag"') if "tag" in fields else None,
+    )
+    _check_item(item)
+    return item
+
+
+def _check_item(item: ContrastiveItem) -> None:
+    if not item.source.strip():
+        raise UserError('"source" is blank.')
+    if len(item.candidates) < 2:
+        raise UserError('"candidates" needs the right translation and at least one wrong one.')
+    if item.target_before is not None and len(item.target_before) != len(item.source_before):
+        raise UserError(
+            f'"target_before" has {len(item.target_before)} sentences and "source_before" '
+            f"{len(item.source_before)}. Give one translation a sentence, or leave it out."
+        )
+
+
+def _texts(fields: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    values = fields.get(key, [])
+    if not isinstance(values, list):
+        raise UserError(f'"{key}" must be a list of sentences, ["..."].')
+    return tuple(_text(value, f'each sentence of "{key}"') for value in values)
+
+
+def _text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise UserError(f"{name} must be a string, not {json.dumps(value)[:40]}.")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise UserError(f"{name} must be whole characters, not half a \\u pair.") from None
+    return value
+
+
+def _outcomes(items: Sequence[ContrastiveItem], score: Scorer) -> list[bool]:
+    return [_is_right(item, scores) for item, scores in zip(items, score(items), strict=True)]
+
+
+def _is_right(item: ContrastiveItem, scores: Sequence[float]) -> bool:
+    (right, right_score), *others = zip(item.candidates, scores, strict=True)
+    # Equal texts tie even where batching rounds their scores apart. NaN fails every comparison.
+    return all(right != other and right_score > other_score for other, other_score in others)
+
+
+def _indices_by_tag(items: Sequence[ContrastiveItem]) -> dict[str, list[int]]:
+    indices: dict[str, list[int]] = {}
+    for index, item in enumerate(items):
+        if item.tag:
+            indices.setdefault(item.tag, []).append(index)
+    return dict(sorted(indices.items()))
+
+
+def _cells(summary: Mapping[str, Any]) -> list[str]:
+    cells = [str(summary["items"])]
+    for suffix in ("", "_without_context"):
+        if f"accuracy{suffix}" in summary:
+            cells.append(f"{summary[f'accuracy{suffix}']:.1f}%")
+            cells.append(format_interval(summary[f"interval{suffix}"]))
+    return cells
