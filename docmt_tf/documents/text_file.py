@@ -1,0 +1,158 @@
+"""The one place where bytes become text: gzip, encodings and line ends."""
+
+import codecs
+import gzip
+import io
+import itertools
+import logging
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from docmt_tf.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+BLOCK_BYTES = 1 << 20  # The first block settles a file's encoding and its line ends.
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_PDF_MAGIC = b"%PDF-"  # The one common binary format that can be all ASCII.
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+# No text holds a lone surrogate, so one can mark the place of an undecodable byte.
+_BAD_BYTE = "\udcff"
+_MARK_BAD_BYTES = "docmt_tf.mark_bad_bytes"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTE, error.end))
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A file's text, with its own line ends and without a byte-order mark."""
+    return "".join(read_chunks(path, encoding))
+
+
+def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
+    """Like `read_text`, for bytes that messages call `name`."""
+    return "".join(_decode(io.BufferedReader(io.BytesIO(data)), name, encoding))
+
+
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """Streams a file's lines, split as by `split_lines`."""
+    return split_chunks(read_chunks(path, encoding))
+
+
+def read_chunks(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """Streams a file's text in pieces of bounded size. It is read once, so a pipe will do."""
+    try:
+        with path.open("rb") as stream:
+            yield from _decode(stream, str(path), encoding)
+    except IsADirectoryError as error:
+        raise UserError(f"{path} is a folder, not a file.") from error
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines without their ends. LF or CRLF ends a line; CR alone does only if there is no LF."""
+    return list(split_chunks([text]))
+
+
+def split_chunks(chunks: Iterable[str]) -> Iterator[str]:
+    """The lines of a text that arrives in pieces."""
+    line_end, unfinished = "", ""
+    for chunk in chunks:
+        unfinished += chunk
+        if line_end := line_end or _line_end(unfinished):
+            *lines, unfinished = unfinished.split(line_end)
+            yield from (line.rstrip("\r") for line in lines)
+    if unfinished:
+        yield unfinished.rstrip("\r")
+
+
+def _line_end(text: str) -> str:
+    """The character that ends lines, or nothing while the text leaves that open."""
+    if "\n" in text:
+        return "\n"
+    return "\r" if "\r" in text[:-1] else ""  # The last CR may be half of a CRLF.
+
+
+def _decode(stream: io.BufferedReader, name: str, requested: str | None) -> Iterator[str]:
+    blocks = _blocks(stream, name)
+    head = next(blocks, b"")
+    encoding = _settle_encoding(head, name, requested)
+    chunks = codecs.iterdecode(itertools.chain([head], blocks), encoding, _MARK_BAD_BYTES)
+    advice = "Mend it, or name the right encoding with --encoding."
+    line_feeds = returns = 0
+    try:
+        for index, chunk in enumerate(chunks):
+            text, bad_byte, _ = chunk.partition(_BAD_BYTE)
+            line_feeds += text.count("\n")
+            returns += text.count("\r")
+            if bad_byte:
+                line = (line_feeds or returns) + 1
+                raise UserError(f"{name}, line {line}, is not valid {encoding}. {advice}")
+            yield text if index else text.removeprefix("\ufeff")
+    except UnicodeError as error:  # A codec that rejects the whole stream, not one byte.
+        raise UserError(f"{name} is not valid {encoding} ({error}). {advice}") from error
+
+
+def _blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
+    is_gzip = stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC)
+    content = gzip.GzipFile(fileobj=stream) if is_gzip else stream
+    try:
+        while block := content.read(BLOCK_BYTES):
+            yield block
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise UserError(f"{name} is a truncated or damaged gzip file: {error}.") from error
+
+
+def _settle_encoding(head: bytes, name: str, requested: str | None) -> str:
+    """A byte-order mark wins, then the user's choice, then UTF-8, then chardet's guess."""
+    if requested:
+        _check_encoding_name(requested, name)
+    if head.startswith(_BYTE_ORDER_MARKS):
+        return _detect(head, name)
+    if b"\0" in head or head.startswith(_PDF_MAGIC):
+        encoding = _detect(head, name)  # UTF-16 without its mark, or no text at all.
+    elif requested or _is_utf8(head):
+        encoding = "utf-8"
+    else:
+        encoding = _detect(b"\n" + head, name)  # Or chardet takes "BMW ..." for a bitmap.
+    if not requested and encoding != "utf-8":
+        logger.warning("Reading %s as %s. If that is wrong, pass --encoding.", name, encoding)
+    return requested or encoding
+
+
+def _is_utf8(head: bytes) -> bool:
+    """Also true of slightly damaged UTF-8, which must be reported, not garbled by a guess."""
+    text, consumed = codecs.utf_8_decode(head, "ignore", len(head) < BLOCK_BYTES)
+    valid_bytes = len(text.encode())
+    multibyte_bytes = valid_bytes - len(text.encode("ascii", "ignore"))
+    return 10 * (consumed - valid_bytes) <= multibyte_bytes
+
+
+def _detect(head: bytes, name: str) -> str:
+    import chardet  # Here, because most files never need it and --help must be quick.
+
+    guess = chardet.detect(
+        head,
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        max_bytes=len(head),
+        prefer_superset=True,
+        compat_names=False,
+    )
+    if guess["encoding"] is None:
+        raise UserError(
+            f"{name} is a binary file ({guess['mime_type']}), not text. "
+            "Unpack it or save it as plain text first."
+        )
+    return guess["encoding"]
+
+
+def _check_encoding_name(encoding: str, name: str) -> None:
+    try:
+        "a".encode(encoding)  # Unlike codecs.lookup, this also rejects "hex" and its kind.
+    except (LookupError, UnicodeError) as error:
+        raise UserError(
+            f"Cannot read {name}: --encoding={encoding} is no known encoding. "
+            "Examples are utf-8, cp1252 and utf-16-le."
+        ) from error
