@@ -102,7 +102,7 @@ def _parse_item(fields: Mapping[str, Any]) -> ContrastiveItem:
         source_after=_texts(fields, "source_after"),
         target_before=_texts(fields, "target_before") if "target_before" in fields else None,
         candidates=_texts(fields, "candidates"),
-        tag=_text(fields["tag"], '"tag"') if "tag" in fields else None,
+        tag=_text(fields["tag"], '"tag"').strip() if "tag" in fields else None,
     )
     _check_item(item)
     return item

@@ -17,6 +17,7 @@ DocumentScorer = Callable[[Sequence[Document]], list[list[float]]]
 """Gives the log-probability of each sentence of each document, given its reference context."""
 
 _NEIGHBOUR_CHOICES = 32
+_FAR_ENOUGH = 10  # Always taking the farthest would leave a document's middle together at the end.
 
 
 class _Pair(NamedTuple):
@@ -72,7 +73,9 @@ def _separate_relatives(deck: list[_Pair]) -> None:
 
 
 def _distance(one: _Pair, other: _Pair) -> float:
-    return abs(one.position - other.position) if one.document == other.document else math.inf
+    if one.document != other.document:
+        return math.inf
+    return min(abs(one.position - other.position), _FAR_ENOUGH)
 
 
 def _mean(scores: list[list[float]]) -> float:

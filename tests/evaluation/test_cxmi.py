@@ -1,0 +1,70 @@
+import itertools
+
+import pytest
+
+from docmt_tf.documents.document import Document
+from docmt_tf.errors import UserError
+from docmt_tf.evaluation.cxmi import cxmi, with_wrong_context
+
+
+def corpus(*sizes):
+    """Sentence 3 of document b is "b3", and its translation "B3"."""
+    sources = [
+        tuple(f"{name}{position}" for position in range(size))
+        for name, size in zip("abcdefgh", sizes, strict=False)
+    ]
+    return [Document(each[0][0], each, tuple(map(str.upper, each))) for each in sources]
+
+
+def neighbours(documents):
+    return [pair for document in documents for pair in itertools.pairwise(document.source)]
+
+
+def alone(documents):
+    return [[-5.0] * len(document.source) for document in documents]
+
+
+def gaining(helps):
+    """A scorer that gains two nats wherever `helps(previous, current)`."""
+    return lambda documents: [
+        [-5.0, *(-5.0 + 2 * helps(*pair) for pair in neighbours([document]))]
+        for document in documents
+    ]
+
+
+def test_a_model_that_reads_its_context_gains_only_from_the_right_one():
+    same_document = gaining(lambda previous, current: previous[0] == current[0])
+    result = cxmi(corpus(*[10] * 8), same_document, alone)
+    assert result["cxmi"] == pytest.approx(2 * 9 / 10)
+    assert result["cxmi_wrong_context"] < 0.1
+
+
+def test_a_model_that_likes_any_context_gains_as_much_from_a_wrong_one():
+    result = cxmi(corpus(1, 9), gaining(lambda previous, current: True), alone)
+    assert result == pytest.approx({"cxmi": 1.6, "cxmi_wrong_context": 1.6})
+
+
+def test_dealing_keeps_the_pairs_and_the_sizes_and_follows_the_seed():
+    documents = corpus(7, 1, 12)
+    dealt = with_wrong_context(documents, seed=1)
+    assert [len(each.source) for each in dealt] == [7, 1, 12]
+    assert sorted(s for each in dealt for s in each.source) == sorted(
+        s for each in documents for s in each.source
+    )
+    assert all(each.target == tuple(map(str.upper, each.source)) for each in dealt)
+    assert dealt == with_wrong_context(documents, seed=1) != with_wrong_context(documents, seed=2)
+
+
+def test_even_two_documents_give_mostly_foreign_neighbours():
+    pairs = neighbours(with_wrong_context(corpus(100, 100), seed=0))
+    assert sum(one[0] == other[0] for one, other in pairs) < 10
+
+
+def test_a_single_document_gives_distant_neighbours():
+    pairs = neighbours(with_wrong_context(corpus(100), seed=0))
+    assert sum(abs(int(one[1:]) - int(other[1:])) < 10 for one, other in pairs) < 5
+
+
+def test_an_empty_test_set_is_refused():
+    with pytest.raises(UserError, match="no sentences"):
+        cxmi([], alone, alone)
