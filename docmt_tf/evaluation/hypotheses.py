@@ -1,0 +1,71 @@
+"""A system's translations of a test set, and the files that hold them."""
+
+import dataclasses
+import itertools
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from docmt_tf.documents.text_file import read_lines
+from docmt_tf.errors import UserError
+from docmt_tf.evaluation.segments import Documents, sentences
+
+logger = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class System:
+    name: str
+    hypotheses: Documents
+
+
+def read_hypotheses(path: Path, like: Documents, encoding: str | None = None) -> Documents:
+    """Reads one line a sentence into documents of the sizes in `like`.
+
+    The file may have blank lines between all its documents, or between none.
+    """
+    lines = [line.strip() for line in read_lines(path, encoding)]
+    sizes = [len(document) for document in like]
+    for documents in (_cut(lines, sizes, gap=1), _cut(lines, sizes, gap=0), _paragraphs(lines)):
+        if [len(document) for document in documents] == sizes and _holds_all(documents, lines):
+            _warn_of_blanks(path, documents, like)
+            return documents
+    raise UserError(_describe_mismatch(path, lines, sizes))
+
+
+def _cut(lines: Sequence[str], sizes: Sequence[int], gap: int) -> Documents:
+    """Cuts by position, so a blank translation keeps its place."""
+    starts = itertools.accumulate((size + gap for size in sizes), initial=0)
+    return [lines[start : start + size] for start, size in zip(starts, sizes, strict=False)]
+
+
+def _paragraphs(lines: Sequence[str]) -> Documents:
+    return [list(run) for has_text, run in itertools.groupby(lines, key=bool) if has_text]
+
+
+def _holds_all(documents: Documents, lines: Sequence[str]) -> bool:
+    """Whether only blank lines were left between and after the documents."""
+    return sum(map(bool, sentences(documents))) == sum(map(bool, lines))
+
+
+def _warn_of_blanks(path: Path, documents: Documents, like: Documents) -> None:
+    """A separator can make up for a missing line, and only the blank gives the shift away."""
+    pairs = zip(sentences(documents), sentences(like), strict=True)
+    blanks = [n for n, (text, model) in enumerate(pairs, start=1) if model.strip() and not text]
+    if blanks:
+        logger.warning(
+            "%s: %d blank line(s) scored as empty translations, the first for sentence %d.",
+            *(path, len(blanks), blanks[0]),
+        )
+
+
+def _describe_mismatch(path: Path, lines: Sequence[str], sizes: Sequence[int]) -> str:
+    message = (
+        f"{path} has {len(lines)} lines ({lines.count('')} blank), but the test set has "
+        f"{sum(sizes)} sentences in {len(sizes)} document(s)."
+    )
+    found = [len(paragraph) for paragraph in _paragraphs(lines)]
+    if len(found) == len(sizes) > 1:
+        index = next(i for i, size in enumerate(sizes) if size != found[i])
+        message += f" Document {index + 1} has {found[index]} lines instead of {sizes[index]}."
+    return f"{message} Give one line a sentence, with or without blank lines between documents."

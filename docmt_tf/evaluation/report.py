@@ -1,0 +1,91 @@
+"""A comparison as one self-contained HTML page."""
+
+import dataclasses
+import heapq
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import jinja2
+
+from docmt_tf.documents.document import Document
+from docmt_tf.evaluation.chart import chart_panels
+from docmt_tf.evaluation.comparison import LEGEND, comparison_rows
+from docmt_tf.evaluation.differences import Span, mark_differences
+from docmt_tf.evaluation.hypotheses import System
+from docmt_tf.evaluation.metrics import LABELS
+from docmt_tf.evaluation.segments import sentences
+
+_EXTREMES_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True)
+class _Row:
+    """A sentence, with one entry a system in `translations` and `extra_edits`."""
+
+    document: int
+    position: int
+    source: str
+    reference: str
+    translations: Sequence[Sequence[Span]]
+    extra_edits: Sequence[int]
+
+    @property
+    def anchor(self) -> str:
+        return f"d{self.document}-s{self.position}"
+
+    @property
+    def differs(self) -> bool:
+        spans = itertools.chain.from_iterable(self.translations)
+        return any(self.extra_edits) or any(span.marked for span in spans)
+
+
+def render_report(
+    result: Mapping[str, Any], documents: Sequence[Document], systems: Sequence[System]
+) -> str:
+    """The page for `result`, which `compare` gave for these `systems` on these `documents`."""
+    pages = list(_pages(result, documents, systems))
+    rows = list(itertools.chain.from_iterable(pages))
+    return _template().render(
+        result=result,
+        table=comparison_rows(result),
+        legend=LEGEND,
+        labels=LABELS,
+        panels=chart_panels(result["systems"]),
+        helped=[_extremes(rows, system, sign=-1) for system in range(len(systems))],
+        hurt=[_extremes(rows, system, sign=1) for system in range(len(systems))],
+        documents=list(zip(documents, pages, strict=True)),
+    )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("docmt_tf.evaluation", "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html")
+
+
+def _pages(
+    result: Mapping[str, Any], documents: Sequence[Document], systems: Sequence[System]
+) -> Iterator[list[_Row]]:
+    """The rows of each document."""
+    translations = zip(*(sentences(system.hypotheses) for system in systems), strict=True)
+    edits = zip(*(entry["sentence_edits"] for entry in result["systems"]), strict=True)
+    marked = map(mark_differences, translations)
+    extra_edits = ([count - counts[0] for count in counts] for counts in edits)
+    for number, document in enumerate(documents, start=1):
+        pairs = enumerate(zip(document.source, document.target, strict=True), start=1)
+        yield [
+            _Row(number, position, source, reference, next(marked), next(extra_edits))
+            for position, (source, reference) in pairs
+        ]
+
+
+def _extremes(rows: Sequence[_Row], system: int, sign: int) -> list[_Row]:
+    """The rows where a system needs the most extra edits, or with a negative sign saves most."""
+    changed = [row for row in rows if sign * row.extra_edits[system] > 0]
+    return heapq.nlargest(_EXTREMES_SHOWN, changed, key=lambda row: sign * row.extra_edits[system])

@@ -1,0 +1,122 @@
+import importlib.util
+import json
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+import sacrebleu
+
+from docmt_tf.errors import UserError
+from docmt_tf.evaluation.metrics import bleu, document_bleu, evaluate, format_metrics
+
+REFERENCE = [["Ich habe eine Lampe gekauft.", "Sie ist schön und alt."], ["Wir gehen heute heim."]]
+HYPOTHESES = [["Ich habe eine Leuchte gekauft.", "Es ist schön und alt."], ["Wir gehen heim."]]
+
+
+def test_scores_are_sacrebleus():
+    metrics = evaluate(HYPOTHESES, [REFERENCE])
+    lines, references = [*HYPOTHESES[0], *HYPOTHESES[1]], [[*REFERENCE[0], *REFERENCE[1]]]
+    assert metrics["bleu"] == sacrebleu.corpus_bleu(lines, references).score
+    assert metrics["chrf"] == sacrebleu.corpus_chrf(lines, references).score
+    assert metrics["ter"] == sacrebleu.corpus_ter(lines, references).score
+    assert metrics["bleu"] == bleu(HYPOTHESES, [REFERENCE])
+    assert (metrics["documents"], metrics["sentences"]) == (2, 3)
+    assert json.loads(json.dumps(metrics)) == metrics
+
+
+def test_every_reference_counts():
+    metrics = evaluate(HYPOTHESES, [REFERENCE, HYPOTHESES])
+    assert metrics["bleu"] == metrics["document_bleu"] == pytest.approx(100)
+    assert metrics["ter"] == 0
+    assert all("nrefs:2" in signature for signature in metrics["signatures"].values())
+
+
+def test_a_repeated_hypothesis_meets_each_of_its_references():
+    assert evaluate([["Ja.", "Ja."]], [[["Ja.", "Nein."]]])["ter"] == 50
+
+
+def test_document_bleu_matches_across_sentences_but_not_across_documents():
+    moved, reference = ["a b c d e f", "g h"], ["a b c d", "e f g h"]
+    assert bleu([moved], [[reference]]) < 70
+    assert document_bleu([moved], [[reference]]) == pytest.approx(100)
+    assert document_bleu([[text] for text in moved], [[[text] for text in reference]]) < 70
+
+
+@pytest.mark.parametrize("measure", [evaluate, bleu, document_bleu])
+@pytest.mark.parametrize(
+    ("hypotheses", "references", "message"),
+    [
+        (HYPOTHESES, [REFERENCE[:1]], "documents differs: 2 in the translation, 1 in reference 1"),
+        (HYPOTHESES, [REFERENCE, REFERENCE[::-1]], "document 1 differs.*1 in reference 2"),
+        (HYPOTHESES, [], "no reference"),
+        ([[]], [[[]]], "no sentences"),
+    ],
+)
+def test_unequal_or_empty_input_is_refused(measure, hypotheses, references, message):
+    with pytest.raises(UserError, match=message):
+        measure(hypotheses, references)
+
+
+@pytest.mark.parametrize("blank_side", [0, 1])
+def test_blank_sentences_are_scored(blank_side):
+    sides = [["a b c d", "e f g h"], ["a b c d", "e f g h"]]
+    sides[blank_side][0] = ""
+    metrics = evaluate([sides[0]], [[sides[1]]], meteor=True)
+    assert metrics["sentences"] == 2
+    assert metrics["ter"] == [50, 100][blank_side]
+    assert 49 < metrics["meteor"] < 50
+
+
+def test_decomposed_accents_and_no_break_spaces_cost_nothing():
+    respelled = [
+        [unicodedata.normalize("NFD", text).replace(" ", "\xa0") for text in document]
+        for document in REFERENCE
+    ]
+    assert evaluate(HYPOTHESES, [respelled]) == evaluate(HYPOTHESES, [REFERENCE])
+
+
+@pytest.mark.parametrize("language", ["zh", "zh-CN", "ja"])
+def test_unspaced_languages_are_split(language):
+    metrics = evaluate([["我今天买了一本书"]], [[["我今天买了一本画"]]], target_language=language)
+    assert metrics["bleu"] > 50
+    assert metrics["ter"] == pytest.approx(100 / 8)
+
+
+def test_meteor_matches_stems_in_the_target_language():
+    arguments = [["zwei kleinen Katzen"]], [[["zwei kleine Katze"]]]
+    german = evaluate(*arguments, target_language="de", meteor=True)
+    unknown = evaluate(*arguments, meteor=True)
+    assert german["meteor"] == pytest.approx(100 * (1 - 0.5 * (1 / 3) ** 3))
+    assert unknown["meteor"] == pytest.approx(100 * 0.5 / 3)
+    assert "stem:snowball-german|synonyms:no" in german["signatures"]["meteor"]
+    assert "stem:no" in unknown["signatures"]["meteor"]
+
+
+def test_meteor_ignores_synonyms():
+    assert evaluate([["car"]], [[["automobile"]]], target_language="en", meteor=True)["meteor"] == 0
+
+
+def test_only_meteor_needs_nltk(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    assert "meteor" not in evaluate(HYPOTHESES, [REFERENCE])
+    with pytest.raises(UserError, match="pip install nltk"):
+        evaluate(HYPOTHESES, [REFERENCE], meteor=True)
+
+
+def test_format_gives_signatures_and_the_unit_of_cxmi():
+    metrics = evaluate(REFERENCE, [REFERENCE])
+    assert "CXMI" not in format_metrics(metrics)
+    text = format_metrics({**metrics, "cxmi": 0.25, "cxmi_wrong_context": -0.5})
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    assert lines[0] == f"BLEU 100.00 {metrics['signatures']['bleu']}"
+    assert "CXMI 0.2500 nats per sentence" in lines
+    assert "CXMI, wrong context -0.5000 nats per sentence" in lines
+
+
+def test_evaluation_imports_neither_tensorflow_nor_nltk():
+    program = (
+        "import sys; from docmt_tf.evaluation import contrastive, cxmi, report; "
+        "assert not {'tensorflow', 'nltk'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
