@@ -1,0 +1,1 @@
+"""Agreement between the nouns and pronouns that a model writes."""
