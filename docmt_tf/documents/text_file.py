@@ -19,6 +19,9 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _PDF_MAGIC = b"%PDF-"  # The one common binary format that can be all ASCII.
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
+# Hardly used, yet they outscore Windows-1252 on some short French and Italian texts.
+_RARE_ENCODINGS = [f"iso8859-{part}" for part in (3, 4, 10, 13, 14, 16)]
+
 # No text holds a lone surrogate, so one can mark the place of an undecodable byte.
 _BAD_BYTE = "\udcff"
 _MARK_BAD_BYTES = "docmt_tf.mark_bad_bytes"
@@ -111,9 +114,11 @@ def _settle_encoding(head: bytes, name: str, requested: str | None) -> str:
         _check_encoding_name(requested, name)
     if head.startswith(_BYTE_ORDER_MARKS):
         return _detect(head, name)
-    if b"\0" in head or head.startswith(_PDF_MAGIC):
+    is_utf8 = _is_utf8(head)
+    stray_nuls = len(head) // 50 if is_utf8 else 0
+    if head.count(0) > stray_nuls or head.startswith(_PDF_MAGIC):
         encoding = _detect(head, name)  # UTF-16 without its mark, or no text at all.
-    elif requested or _is_utf8(head):
+    elif requested or is_utf8:
         encoding = "utf-8"
     else:
         encoding = _detect(b"\n" + head, name)  # Or chardet takes "BMW ..." for a bitmap.
@@ -136,6 +141,7 @@ def _detect(head: bytes, name: str) -> str:
     guess = chardet.detect(
         head,
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        exclude_encodings=_RARE_ENCODINGS,
         max_bytes=len(head),
         prefer_superset=True,
         compat_names=False,
