@@ -51,6 +51,8 @@ _UNSUPPORTED = {
 def open_corpus_file(path: Path, encoding: str | None) -> CorpusFile:
     chunks = read_chunks(path, encoding)
     head = next(chunks, "")
+    if not head:
+        raise UserError(f"{path} is empty.")
     return CorpusFile(path, _recognise(head, path), itertools.chain([head], chunks))
 
 
