@@ -1,0 +1,80 @@
+"""Sentence splitting in linear time, around inline tags and URLs."""
+
+import itertools
+
+import regex
+import sentencex
+
+from docmt_tf.documents.layouts.words import first_letter, has_words, split_words, visible
+
+_FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.
+# The library's time grows with the square of a paragraph's length, so it reads windows.
+_WINDOW_WORDS = 400
+_MARGIN_WORDS = 40
+# The library keeps a quotation in one piece, however long, but models translate sentences.
+_QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)")
+_TITLE = regex.compile(r"\W*(?:Mr|Mrs|Ms|Dr)\.\s*")  # The library misses some after a comma.
+_SOFT_END = regex.compile(r"(?:\p{Quotation_Mark}|\.\.\.|…)\s*$")
+_TRAILING_MARKS = regex.compile(r"[^\w\p{Ps}«¿¡♪♫#–—-]+")
+
+
+def split_sentences(text: str, language: str | None) -> list[str]:
+    """Splits one paragraph. Languages that the library does not know get general rules."""
+    return ["".join(words).strip() for words in group_sentences(split_words(text), language)]
+
+
+def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
+    """Groups the result of `split_words` by sentence, so no cut falls inside a URL or a tag."""
+    code = regex.split("[-_]", language or _FALLBACK_LANGUAGE)[0].lower()
+    plain = [_QUOTES.sub("", visible(word)) for word in words]
+    cuts = [
+        cut
+        for start in range(0, len(words), _WINDOW_WORDS)
+        for cut in _cuts_in_window(plain, start, code)
+        if not _runs_on(words[cut - 1], words[cut])
+    ]
+    cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
+    return _merge_wordless([words[start:end] for start, end in itertools.pairwise(cuts)])
+
+
+def is_abbreviation(word: str, language: str | None) -> bool:
+    """Whether a sentence goes on after `word` in spite of its full stop, as after `Dr.`"""
+    return word.endswith(".") and len(split_sentences(f"with {word} Okafor", language)) == 1
+
+
+def _cuts_in_window(words: list[str], start: int, language: str) -> list[int]:
+    """The indices of the words that begin a sentence, in the window from `start`."""
+    end = min(start + _WINDOW_WORDS, len(words))
+    first = max(start - _MARGIN_WORDS, 0)
+    window = words[first : end + _MARGIN_WORDS]
+    offsets = itertools.accumulate(map(len, window), initial=0)
+    word_at: dict[int, int] = {}
+    for index, offset in enumerate(offsets, first):
+        word_at.setdefault(offset, index)
+    sentences = sentencex.get_sentence_boundaries(language, "".join(window))
+    cuts = (word_at.get(sentence["end_index"], 0) for sentence in sentences)
+    return [cut for cut in cuts if max(start, 1) <= cut < end]
+
+
+def _runs_on(before: str, after: str) -> bool:
+    """Whether this is the middle of `"Really?" she asked.` or of `I was... ...going.`"""
+    if _TITLE.fullmatch(visible(before)):
+        return True
+    return bool(_SOFT_END.search(visible(before))) and first_letter(after).islower()
+
+
+def _past_trailing_marks(words: list[str], cut: int) -> int:
+    """Leaves a spaced closing quote or an emoji with the sentence that it follows."""
+    return cut + 1 if _TRAILING_MARKS.fullmatch(words[cut]) else cut
+
+
+def _merge_wordless(sentences: list[list[str]]) -> list[list[str]]:
+    merged: list[list[str]] = []
+    seen_words = False
+    for sentence in sentences:
+        is_worded = any(map(has_words, sentence))
+        if not merged or (is_worded and seen_words):
+            merged.append([])
+        merged[-1] += sentence
+        seen_words = seen_words or is_worded
+    return merged

@@ -1,0 +1,39 @@
+"""Small files and stand-in translators for the layout tests."""
+
+from collections.abc import Callable
+
+from docmt_tf.documents.layouts import Layout, parse_layout
+
+
+def layout_of(text: str, input_format: str, language: str | None = "en", **options) -> Layout:
+    return parse_layout(text, input_format, name="sample", language=language, **options)
+
+
+def sentences_of(text: str, input_format: str, **options) -> list[str]:
+    documents = layout_of(text, input_format, **options).documents
+    assert len(documents) <= 1
+    return documents[0] if documents else []
+
+
+def translated(text: str, input_format: str, translate: Callable[[str], str], **options) -> str:
+    layout = layout_of(text, input_format, **options)
+    return layout.render([list(map(translate, document)) for document in layout.documents])
+
+
+def unchanged(sentence: str) -> str:
+    return sentence
+
+
+def stamp(milliseconds: int) -> str:
+    seconds, milliseconds = divmod(milliseconds, 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02},{milliseconds:03}"
+
+
+def srt(*texts: str, pauses: dict[int, int] | None = None) -> str:
+    """Cues of three seconds, back to back except for `pauses` before the given ones."""
+    blocks, start = [], 0
+    for index, text in enumerate(texts):
+        start += (pauses or {}).get(index, 0)
+        blocks.append(f"{index + 1}\n{stamp(start)} --> {stamp(start + 3000)}\n{text}\n")
+        start += 3000
+    return "\n".join(blocks)
