@@ -1,0 +1,85 @@
+"""Where results go: checked before the work starts, and never on top of an input."""
+
+import contextlib
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from docmt_tf import atomic
+from docmt_tf.errors import UserError
+
+STANDARD_STREAM = "-"
+
+
+class ProtectedInputs:
+    """Knows the input files under any name, symbolic and hard links included."""
+
+    def __init__(self, inputs: Iterable[str | Path]) -> None:
+        self._names: dict[tuple[int, int], str] = {}
+        for name in inputs:
+            with contextlib.suppress(OSError, ValueError):  # Reading it will say what is wrong.
+                is_stdin = name == STANDARD_STREAM
+                status = os.fstat(sys.stdin.fileno()) if is_stdin else Path(name).stat()
+                if stat.S_ISREG(status.st_mode):
+                    label = "on standard input" if is_stdin else str(name)
+                    self._names[status.st_dev, status.st_ino] = label
+
+    def check_output(self, output: str) -> None:
+        """Refuses an `output` that is one of the inputs, or that cannot be written."""
+        if output == STANDARD_STREAM:
+            return
+        if not output:
+            raise UserError("--output is empty. Name a file, or - for standard output.")
+        # The writer resolves "missing/../file" to a file that the system would not find.
+        status = _status(Path(output)) or _status(real_path(output))
+        if output.endswith(os.sep) or (status and stat.S_ISDIR(status.st_mode)):
+            raise UserError(f"The output {output} is a folder. Name a file in it.")
+        if status and (name := self._names.get((status.st_dev, status.st_ino))):
+            raise UserError(f"The output {output} would overwrite the input {name}.")
+        if status and not os.access(output, os.W_OK):
+            raise UserError(f"Cannot write {output}: it is read-only.")
+        if not status or stat.S_ISREG(status.st_mode):  # A pipe or device is written in place.
+            check_writable_folder(real_path(output).parent, output)
+
+
+def check_output(output: str, inputs: Iterable[str | Path]) -> None:
+    """Raises a `UserError` unless `write_output` can write `output` and spare all `inputs`."""
+    ProtectedInputs(inputs).check_output(output)
+
+
+def write_output(output: str, text: str) -> None:
+    """Writes UTF-8, whatever the locale: a whole file or none, or standard output for `-`."""
+    if output == STANDARD_STREAM:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+        return
+    try:
+        atomic.write_text(Path(output), text)
+    except OSError as error:
+        raise UserError(f"Cannot write {output}: {error.strerror}.") from error
+
+
+def check_writable_folder(folder: Path, output: str) -> None:
+    """Refuses a folder that takes no new files, or that is missing and cannot be made."""
+    nearest = next(path for path in (folder, *folder.parents) if _status(path))
+    if not nearest.is_dir():
+        raise UserError(f"Cannot write {output}: {nearest} is not a folder.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise UserError(f"Cannot write {output}: the folder {nearest} is read-only.")
+
+
+def real_path(path: str | Path) -> Path:
+    """Like `Path.resolve`, but a loop of links is left for the next access to report."""
+    return Path(os.path.realpath(path))
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}.") from error
