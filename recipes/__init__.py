@@ -1,0 +1,1 @@
+"""Scripts that make the data behind the bundled models."""

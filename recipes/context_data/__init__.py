@@ -1,0 +1,1 @@
+"""Short training documents in which a translation depends on the neighbouring sentence."""

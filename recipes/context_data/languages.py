@@ -1,0 +1,109 @@
+"""What the rules need to know about each target language."""
+
+import dataclasses
+
+Rewrites = tuple[tuple[str, str], ...]  # A pattern and its replacement, applied in order.
+
+VOWEL = "[aeiouhéèêâîôœ]"  # The tables hold no word with an aspirated h.
+
+
+@dataclasses.dataclass(frozen=True)
+class Language:
+    """Every `a/b/c` lists a word's forms in the order of `genders`."""
+
+    code: str
+    genders: str
+    general_quotas: dict[str, int]  # The open corpora, and the sentences to take from each.
+    length_ratio: tuple[float, float]  # Target characters per source character.
+    spelling: Rewrites
+    sandhi: Rewrites  # Repairs where a filled slot meets the next word.
+    paradigms: str  # A frame names one by its masculine form.
+    determiners: dict[str, str]  # The genders that each allows; "p" is the plural.
+    noun: str
+    noun_phrase: str  # Matches once in each, to count a sentence's possible antecedents.
+    weak_noun: str  # Masculine nouns that change outside the nominative.
+    pronouns: dict[str, str]  # The forms that can stand for each English pronoun, by its role.
+    unsure_pronouns: tuple[str, ...]  # These may refer to nothing.
+    subject_article: str
+    finite_verb: str
+    agreement: str  # Words that would have to change along with a pronoun.
+    has_plural_gender: bool
+
+
+GERMAN = Language(
+    code="de",
+    genders="mfn",
+    general_quotas={"sutta": 100, "chat": 1000, "ntrex": 2000, "europarl": 2900},
+    length_ratio=(0.85, 1.6),
+    spelling=(
+        ("[„“”«»]", '"'),
+        (r"(\b[Dd]a|[Mm]u|[Mm]ü|[Mm]i|lä|[Ee]influ|chlu|[Pp]roze|bewu)ß", r"\1ss"),
+    ),
+    sandhi=(
+        (r"\b([Ii])n dem\b", r"\1m"),
+        (r"\bzu dem\b", "zum"),
+        (r"\b([Vv]o|[Bb]ei)n? dem\b", r"\1m"),
+    ),
+    paradigms="""er/sie/es ihn/sie/es ihm/ihr/ihm der/die/das den/die/das dem/der/dem
+        ein/eine/ein einen/eine/ein einem/einer/einem dieser/diese/dieses diesen/diese/dieses
+        diesem/dieser/diesem mein/meine/mein meinen/meine/mein meinem/meiner/meinem
+        dein/deine/dein deinen/deine/dein unser/unsere/unser unseren/unsere/unser""",
+    determiners={
+        **dict.fromkeys(["der", "dieser"], "mfp"),
+        **dict.fromkeys(["die", "diese"], "fp"),
+        **dict.fromkeys(["den", "diesen"], "mp"),
+        **dict.fromkeys(["ein", "dem", "einem", "diesem", "im", "zum"], "mn"),
+        **dict.fromkeys(["eine", "einer", "zur"], "f"),
+        **dict.fromkeys(["das", "ins"], "n"),
+        "einen": "m",
+    },
+    noun=r"[A-ZÄÖÜ][a-zäöüß]{2,}",
+    noun_phrase=r"(?<= )(?!Sie\b|Ih[rn])[A-ZÄÖÜ]",
+    weak_noun=r"(e|ent|ist|[^r]ant|[dm]at|graf|tekt|pilot|Pilot|nom|soph|[ae]ut|Held|Mensch)$",
+    pronouns={"subject": "er/sie/es", "object": "ihn/sie/es"},
+    unsure_pronouns=("es",),
+    subject_article="Der |Die |Das |Diese[rs]? ",
+    # After "Der", "ein Ende", "fehlt" and "kommt" may betray a feminine dative.
+    finite_verb=r"(?!.*ein Ende|fehlt|kommt|mit |seit |selbst |nicht )"
+    r"(war|wird|wurde|kann|muss|soll|darf|[a-zäöüß]+te?) ",
+    agreement=r"\b(sein|ihr|dies)(e[mnrs]?)?\b|\b(ihm|dessen|deren)\b|, (\w+ )?(der|die|das|den)\b",
+    has_plural_gender=False,
+)
+
+FRENCH = Language(
+    code="fr",
+    genders="mf",
+    general_quotas={"chat": 1200, "ntrex": 2000, "europarl": 2800},
+    length_ratio=(0.85, 1.6),
+    spelling=((r"« ?| ?»|[“”]", '"'), (r"(?<=\S)([?!;:])(?= |$|\")", r" \1")),
+    sandhi=(
+        (rf"\b([Ll])[ea] (?={VOWEL})", r"\1'"),
+        (rf"\bdu (?={VOWEL})", "de l'"),
+        (rf"\bau (?={VOWEL})", "à l'"),
+        (rf"\b([Cc])e (?={VOWEL})", r"\1et "),
+        (rf"\b([MmTtSs])a (?={VOWEL})", r"\1on "),
+        (rf"\b([Qq]u|[Dd])e (?={VOWEL})", r"\1'"),
+        (r"\b([Ss])i (?=ils?\b)", r"\1'"),
+    ),
+    paradigms="il/elle ils/elles le/la un/une ce/cette mon/ma ton/ta son/sa du/de_la au/à_la",
+    determiners={
+        **dict.fromkeys(["le", "un", "ce", "cet", "du", "au"], "m"),
+        **dict.fromkeys(["la", "une", "cette"], "f"),
+        **dict.fromkeys(["les", "des", "ces"], "p"),
+    },
+    noun=r"[a-gi-zéèêâîô][a-zéèêàâîôûùçœ]{2,}",
+    noun_phrase=r"(?i)\b(l'|(les?|la|une?|ces?|cet|cette|du|des|aux?|[mts](on|a|es)|[nv]otre) )",
+    weak_noun=r"(?!)",
+    pronouns={"subject": "il/elle", "object": "le/la", "plural": "ils/elles"},
+    unsure_pronouns=("il", "le"),
+    subject_article="L'|Les? |La |Ce[st]? |Cette ",
+    finite_verb=r"(?!de |que |dont )"
+    r"(ne |n'|s'|(a|est|sont|ont|va|fait|\w+(ra|ront|ait|aient|ient)|doi\w+|peu\w+) )",
+    agreement=r"\b(est|sont|ét(é|ai\w+)|être|ser(a|ont|ai\w+)|soi(en)?t|f[uû]t|furent|sembl\w+"
+    r"|rest\w+|dev[ie]+n\w+|demeur\w+|(ap)?para[iî]\w+|s'av\w+|mêmes?|seule?s?|tou(s|tes)"
+    r"|s'ils?|si elles?|eux|lui|celles?|ceux|\w+ées?"
+    r"|rend\w+|trouv\w+|jug\w+|consid\w+|se sent\w*)\b",
+    has_plural_gender=True,
+)
+
+LANGUAGES = {language.code: language for language in (GERMAN, FRENCH)}

@@ -1,0 +1,56 @@
+"""Everything that examples are derived from, divided into a training and a held-out part."""
+
+import dataclasses
+import random
+import zlib
+
+from recipes.context_data.languages import Language
+from recipes.context_data.lexicon import Lexicon, build_nouns
+from recipes.context_data.sentences import Run
+from recipes.context_data.tables import Noun, Row, read_table
+
+HELD_OUT_EVERY = 10
+FRAME_TABLES = ("introductions", "mentions", "same_sentence", "repeats", "cues", "role_sentences")
+
+
+@dataclasses.dataclass(frozen=True)
+class Material:
+    language: Language
+    lexicon: Lexicon  # All nouns, to recognise them in real text.
+    runs: list[Run]
+    nouns: list[Noun]  # This part's nouns, to derive examples from.
+    roles: list[Row]
+    frames: dict[str, list[Row]]
+
+    def frame(self, table: str, noun: Noun, rng: random.Random) -> Row | None:
+        """Draws a frame that suits the noun's kind."""
+        kinds = {noun.kind, "plural" if noun.is_plural else "singular"}
+        suitable = [frame for frame in self.frames[table] if kinds.intersection(frame.kinds)]
+        return rng.choice(suitable) if suitable else None
+
+
+def divide(runs: list[Run], language: Language) -> tuple[Material, Material]:
+    """Returns the training part and the held-out part."""
+    training_runs = [run for run in runs if not is_held_out(run.corpus + run.document)]
+    nouns = build_nouns(training_runs, language)
+
+    def part(held_out: bool) -> Material:
+        def rows(table: str) -> list[Row]:
+            # By position, which spreads the few held-out frames over all headings.
+            numbered = enumerate(read_table(table, language), start=1)
+            return [row for number, row in numbered if (number % HELD_OUT_EVERY == 0) == held_out]
+
+        return Material(
+            language,
+            Lexicon(nouns),
+            runs=[run for run in runs if is_held_out(run.corpus + run.document) == held_out],
+            nouns=[noun for noun in nouns if is_held_out(noun.source.rstrip("s")) == held_out],
+            roles=rows("roles"),
+            frames={table: rows(table) for table in FRAME_TABLES},
+        )
+
+    return part(held_out=False), part(held_out=True)
+
+
+def is_held_out(name: str) -> bool:
+    return zlib.crc32(name.encode()) % HELD_OUT_EVERY == 0

@@ -1,0 +1,141 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from docmt_tf.documents.document import Document
+from recipes.context_data.languages import FRENCH, GERMAN, Language
+from recipes.context_data.lexicon import mine_genders, mine_nouns
+from recipes.context_data.material import FRAME_TABLES, divide
+from recipes.context_data.real_pronouns import find_mention, pronominalise
+from recipes.context_data.sentences import Pair, clean_runs
+from recipes.context_data.tables import Noun, Row, fill, read_table
+
+
+def test_a_faulty_pair_cuts_the_document() -> None:
+    document = Document(
+        "talk",
+        ("It’s late .", "We need 3 beds.", "“Good night."),
+        ("Es ist spät.", "Wir brauchen 4 Betten.", "„Gute Nacht."),
+    )
+    assert [run.pairs for run in clean_runs("chat", document, GERMAN)] == [
+        (Pair("It's late.", "Es ist spät."),),
+        (Pair("Good night.", "Gute Nacht."),),
+    ]
+
+
+def test_mining_pairs_nouns_and_settles_their_gender() -> None:
+    pairs = [
+        Pair("I hear a drum.", "Ich höre eine Trommel."),
+        Pair("Hit the drum.", "Schlag die Trommel."),
+        Pair("The drum is loud.", "Die Trommel ist laut."),
+        # "Der" alone leaves the gender open.
+        *[Pair("The kettle is hot.", "Der Kessel ist heiß.")] * 3,
+    ]
+    genders = mine_genders((pair.target for pair in pairs), GERMAN)
+    assert list(mine_nouns(pairs, genders)) == [Noun("drum", "Trommel", "f", "mined")]
+
+
+@pytest.mark.parametrize(
+    ("language", "frame", "noun", "gender", "expected"),
+    [
+        (GERMAN, "{er} liegt in {dem} {N}.", "Korb", "m", "Er liegt im Korb."),
+        (GERMAN, "Ich sehe {den} {O}.", "Student", "m", "Ich sehe den Studenten."),
+        (GERMAN, "Ich sehe {den} {O}.", "Studentin", "f", "Ich sehe die Studentin."),
+        (FRENCH, "{ce} {N} est vert{/e}.", "avion", "m", "Cet avion est vert."),
+        (FRENCH, "{mon} {N} est vert{/e}.", "échelle", "f", "Mon échelle est verte."),
+        (FRENCH, "Parle {du} {N}.", "lampe", "f", "Parle de la lampe."),
+        (FRENCH, "Parle {du} {N}.", "usine", "f", "Parle de l'usine."),
+    ],
+)
+def test_frames_agree(
+    language: Language, frame: str, noun: str, gender: str, expected: str
+) -> None:
+    pair = fill(Row((), "a {N}", frame), language, Noun("object", noun, gender, "thing"))
+    assert pair == ("An object", expected)
+
+
+@pytest.mark.parametrize("language", [GERMAN, FRENCH], ids=["de", "fr"])
+def test_every_frame_fills_and_role_sentences_hide_the_gender(language: Language) -> None:
+    for table in FRAME_TABLES:
+        genders = "mf" if table in ("cues", "role_sentences") else language.genders
+        for frame in read_table(table, language):
+            pairs = [fill(frame, language, Noun("x", "X", gender, "")) for gender in genders]
+            assert not set("{}[]/_") & set("".join(pairs[0] + pairs[-1])), frame
+            assert (pairs[0].source != pairs[1].source) == (table == "cues"), frame
+
+
+def test_a_real_pronoun_changes_gender_in_its_case() -> None:
+    mention = find_mention(Pair("I will sell it.", "Ich werde ihn verkaufen."), GERMAN)
+    assert mention.wrong("m", GERMAN) == ("Ich werde sie verkaufen.", "Ich werde es verkaufen.")
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "target"),
+    [
+        (GERMAN, "Can you sell it?", "Können Sie das verkaufen?"),
+        (GERMAN, "It is hard to sleep.", "Es ist schwer zu schlafen."),
+        (FRENCH, "It takes courage.", "Il faut du courage."),
+        (FRENCH, "The lamp hums when it is on.", "La lampe bourdonne quand elle marche."),
+    ],
+)
+def test_lookalikes_are_not_mentions(language: Language, source: str, target: str) -> None:
+    assert find_mention(Pair(source, target), language) is None
+
+
+def test_a_pronoun_stays_when_other_words_agree_with_it() -> None:
+    lamp = Noun("lamp", "lampe", "f", "thing")
+    bound = pronominalise(Pair("The lamp is green.", "La lampe est verte."), lamp, FRENCH)
+    free = pronominalise(Pair("The lamp has fallen.", "La lampe a chuté."), lamp, FRENCH)
+    assert bound.pair == ("It is green.", "Elle est verte.")
+    assert bound.wrong("f", FRENCH) == ()
+    assert free.wrong("f", FRENCH) == ("Il a chuté.",)
+
+
+def test_held_out_material_is_apart_from_training() -> None:
+    training, held_out = divide([], FRENCH)
+    assert {n.source for n in training.nouns}.isdisjoint(n.source for n in held_out.nouns)
+    assert held_out.nouns
+    for table in FRAME_TABLES:
+        assert held_out.frames[table]
+        assert set(held_out.frames[table]).isdisjoint(training.frames[table])
+
+
+def run_recipe(corpora: Path, output: Path, hash_seed: str) -> dict[str, str]:
+    flags = [f"--corpora={corpora}", "--language=de", f"--output={output}"]
+    subprocess.run(
+        [sys.executable, "-m", "recipes.context_data", *flags],
+        cwd=Path(__file__).parents[2],
+        env={**os.environ, "PYTHONHASHSEED": hash_seed},
+        check=True,
+    )
+    return {file.name: file.read_text(encoding="utf-8") for file in output.iterdir()}
+
+
+def test_the_recipe_writes_aligned_files_reproducibly(tmp_path: Path) -> None:
+    lines = {
+        "en": "The train to the coast was late.\nIt had stopped twice on the way.\n"
+        "We waited for more than an hour.\n",
+        "de": "Der Zug zur Küste hatte Verspätung.\nEr hatte unterwegs zweimal gehalten.\n"
+        "Wir warteten mehr als eine Stunde.\n",
+        "docids": "trip\n" * 3,
+    }
+    for corpus in GERMAN.general_quotas:
+        (tmp_path / f"{corpus}-en-de").mkdir()
+        for suffix, text in lines.items():
+            (tmp_path / f"{corpus}-en-de/train.{suffix}").write_text(text, encoding="utf-8")
+
+    files = run_recipe(tmp_path, tmp_path / "first", hash_seed="1")
+
+    assert files == run_recipe(tmp_path, tmp_path / "second", hash_seed="2")
+    assert files["general.de"] == lines["de"]
+    for name in ("pronouns", "gender", "terms"):
+        source, target = (files[f"{name}.{side}"].splitlines() for side in ("en", "de"))
+        assert list(map(bool, source)) == list(map(bool, target))
+        items = [json.loads(line) for line in files[f"dev-{name}.jsonl"].splitlines()]
+        assert items
+        assert all(len(set(item["candidates"])) == len(item["candidates"]) > 1 for item in items)
+        assert {item["source"] for item in items}.isdisjoint(source)
