@@ -1,3 +1,22 @@
 """Document-level machine translation with TensorFlow."""
 
+from typing import TYPE_CHECKING, Any
+
+from docmt_tf.errors import UserError
+from docmt_tf.runtime import configure_tensorflow
+
+if TYPE_CHECKING:
+    from docmt_tf.translator import Translator
+
+__all__ = ["Translator", "UserError"]
 __version__ = "0.1.0"
+
+configure_tensorflow()
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Translator":
+        from docmt_tf.translator import Translator
+
+        return Translator
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -32,12 +32,16 @@ def publishing(destination: Path) -> Iterator[Path]:
 
 def write_text(destination: Path, text: str) -> None:
     """Writes UTF-8, with the line ends that `text` has."""
+    write_bytes(destination, text.encode())
+
+
+def write_bytes(destination: Path, content: bytes) -> None:
     if destination.exists() and not destination.is_file():
         # A pipe or a device such as /dev/stdout must be written to, not replaced.
-        destination.write_bytes(text.encode())
+        destination.write_bytes(content)
         return
     with publishing(destination) as draft:
-        draft.write_bytes(text.encode())
+        draft.write_bytes(content)
 
 
 def remove_drafts(folder: Path) -> None:

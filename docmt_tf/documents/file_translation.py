@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tqdm import tqdm
-from tqdm.contrib.logging import logging_redirect_tqdm
 
 from docmt_tf.documents.layouts import Layout, check_layout_options, format_of, parse_layout
 from docmt_tf.documents.output_file import (
@@ -88,14 +87,13 @@ def _translate_folder(
     files = _list_files(folder)
     mirror = _Mirror(folder, Path(output), ProtectedInputs(files))
     failures = 0
-    with logging_redirect_tqdm([logging.root, logging.getLogger("docmt_tf")]):
-        for file in tqdm(files, desc="Translating", unit="file", file=sys.stderr):
-            try:
-                destination = mirror.destination_of(file)
-                write_output(destination, _translated(read_layout(str(file), options), translate))
-            except UserError as error:
-                logger.error("%s", error if str(file) in str(error) else f"{file}: {error}")
-                failures += 1
+    for file in tqdm(files, desc="Translating", unit="file", file=sys.stderr):
+        try:
+            destination = mirror.destination_of(file)
+            write_output(destination, _translated(read_layout(str(file), options), translate))
+        except UserError as error:
+            logger.error("%s", error if str(file) in str(error) else f"{file}: {error}")
+            failures += 1
     if failures:
         raise UserError(f"{failures} of {len(files)} files in {folder} failed; see above for why.")
 

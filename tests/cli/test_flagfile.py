@@ -5,7 +5,7 @@ import pytest
 from absl import app, flags
 
 from docmt_tf.errors import UserError
-from docmt_tf.flagfile import expand_flagfiles
+from docmt_tf.cli.flagfile import expand_flagfiles
 
 
 @pytest.fixture

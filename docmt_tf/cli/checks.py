@@ -1,0 +1,126 @@
+"""Refuses a call that cannot work, before TensorFlow is imported or anything is trained."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from docmt_tf.cli.command import MODES, Command
+from docmt_tf.cli.flags import GROUPS
+from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
+from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
+from docmt_tf.locations import RUN_MANIFEST, Kind, locate
+from docmt_tf.options import require
+from docmt_tf.training.config import SetupConfig, TrainingConfig
+
+_NEEDS = {
+    "train": ("model_dir", "train_source"),
+    "evaluate": ("test_source",),
+    "score": ("test_source",),
+    "contrastive": ("contrastive_set",),
+    "compare": ("test_source", "systems"),
+    "export": ("export_dir",),
+}
+_NEED_WEIGHTS = {"score", "contrastive", "export"}
+
+
+def check_call(given: dict[str, Any]) -> Command:
+    for group in GROUPS:
+        # These two are checked as a whole once it is known what a --model contributes.
+        (group.check_values if group in (NetworkConfig, ContextConfig) else group.of)(given)
+    command = Command.of(given)
+    _check_modes(command)
+    if "train" in command.mode:
+        _check_training(command, given)
+    if set(command.mode) - {"train", "compare"}:
+        _check_model(command)
+    _check_files(command, SetupConfig.of(given))
+    return command
+
+
+def _check_modes(command: Command) -> None:
+    require(command.mode, f"Say what to do with --mode: {', '.join(MODES)}. See --help.")
+    for mode in command.mode:
+        require(mode in MODES, f"--mode={mode}: choose from {', '.join(MODES)}.")
+        for flag in _NEEDS.get(mode, ()):
+            require(getattr(command, flag), f"--mode={mode} needs --{flag}.")
+    require("train" not in command.mode[1:], "--mode: train must come first.")
+    writers = [mode for mode in command.mode if mode in ("translate", "evaluate", "score")]
+    require(
+        command.output == "-" or len(writers) < 2,
+        f"{' and '.join(writers)} would both write --output={command.output}: run them apart.",
+    )
+    if "compare" in command.mode:
+        require(len(command.systems) > 1, "--systems needs a baseline and at least one other.")
+
+
+def _check_training(command: Command, given: dict[str, Any]) -> None:
+    config, setup = TrainingConfig.of(given), SetupConfig.of(given)
+    folder = Path(command.model_dir or "")
+    command.training_weights()
+    require(
+        command.dev_source or not (command.dev_target or command.dev_docids),
+        "--dev_target and --dev_docids need --dev_source.",
+    )
+    require(not config.export_best or command.export_dir, "--export_best needs --export_dir.")
+    require(not config.export_best or command.dev_source, "--export_best needs a --dev_source.")
+    check_writable_folder(real_path(folder), str(folder))
+    if command.model:
+        kind = locate(command.model).kind
+        require(kind is not Kind.EXPORT, f"--model={command.model} is an export: it cannot train.")
+        require(
+            real_path(command.model) != real_path(folder),
+            "--model_dir must differ from --model. To resume a run, repeat its first command.",
+        )
+    elif not (folder / RUN_MANIFEST).exists():
+        require(not setup.adapter_rank, "--adapter_rank needs a --model to adapt.")
+        require(not setup.added_letters, "--added_letters extends the vocabulary of a --model.")
+        config.check_against(ModelConfig().updated(given).context)
+
+
+def _check_model(command: Command) -> None:
+    needs_weights = _NEED_WEIGHTS & set(command.mode) or command.n_best or command.cxmi
+    if command.server:
+        require(
+            not (needs_weights or "train" in command.mode),
+            "--server can only translate and evaluate, without --n_best or --cxmi.",
+        )
+        return
+    name = command.model_to_use
+    require(name, "Name a model with --model, such as --model=en-de.")
+    if name and "train" not in command.mode:
+        require(
+            not (locate(name).kind is Kind.EXPORT and needs_weights),
+            f"{name} is an export, which can only translate and evaluate, without --n_best or "
+            "--cxmi. Give the run folder that it came from.",
+        )
+
+
+def _check_files(command: Command, setup: SetupConfig) -> None:
+    inputs = _inputs(command, setup)
+    for path in inputs:
+        require(path == "-" or os.path.exists(path), f"{path}: no such file.")  # noqa: PTH110
+    outputs = [name for name in (command.metrics_file, command.report) if name]
+    if command.output != "-" and not ("translate" in command.mode and Path(command.input).is_dir()):
+        outputs.append(command.output)
+    for output in outputs:
+        check_output(output, [*inputs, *command.systems])
+    require(
+        len(set(map(real_path, outputs))) == len(outputs),
+        "--output, --metrics_file and --report must be different files.",
+    )
+    if command.export_dir:
+        check_writable_folder(real_path(command.export_dir), command.export_dir)
+
+
+def _inputs(command: Command, setup: SetupConfig) -> list[str]:
+    corpora, paths = [], []
+    if "train" in command.mode:
+        corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
+        paths += map(str, setup.shortlist_paths)
+    if {"evaluate", "score", "compare"} & set(command.mode):
+        corpora += command.test_corpora()
+    if "translate" in command.mode:
+        paths.append(command.input)
+    if "contrastive" in command.mode:
+        paths.append(command.contrastive_set or "")
+    return paths + [str(p) for c in corpora for p in (c.source, c.target, c.docids) if p]

@@ -1,0 +1,127 @@
+"""What one call asks for: its modes and files."""
+
+import dataclasses
+import os
+from pathlib import Path
+
+from docmt_tf.documents.corpus import CorpusFiles
+from docmt_tf.errors import UserError
+from docmt_tf.options import Options, option, require
+
+MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export")
+SENTENCES_ONLY = "sentences"
+
+
+@dataclasses.dataclass(frozen=True)
+class Command(Options):
+    """Modes and files"""
+
+    mode: tuple[str, ...] = option((), f"What to do, in order: {', '.join(MODES)}.")
+    model: str | None = option(
+        None,
+        "What to load, or what train starts from: a bundled name (en-de), a run folder, an "
+        "export, or a Hugging Face id or folder.",
+    )
+    model_dir: str | None = option(None, "The run folder that train writes and resumes.")
+    weights: str = option(
+        "best",
+        "Which weights of a run to use; best is last for a run without a dev set.",
+        choices=("best", "last", "average"),
+    )
+    server: str | None = option(None, "A TF Serving REST endpoint to translate or evaluate with.")
+    source_language: str | None = option(None, "ISO code; needed if a model serves several pairs.")
+    target_language: str | None = option(None, "ISO code; needed if a model serves several pairs.")
+    encoding: str | None = option(None, "Encoding of input files; by default it is detected.")
+
+    train_source: tuple[str, ...] = option((), "Source file of each training corpus.")
+    train_target: tuple[str, ...] = option((), "Target file of each training corpus.")
+    train_docids: tuple[str, ...] = option(
+        (),
+        "For each corpus: a file of document ids, nothing if the format marks documents, or "
+        f"'{SENTENCES_ONLY}' for unrelated sentences.",
+    )
+    train_weights: tuple[str, ...] = option((), "Each corpus's share; by default, its size.")
+    dev_source: str | None = option(None, "Source file of the dev set.")
+    dev_target: str | None = option(None, "Target file of the dev set.")
+    dev_docids: str | None = option(None, "Document ids of the dev set.")
+    cache_dir: str | None = option(None, "Keeps tokenised corpora; by default ~/.cache/docmt_tf.")
+
+    input: str = option("-", "File or folder to translate; - is standard input.")
+    output: str = option("-", "Takes translations, hypotheses or scores; - is standard output.")
+    input_format: str = option(
+        "auto",
+        "auto goes by the extension; text is prose; lines is one sentence a line.",
+        choices=("auto", "text", "lines", "srt", "vtt", "ass"),
+    )
+    line_width: int = option(42, "Characters in a line of subtitles.", least=1)
+    n_best: int | None = option(
+        None, "List this many translations of each sentence, with scores.", least=1, most=64
+    )
+
+    test_source: str | None = option(None, "Source file for evaluate, score and compare.")
+    test_target: tuple[str, ...] = option((), "One or more reference files.")
+    test_docids: str | None = option(None, "Document ids of the test set.")
+    contrastive_set: str | None = option(None, "A JSON Lines file of contrastive items.")
+    systems: tuple[str, ...] = option((), "Models or hypothesis files to compare, baseline first.")
+    meteor: bool = option(False, "Also report METEOR.")
+    cxmi: bool = option(False, "Also report CXMI, with a wrong-context control.")
+    metrics_file: str | None = option(None, "Takes the JSON of evaluate, contrastive or compare.")
+    report: str | None = option(None, "Takes the HTML page of compare.")
+    export_dir: str | None = option(None, "Base path; each export adds the next version.")
+
+    @property
+    def model_to_use(self) -> str | None:
+        """After training, the later modes use the run, not the model that it started from."""
+        is_trained = "train" in self.mode or not self.model
+        if self.model and self.model_dir and not is_trained:
+            is_trained = (Path(self.model_dir) / "checkpoints").is_dir()
+        return self.model_dir if is_trained else self.model
+
+    def training_corpora(self) -> list[CorpusFiles]:
+        sources = _file_list(self.train_source)
+        columns = {"train_target": self.train_target, "train_docids": self.train_docids}
+        lists = [_file_list(names) or ("",) * len(sources) for names in columns.values()]
+        for flag, names in zip(columns, lists, strict=True):
+            require(
+                len(names) == len(sources),
+                f"--{flag} lists {len(names)} entries for {len(sources)} of --train_source.",
+            )
+        return list(map(_corpus, sources, *lists))
+
+    def training_weights(self) -> list[float]:
+        try:
+            weights = list(map(float, self.train_weights))
+        except ValueError as error:
+            raise UserError(f"--train_weights must be numbers: {error}.") from error
+        require(all(0 < weight < 1e9 for weight in weights), "--train_weights must be positive.")
+        require(
+            len(weights) in (0, len(self.training_corpora())),
+            "--train_weights needs one number for each file of --train_source.",
+        )
+        return weights
+
+    def dev_corpus(self) -> CorpusFiles | None:
+        return _corpus(self.dev_source, self.dev_target, self.dev_docids) if self.dev_source else None
+
+    def test_corpora(self) -> list[CorpusFiles]:
+        """The test set, once for each reference."""
+        if not self.test_source:
+            return []
+        targets = _file_list(self.test_target) or ("",)
+        return [_corpus(self.test_source, target, self.test_docids) for target in targets]
+
+
+def _file_list(names: tuple[str, ...]) -> tuple[str, ...]:
+    """A single file whose name holds commas is not a list."""
+    joined = ",".join(names)
+    return (joined,) if os.path.exists(joined) else tuple(map(str.strip, names))  # noqa: PTH110
+
+
+def _corpus(source: str, target: str | None, docids: str | None) -> CorpusFiles:
+    sentences_only = docids == SENTENCES_ONLY
+    return CorpusFiles(
+        Path(source).expanduser(),
+        Path(target).expanduser() if target else None,
+        Path(docids).expanduser() if docids and not sentences_only else None,
+        sentences_only,
+    )

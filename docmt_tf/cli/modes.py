@@ -1,0 +1,187 @@
+"""The modes. Each imports what it needs when it runs, so that none pays for another's imports."""
+
+import functools
+import itertools
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from docmt_tf.cli.command import Command
+from docmt_tf.config import SearchConfig
+from docmt_tf.documents.corpus import read_corpus
+from docmt_tf.documents.document import Document
+from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
+from docmt_tf.documents.output_file import write_output
+from docmt_tf.translator import Translator
+
+if TYPE_CHECKING:
+    from docmt_tf.evaluation.contrastive import ContrastiveItem
+    from docmt_tf.evaluation.hypotheses import System
+
+
+class Modes:
+    """Runs a command's modes in order. They share one loaded model and one metrics file."""
+
+    def __init__(self, command: Command, given: dict[str, Any]) -> None:
+        self._command = command
+        self._given = given
+        self._metrics: dict[str, Any] = {}
+        self._is_chief = True
+
+    def run(self) -> None:
+        self._read_inputs()
+        for mode in self._command.mode:
+            if self._is_chief:
+                getattr(self, mode)()
+
+    def train(self) -> None:
+        from docmt_tf.training.cluster import Cluster
+        from docmt_tf.training.job import TrainingJob, default_cache_dir
+        from docmt_tf.training.trainer import train
+
+        command, cluster = self._command, Cluster()
+        job = TrainingJob(
+            model_dir=Path(command.model_dir or ""),
+            corpora=command.training_corpora(),
+            settings=self._given,
+            weights=command.training_weights(),
+            dev=command.dev_corpus(),
+            start=command.model,
+            cache_dir=Path(command.cache_dir or default_cache_dir()),
+        )
+        train(job, cluster, self._export_model if job.config.export_best else None)
+        self._is_chief = cluster.is_chief
+
+    def translate(self) -> None:
+        command, config = self._command, self._translator.config
+        language = command.source_language or (config.source_language if config else None)
+        options = FileOptions(command.input_format, command.encoding, language, command.line_width)
+        if command.n_best is None:
+            translate_files(command.input, command.output, self._translator.translate, options)
+            return
+        found = self._translator.n_best(read_layout(command.input, options).documents, command.n_best)
+        self._write_lines(
+            f"{number}\t{score:.4f}\t{text}"
+            for number, alternatives in enumerate(itertools.chain(*found), 1)
+            for text, score in alternatives
+        )
+
+    def evaluate(self) -> None:
+        from docmt_tf.evaluation.cxmi import cxmi
+        from docmt_tf.evaluation.metrics import evaluate, format_metrics
+
+        command, translator = self._command, self._translator
+        hypotheses = translator.translate([document.source for document in self._test_set])
+        if command.output != "-":
+            self._write_lines(itertools.chain(*hypotheses))
+        language = command.target_language or getattr(translator.config, "target_language", None)
+        metrics = evaluate(hypotheses, self._references, target_language=language, meteor=command.meteor)
+        if command.cxmi:
+            metrics |= cxmi(self._test_set, translator.score, translator.without_context().score)
+        self._report(metrics, format_metrics(metrics))
+
+    def score(self) -> None:
+        scores = self._translator.score(self._test_set)
+        self._write_lines(f"{score:.6f}" for score in itertools.chain(*scores))
+
+    def contrastive(self) -> None:
+        from docmt_tf.evaluation.contrastive import evaluate_contrastive, format_contrastive
+
+        translator, config = self._translator, self._translator.config
+        score = alone = functools.cache(translator.score_candidates)
+        if config and config.search.use_context and not config.context.is_sentence_level:
+            alone = functools.cache(translator.without_context().score_candidates)
+        result = evaluate_contrastive(
+            self._contrastive_items, lambda items: score(tuple(items)), lambda items: alone(tuple(items))
+        )
+        self._report(result, format_contrastive(result))
+
+    def compare(self) -> None:
+        from docmt_tf.evaluation.comparison import compare, format_comparison
+        from docmt_tf.evaluation.report import render_report
+
+        command = self._command
+        systems = [self._system(name.strip()) for name in command.systems]
+        result = compare(
+            systems, self._references, target_language=command.target_language, meteor=command.meteor
+        )
+        if command.report:
+            write_output(command.report, render_report(result, self._test_set, systems))
+        self._report(result, format_comparison(result))
+
+    def export(self) -> None:
+        self._translator.export(self._command.export_dir or "")
+
+    def _read_inputs(self) -> None:
+        """A fault in a later mode's input must not wait for the end of training to show."""
+        modes = set(self._command.mode)
+        if modes & {"evaluate", "score", "compare"}:
+            _ = self._references
+        if "contrastive" in modes:
+            _ = self._contrastive_items
+        if self._command.meteor:
+            from docmt_tf.evaluation.meteor import require_meteor
+
+            require_meteor()
+
+    @functools.cached_property
+    def _translator(self) -> Translator:
+        command = self._command
+        name = command.server or command.model_to_use or ""
+        translator = Translator.connect(name) if command.server else self._load(name)
+        translator.check_settings(self._given, name)
+        return translator
+
+    def _load(self, name: str) -> Translator:
+        return Translator.load(
+            name,
+            source_language=self._command.source_language,
+            target_language=self._command.target_language,
+            weights=self._command.weights,
+            **SearchConfig.select(self._given),
+        )
+
+    @functools.cached_property
+    def _test_sets(self) -> list[list[Document]]:
+        names = ("source_language", "target_language", "encoding")
+        options = {name: getattr(self._command, name) for name in names}
+        return [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
+
+    @property
+    def _test_set(self) -> list[Document]:
+        return self._test_sets[0]
+
+    @property
+    def _references(self) -> list[list[tuple[str, ...]]]:
+        return [[document.target for document in documents] for documents in self._test_sets]
+
+    @functools.cached_property
+    def _contrastive_items(self) -> "list[ContrastiveItem]":
+        from docmt_tf.evaluation.contrastive import read_contrastive_set
+
+        return read_contrastive_set(Path(self._command.contrastive_set or ""), self._command.encoding)
+
+    def _system(self, name: str) -> "System":
+        from docmt_tf.evaluation.hypotheses import System, read_hypotheses
+
+        sources = [document.source for document in self._test_set]
+        if Path(name).is_file():
+            return System(name, read_hypotheses(Path(name), sources, self._command.encoding))
+        return System(name, self._load(name).translate(sources))
+
+    def _export_model(self, model: Any) -> None:
+        from docmt_tf.serving.export import export_model
+
+        search = model.config.search.updated(self._given)
+        export_model(model, search, Path(self._command.export_dir or ""))
+
+    def _write_lines(self, lines: Iterable[str]) -> None:
+        write_output(self._command.output, "".join(f"{line}\n" for line in lines))
+
+    def _report(self, metrics: dict[str, Any], table: str) -> None:
+        write_output("-", table.rstrip("\n") + "\n")
+        self._metrics |= metrics
+        if self._command.metrics_file:
+            text = json.dumps(self._metrics, indent=2, ensure_ascii=False)
+            write_output(self._command.metrics_file, text + "\n")

@@ -1,0 +1,203 @@
+"""What a model is. This is saved with it, so later modes need no training flags."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from docmt_tf.options import Options, option, require
+
+
+@dataclasses.dataclass(frozen=True)
+class NetworkConfig(Options):
+    """The network"""
+
+    architecture: str = option(
+        "transformer", "The kind of network.", choices=("transformer", "bilstm", "gru")
+    )
+    width: int = option(512, "Size of embeddings and hidden states.", least=2)
+    encoder_layers: int = option(6, "Depth of the encoder.", least=1)
+    decoder_layers: int = option(6, "Depth of the decoder.", least=1)
+    heads: int = option(8, "Attention heads of a Transformer.", least=1)
+    feed_forward_width: int = option(2048, "Inner size of a Transformer block.", least=1)
+    attention_width: int = option(256, "Size of a recurrent network's attention.", least=1)
+    tie_embeddings: str = option(
+        "all",
+        "Which of the source, target and output embeddings are one matrix.",
+        choices=("all", "inputs", "none"),
+    )
+
+    # Where pretrained Transformers differ from our own.
+    head_width: int | None = None
+    norm: str = "layer"  # or "rms"
+    norm_first: bool = True
+    norm_epsilon: float = 1e-6
+    positions: str = "sinusoidal"  # or "sines_first" or "relative"
+    relative_buckets: int = 32
+    relative_distance: int = 128
+    activation: str = "relu"
+    gated: bool = False
+    use_bias: bool = True
+    scale_embeddings: bool = True
+    output_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.width % 2 == 0, f"--width={self.width} must be even.")
+        if self.architecture == "transformer" and self.head_width is None:
+            require(
+                self.width % self.heads == 0,
+                f"--width={self.width} must be a multiple of --heads={self.heads}.",
+            )
+
+
+@dataclasses.dataclass(frozen=True)
+class ContextConfig(Options):
+    """The context that a model reads"""
+
+    context: str = option(
+        "concat",
+        "How context enters: joined by BREAK, through a second encoder, as a summary of the "
+        "previous sentences, or from document memories (which combine with a window).",
+        choices=("concat", "multi_source", "hierarchical", "memory"),
+    )
+    source_prev: int = option(0, "Previous source sentences in the window.", least=0, most=16)
+    source_next: int = option(0, "Next source sentences in the window.", least=0, most=16)
+    target_prev: int = option(0, "Previous target sentences in the window.", least=0, most=16)
+    memory: str = option(
+        "both", "The memories of --context=memory.", choices=("source", "target", "both")
+    )
+    memory_to: str = option(
+        "context",
+        "Where memory reads enter: the decoder's input or its output layer.",
+        choices=("context", "output"),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.context == "multi_source":
+            require(
+                self.source_prev or self.source_next,
+                "--context=multi_source gives its second encoder nothing to read: "
+                "set --source_prev=1.",
+            )
+        if self.context == "hierarchical":
+            require(
+                self.source_prev and not self.source_next,
+                "--context=hierarchical summarises previous sentences only: "
+                "set --source_prev (3 in the paper) and no --source_next.",
+            )
+
+    @property
+    def sentences_before(self) -> int:
+        return max(self.source_prev, self.target_prev)
+
+    @property
+    def has_memory(self) -> bool:
+        return self.context == "memory"
+
+    @property
+    def is_sentence_level(self) -> bool:
+        return not (self.has_memory or self.sentences_before or self.source_next)
+
+
+@dataclasses.dataclass(frozen=True)
+class SearchConfig(Options):
+    """Decoding (a model remembers the values that it was trained with)"""
+
+    beam_size: int = option(4, "Hypotheses kept for each sentence.", least=1, most=64)
+    length_penalty: float = option(
+        1.0, "Hypotheses rank by log-probability / length^this.", least=0, most=4
+    )
+    target_context: str = option(
+        "force",
+        "Force the translations already made, or generate the previous ones again.",
+        choices=("force", "generate"),
+    )
+    block_size: int = option(
+        16,
+        "With forced target context, blocks of this many sentences are translated side by side.",
+        least=1,
+        most=10_000,
+    )
+    max_passes: int = option(
+        2, "Most passes of a target memory over a document, the draft included.", least=1, most=20
+    )
+    use_context: bool = option(True, "--nouse_context translates each sentence alone.")
+    max_context: int | None = option(
+        None, "Show a window model at most this many sentences on either side.", least=0
+    )
+    shortlist: bool = option(True, "Restrict the output vocabulary, if the model has a shortlist.")
+    decode_batch_size: int = option(32, "Sentences searched together.", least=1)
+
+
+@dataclasses.dataclass(frozen=True)
+class HubModel:
+    """A model on the Hugging Face hub, pinned by the SHA-256 of each of its files."""
+
+    id: str
+    revision: str
+    checksums: dict[str, str]
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelConfig:
+    network: NetworkConfig = dataclasses.field(default_factory=NetworkConfig)
+    context: ContextConfig = dataclasses.field(default_factory=ContextConfig)
+    search: SearchConfig = dataclasses.field(default_factory=SearchConfig)
+    source_language: str | None = None
+    target_language: str | None = None
+
+    def __post_init__(self) -> None:
+        context = self.context
+        if context.context in ("multi_source", "hierarchical"):
+            require(
+                self.network.architecture != "transformer",
+                f"--context={context.context} extends a recurrent network: use "
+                "--architecture=bilstm or gru, or --context=concat with the Transformer.",
+            )
+        if self.search.target_context == "generate":
+            require(
+                context.target_prev <= context.source_prev,
+                f"--target_context=generate with --target_prev={context.target_prev} and "
+                f"--source_prev={context.source_prev} would have to translate sentences that "
+                "it cannot see: raise --source_prev, or use --target_context=force.",
+            )
+
+    def updated(self, given: Mapping[str, Any]) -> "ModelConfig":
+        config = ModelConfig(
+            self.network.updated(given),
+            self.context.updated(given),
+            self.search.updated(given),
+            given.get("source_language", self.source_language),
+            given.get("target_language", self.target_language),
+        )
+        for name in ("memory", "memory_to"):
+            require(
+                config.context.has_memory or name not in given, f"--{name} needs --context=memory."
+            )
+        return config
+
+    def language_conflicts(self, given: Mapping[str, Any]) -> list[str]:
+        return [
+            f"--{name}={given[name]} (it has {getattr(self, name)})"
+            for name in ("source_language", "target_language")
+            if name in given and getattr(self, name) not in (None, given[name])
+        ]
+
+    def conflicts(self, given: Mapping[str, Any]) -> list[str]:
+        """Describes the values in `given` that would make this another model."""
+        return [
+            *self.network.conflicts(given),
+            *self.context.conflicts(given),
+            *self.language_conflicts(given),
+        ]
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "ModelConfig":
+        return cls(
+            NetworkConfig(**stored["network"]),
+            ContextConfig(**stored["context"]),
+            SearchConfig(**stored["search"]),
+            stored["source_language"],
+            stored["target_language"],
+        )

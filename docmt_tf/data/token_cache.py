@@ -1,0 +1,126 @@
+"""Corpora as token ids on disk, tokenised once and read through memory maps."""
+
+import contextlib
+import dataclasses
+import hashlib
+import itertools
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf import atomic
+from docmt_tf.data.padded import PAD
+from docmt_tf.data.vocabulary import Vocabulary, normalize
+from docmt_tf.documents.corpus import CorpusFiles
+from docmt_tf.documents.document import Document
+
+# Part of every key, so a change of layout makes new entries and never misreads old ones.
+_LAYOUT = b"1"
+_CHUNK_SIZE = 2000
+_ARRAYS = ("source", "source_lengths", "target", "target_lengths", "document")
+
+_log = logging.getLogger(__name__)
+
+
+def content_key(files: CorpusFiles, *reader_options: object) -> bytes:
+    """The same for the same content, wherever the files are."""
+    key = hashlib.sha256(_LAYOUT + repr((files.sentences_only, *reader_options)).encode())
+    for path in (files.source, files.target, files.docids):
+        if path is not None:
+            with path.open("rb") as file:
+                key.update(hashlib.file_digest(file, "sha256").digest())
+        key.update(b"/")
+    return key.digest()
+
+
+def cached(cache_dir: Path, key: bytes, what: str, fill: Callable[[Path], None]) -> Path:
+    """The cache's folder for `key`, which `fill` makes if it is not there yet."""
+    folder = cache_dir / hashlib.sha256(key).hexdigest()[:32]
+    if folder.is_dir():
+        _log.info("Reusing the cached %s.", what)
+        return folder
+    _log.info("Preparing the %s.", what)
+    try:
+        with atomic.publishing(folder) as draft:
+            draft.mkdir()
+            fill(draft)
+    except OSError:
+        if not folder.is_dir():  # Otherwise another process has just made the same.
+            raise
+    return folder
+
+
+class TokenColumn:
+    """One side of a corpus."""
+
+    def __init__(self, tokens: np.ndarray, lengths: np.ndarray) -> None:
+        self.lengths = lengths
+        self._tokens = tokens
+        self._starts = np.cumsum(lengths, dtype=np.int64) - lengths
+
+    def table(self, rows: np.ndarray, width: int) -> np.ndarray:
+        """The first `width` ids of each row, padded."""
+        columns = np.arange(width)
+        present = columns < self.lengths[rows, None]
+        table = np.full(present.shape, PAD, np.int32)
+        table[present] = self._tokens[(self._starts[rows, None] + columns)[present]]
+        return table
+
+
+@dataclasses.dataclass(frozen=True)
+class TokenizedCorpus:
+    """Every pair in order, whatever the window. One with a blank side is empty on both."""
+
+    name: str
+    source: TokenColumn
+    target: TokenColumn
+    document: np.ndarray  # Ascending from 0.
+
+    @classmethod
+    def open(cls, name: str, folder: Path) -> "TokenizedCorpus":
+        source, source_lengths, target, target_lengths, document = (
+            _map(folder / array) for array in _ARRAYS
+        )
+        return cls(
+            name, TokenColumn(source, source_lengths), TokenColumn(target, target_lengths), document
+        )
+
+
+def write_tokens(documents: Iterable[Document], vocabulary: Vocabulary, folder: Path) -> None:
+    pairs = _numbered_pairs(documents)
+    with contextlib.ExitStack() as stack:
+        files = {name: stack.enter_context((folder / name).open("wb")) for name in _ARRAYS}
+        while chunk := list(itertools.islice(pairs, _CHUNK_SIZE)):
+            _write_chunk(chunk, vocabulary, files)
+
+
+def _numbered_pairs(documents: Iterable[Document]) -> Iterator[tuple[int, str, str]]:
+    for number, document in enumerate(documents):
+        for source, target in zip(document.source, document.target, strict=True):
+            yield number, source, target
+
+
+def _write_chunk(
+    pairs: Sequence[tuple[int, str, str]], vocabulary: Vocabulary, files: dict[str, BinaryIO]
+) -> None:
+    numbers, sources, targets = zip(*pairs, strict=True)
+    sides = {
+        "source": vocabulary.source.ragged(normalize(tf.constant(sources))),
+        "target": vocabulary.target.ragged(normalize(tf.constant(targets))),
+    }
+    lengths = {side: ids.row_lengths().numpy() for side, ids in sides.items()}
+    is_whole = (lengths["source"] > 0) & (lengths["target"] > 0)
+    arrays = {"document": np.array(numbers)}
+    for side, ids in sides.items():
+        arrays[side] = ids.flat_values.numpy()[np.repeat(is_whole, lengths[side])]
+        arrays[f"{side}_lengths"] = lengths[side] * is_whole
+    for name, values in arrays.items():
+        files[name].write(values.astype("<i4").tobytes())
+
+
+def _map(path: Path) -> np.ndarray:
+    return np.memmap(path, "<i4", "r") if path.stat().st_size else np.zeros(0, np.int32)

@@ -1,0 +1,155 @@
+"""Text to token ids and back, as TensorFlow ops."""
+
+import dataclasses
+import functools
+import hashlib
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import sentencepiece
+import tensorflow as tf
+import tensorflow_text as tf_text
+from sentencepiece import sentencepiece_model_pb2
+
+from docmt_tf import atomic
+from docmt_tf.data import padded
+
+BREAK_PIECE = "<break>"
+WORD_START = "▁"
+_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
+# Pieces such as </s>, <extra_id_0> and Marian's >>fr<< steer a model and are never text.
+_CONTROL_PIECE = re.compile(rf"{WORD_START}?<[\w/]+>|>>\w+<<")
+_SOFT_HYPHEN = r"\x{AD}"
+_SPACES = r"[\s\p{Z}\p{Cc}\x{FEFF}\x{200B}]+"
+
+
+def normalize(text: tf.Tensor) -> tf.Tensor:
+    """Composes accents and reduces all white space to single plain spaces."""
+    composed = tf.strings.regex_replace(tf_text.normalize_utf8(text, "NFC"), _SOFT_HYPHEN, "")
+    return tf.strings.strip(tf.strings.regex_replace(composed, _SPACES, " "))
+
+
+class Tokenizer:
+    """One side's SentencePiece model, with its pieces renumbered to the network's ids."""
+
+    def __init__(self, model: bytes, ids: dict[str, int], unknown_id: int) -> None:
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self._pieces = self._processor.id_to_piece(list(range(len(self._processor))))
+        self._ids = np.array([ids.get(piece, unknown_id) for piece in self._pieces], np.int32)
+        self._unknown_id = unknown_id
+        with tf.init_scope():
+            self.resource = tf_text.SentencepieceTokenizer(model)
+
+    def ragged(self, text: tf.Tensor) -> tf.RaggedTensor:
+        pieces = self.resource.tokenize(text)
+        return pieces.with_flat_values(tf.gather(self._ids, pieces.flat_values))
+
+    def __call__(self, text: tf.Tensor) -> tf.Tensor:
+        """Normalised strings [N] to padded ids [N, L]."""
+        return self.ragged(text).to_tensor(padded.PAD)
+
+    @functools.cached_property
+    def characters(self) -> frozenset[str]:
+        """The characters that have a piece, and the punctuation that is rewritten to those."""
+        known = {
+            piece
+            for piece, token in zip(self._pieces, self._ids, strict=True)
+            if len(piece) == 1 and token != self._unknown_id
+        }
+        variants = map(chr, [*range(0x2000, 0x2070), *range(0xFF00, 0xFF66)])
+        rewritten = {c for c in variants if set(self._processor.normalize(c)) <= known}
+        return frozenset((known | rewritten) - {WORD_START})
+
+
+@dataclasses.dataclass(frozen=True)
+class Vocabulary:
+    """A network's pieces, in the order of their ids, and the models that cut text into them."""
+
+    pieces: tuple[str, ...]
+    source_model: bytes
+    target_model: bytes
+    start_id: int
+    end_id: int
+    unknown_id: int
+    task_prefix: tuple[int, ...] = ()  # Starts every source: T5's task, Marian's language.
+    shortlist: tuple[int, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.pieces)
+
+    @functools.cached_property
+    def ids(self) -> dict[str, int]:
+        return {piece: token for token, piece in enumerate(self.pieces)}
+
+    @property
+    def break_id(self) -> int:
+        """A pretrained sentence model has no BREAK; this id then matches no token."""
+        return self.ids.get(BREAK_PIECE, len(self))
+
+    @functools.cached_property
+    def source(self) -> Tokenizer:
+        return Tokenizer(self.source_model, self.ids, self.unknown_id)
+
+    @functools.cached_property
+    def target(self) -> Tokenizer:
+        if self.target_model == self.source_model:
+            return self.source
+        return Tokenizer(self.target_model, self.ids, self.unknown_id)
+
+    @functools.cached_property
+    def spellings(self) -> list[bytes]:
+        """What each id writes; nothing, for those that are not text."""
+        return [_spelling(piece) for piece in self.pieces]
+
+    def decode(self, ids: tf.Tensor) -> tf.Tensor:
+        """Padded ids [..., L] to normalised strings [...]."""
+        table = tf.constant([b"", *self.spellings])
+        text = tf.strings.reduce_join(tf.gather(table, ids - padded.PAD), axis=-1)
+        # Byte pieces can spell half a character.
+        return normalize(tf.strings.unicode_transcode(text, "UTF-8", "UTF-8", errors="ignore"))
+
+    def extended(self, pieces: Iterable[str]) -> "Vocabulary":
+        """Appends BREAK or letters. Letters are for writing: the source side stays as it is."""
+        new = [piece for piece in dict.fromkeys(pieces) if piece not in self.ids]
+        target = sentencepiece_model_pb2.ModelProto.FromString(self.target_model)
+        rarest = min(piece.score for piece in target.pieces)
+        for letter in sorted(set(new) - {BREAK_PIECE} - {p.piece for p in target.pieces}):
+            target.pieces.add(piece=letter, score=rarest)
+        return dataclasses.replace(
+            self, pieces=(*self.pieces, *new), target_model=target.SerializeToString()
+        )
+
+    def with_shortlist(self, tokens: Sequence[int]) -> "Vocabulary":
+        return dataclasses.replace(self, shortlist=tuple(tokens))
+
+    def fingerprint(self) -> bytes:
+        """Equal for vocabularies that tokenise alike."""
+        parts = (self.source_model, self.target_model, json.dumps(self.pieces).encode())
+        return hashlib.sha256(b"".join(parts)).digest()
+
+    def save(self, folder: Path) -> None:
+        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        for side in ("source", "target"):
+            atomic.write_bytes(folder / f"{side}.model", fields.pop(f"{side}_model"))
+        atomic.write_text(folder / "pieces.json", json.dumps(fields))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        fields = json.loads((folder / "pieces.json").read_bytes())
+        return cls(
+            source_model=(folder / "source.model").read_bytes(),
+            target_model=(folder / "target.model").read_bytes(),
+            **{name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()},
+        )
+
+
+def _spelling(piece: str) -> bytes:
+    if byte := _BYTE_PIECE.fullmatch(piece):
+        value = int(byte[1], 16)
+        is_control = value < 0x80 and unicodedata.category(chr(value)) == "Cc"
+        return b"" if is_control else bytes([value])
+    return b"" if _CONTROL_PIECE.fullmatch(piece) else piece.replace(WORD_START, " ").encode()

@@ -1,0 +1,25 @@
+"""What one call of the document graph accepts, and how it reports on what it was given."""
+
+import enum
+
+from docmt_tf.errors import UserError
+
+MAX_DOCUMENT_LINES = 10_000
+MAX_DOCUMENT_BYTES = 2_000_000
+MAX_LINE_BYTES = 100_000
+MAX_SENTENCE_TOKENS = 512  # A longer line is translated in pieces.
+
+
+class Status(enum.IntFlag):
+    OK = 0
+    REPAIRED = 1  # Invalid UTF-8 was dropped.
+    SPLIT = 2  # A long line was translated in pieces.
+    TOO_LARGE = 4  # Past a limit: nothing was translated, and the lines are empty.
+
+
+def check_memory_size(sentences: int) -> None:
+    if sentences > MAX_DOCUMENT_LINES:
+        raise UserError(
+            f"A document has {sentences:,} sentences, and a memory model takes at most "
+            f"{MAX_DOCUMENT_LINES:,}. Mark its documents, or divide it into chapters."
+        )

@@ -1,0 +1,145 @@
+"""Sends documents of any length to a backend, in pieces that give the same text as the whole."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.decoding import limits
+from docmt_tf.decoding.backend import Backend, Reply
+from docmt_tf.decoding.limits import Status
+from docmt_tf.errors import UserError
+from docmt_tf.progress import progress_bar
+
+Alternatives = Sequence[tuple[str, float]]
+
+# What the graph takes for a blank line. It counts blocks without those, so we must too.
+_BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\xad\ufeff\u200b]*")
+_TYPICAL_SENTENCE_BYTES = 200
+
+_log = logging.getLogger(__name__)
+
+
+class _Piece(NamedTuple):
+    lines: Sequence[str]
+    kept: slice  # The lines around it are only context.
+
+
+def translate_documents(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[str]]:
+    return [[found[0][0] for found in lines] for lines in search_documents(backend, documents)]
+
+
+def search_documents(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[Alternatives]]:
+    """For each sentence, its translations and their ranking scores. Blank stays blank."""
+    filled = [_filled_lines(number, document) for number, document in enumerate(documents, 1)]
+    pieces = [piece for lines in filled for piece in _cut(lines, backend)]
+    found = iter(_run(backend, pieces))
+    return [
+        [[("", 0.0)] if _BLANK.fullmatch(sentence) else next(found) for sentence in document]
+        for document in documents
+    ]
+
+
+def _filled_lines(number: int, document: Sequence[str]) -> list[str]:
+    if isinstance(document, str) or not all(isinstance(sentence, str) for sentence in document):
+        raise UserError(f"Document {number} is not a list of sentences, each a string.")
+    for position, sentence in enumerate(document, 1):
+        if (size := len(sentence.encode(errors="replace"))) > limits.MAX_LINE_BYTES:
+            raise UserError(
+                f"Sentence {position} of document {number} has {size:,} bytes, "
+                f"and the limit is {limits.MAX_LINE_BYTES:,}."
+            )
+    return [
+        sentence.replace("\n", " ").encode(errors="replace").decode()
+        for sentence in document
+        if not _BLANK.fullmatch(sentence)
+    ]
+
+
+def _cut(lines: Sequence[str], backend: Backend) -> Iterator[_Piece]:
+    config = backend.config
+    if config is None or (config.context.has_memory and config.search.use_context):
+        limits.check_memory_size(len(lines))
+        yield from [_Piece(lines, slice(None))] if lines else []
+        return
+    unit, before, after = _margins(config)
+    start = 0
+    while start < len(lines):
+        end = start + unit
+        load = _load(lines[start:end])
+        while end < len(lines):
+            load += _load(lines[end : end + unit])
+            if load > backend.sentences_per_call:
+                break
+            end += unit
+        first = max(start - before, 0)
+        yield _Piece(lines[first : end + after], slice(start - first, end - first))
+        start = end
+
+
+def _margins(config: ModelConfig) -> tuple[int, int, int]:
+    """Where a piece may start, and the lines it needs before and after.
+
+    Blocks count from the start of what is sent, so they must be sent whole.
+    """
+    context, search = config.context, config.search
+    if not search.use_context:
+        return 1, 0, 0
+    unit = search.block_size if context.target_prev and search.target_context == "force" else 1
+    return unit, -(-context.sentences_before // unit) * unit, context.source_next
+
+
+def _load(lines: Iterable[str]) -> float:
+    """In sentences; a very long line counts as several."""
+    return sum(max(len(line.encode()) / _TYPICAL_SENTENCE_BYTES, 1) for line in lines)
+
+
+def _calls(pieces: Iterable[_Piece], budget: int) -> Iterator[list[_Piece]]:
+    call: list[_Piece] = []
+    load = 0.0
+    for piece in pieces:
+        size = _load(piece.lines)
+        if call and load + size > budget:
+            yield call
+            call, load = [], 0.0
+        call.append(piece)
+        load += size
+    if call:
+        yield call
+
+
+def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[Alternatives]:
+    found: list[Alternatives] = []
+    status = fallbacks = 0
+    total = sum(len(piece.lines[piece.kept]) for piece in pieces)
+    with progress_bar(total, "Translating", "sentence") as bar:
+        for call in _calls(pieces, backend.sentences_per_call):
+            replies = backend(["\n".join(piece.lines) for piece in call])
+            for piece, reply in zip(call, replies, strict=True):
+                found += _lines(piece, reply)
+                status, fallbacks = status | reply.status, fallbacks + reply.fallbacks
+            bar.update(len(found) - bar.n)
+    if status & Status.SPLIT:
+        _log.warning(
+            "A long line (over %d tokens) was translated in pieces.", limits.MAX_SENTENCE_TOKENS
+        )
+    if fallbacks:
+        _log.warning(
+            "%d window(s) came out with the wrong number of BREAKs; as a fallback, their "
+            "sentences were translated alone.",
+            fallbacks,
+        )
+    return found
+
+
+def _lines(piece: _Piece, reply: Reply) -> Sequence[Alternatives]:
+    if reply.status & Status.TOO_LARGE:
+        raise UserError(
+            f"A document that must be translated whole is over {limits.MAX_DOCUMENT_BYTES:,} "
+            f"bytes or {limits.MAX_DOCUMENT_LINES:,} lines. Divide it into chapters."
+        )
+    lines = reply.alternatives or [[(line, 0.0)] for line in reply.translation.split("\n")]
+    if len(lines) != len(piece.lines):
+        raise UserError(f"{len(piece.lines)} lines were sent, but {len(lines)} came back.")
+    return lines[piece.kept]

@@ -1,0 +1,185 @@
+"""The log-probability of given translations, in their context."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf.config import SearchConfig
+from docmt_tf.data import padded
+from docmt_tf.data.nests import take
+from docmt_tf.data.vocabulary import normalize
+from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.decoding import limits
+from docmt_tf.decoding.batching import map_in_batches
+from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
+from docmt_tf.documents.document import Document
+from docmt_tf.documents.passage import Passage
+from docmt_tf.errors import UserError
+from docmt_tf.layers.document_memory import Memory
+from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.progress import progress_bar
+
+_SENTENCES_PER_CALL = 1000
+_MAX_TOKENS = 4 * limits.MAX_SENTENCE_TOKENS
+
+
+class _Request(NamedTuple):
+    """A document, and the candidates to score at some of its positions."""
+
+    source: Sequence[str]
+    target: Sequence[str | None]  # None where there is no reference
+    candidates: Sequence[tuple[int, str]]
+
+
+class Scorer:
+    """A score is the summed log-probability of a sentence's own tokens and the end token."""
+
+    def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
+        self._model = model
+        self._config = config
+        self._decoder = DocumentDecoder(model, config)
+        self._reach = context_reach(config)
+        self._needs_targets = bool(min(model.config.context.target_prev, self._reach))
+        self._needs_drafts = model.revises and config.use_context
+        vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
+        sentences, mask = Sentences(table, table, vector, vector), tf.TensorSpec([None], tf.bool)
+        self._translate_gaps = tf.function(self._fill_gaps, [sentences, mask], autograph=False)
+        self._score = tf.function(self._score_ids, [sentences, mask, vector, table], autograph=False)
+
+    def documents(self, documents: Sequence[Document]) -> list[list[float]]:
+        """Scores each target sentence, given the reference context."""
+        return self._run([_Request(d.source, d.target, list(enumerate(d.target))) for d in documents])
+
+    def passages(self, passages: Sequence[Passage]) -> list[list[float]]:
+        """Scores each passage's candidates."""
+        return self._run([_passage_request(passage) for passage in passages])
+
+    def _run(self, requests: Sequence[_Request]) -> list[list[float]]:
+        scores = []
+        with progress_bar(sum(len(r.candidates) for r in requests), "Scoring", "sentence") as bar:
+            for group in _groups(requests):
+                scores += self._run_group(group)
+                bar.update(sum(len(request.candidates) for request in group))
+        return scores
+
+    def _run_group(self, requests: Sequence[_Request]) -> list[list[float]]:
+        sizes = [len(request.source) for request in requests]
+        if self._model.config.context.has_memory:
+            limits.check_memory_size(max(sizes))
+        starts = itertools.accumulate(sizes, initial=0)
+        wanted = [
+            [(start + position, text) for position, text in request.candidates]
+            for start, request in zip(starts, requests, strict=False)
+        ]
+        # Equal candidates are scored once, so that they tie exactly.
+        distinct = list(dict.fromkeys(itertools.chain(*wanted)))
+        if not distinct:
+            return [[] for _ in requests]
+        targets = [text for request in requests for text in request.target]
+        vocabulary = self._model.vocabulary
+        sentences = Sentences(
+            source=_checked(vocabulary.source(_texts([s for r in requests for s in r.source]))),
+            target=_checked(vocabulary.target(_texts([text or "" for text in targets]))),
+            document=tf.constant(np.repeat(np.arange(len(sizes)), sizes), tf.int32),
+            place=tf.range(len(targets)),
+        )
+        rows, candidates = zip(*distinct, strict=True)
+        known = np.array([text is not None for text in targets])
+        last_row = np.repeat([max((row for row, _ in w), default=0) for w in wanted], sizes)
+        gaps = ~known & (np.arange(len(targets)) < last_row)
+        if self._needs_targets and gaps.any():
+            sentences = self._translate_gaps(sentences, gaps)
+        candidate_ids = _checked(vocabulary.target(_texts(candidates)))
+        values = self._score(sentences, known, tf.constant(rows), candidate_ids).numpy().tolist()
+        scores = dict(zip(distinct, values, strict=True))
+        return [[scores[key] for key in keys] for keys in wanted]
+
+    def _fill_gaps(self, sentences: Sentences, gaps: tf.Tensor) -> Sentences:
+        written = self._as_target(self._decoder(sentences, gaps, sentences.document)[0].tokens)
+        written = padded.keep(written, gaps[:, None])
+        return sentences._replace(target=padded.pack(tf.concat([sentences.target, written], 1)))
+
+    def _score_ids(
+        self, sentences: Sentences, known: tf.Tensor, rows: tf.Tensor, candidates: tf.Tensor
+    ) -> tf.Tensor:
+        memory = self._decoder.remember(sentences)
+        if memory is not None and self._needs_drafts:
+            memory = self._with_targets(memory, sentences, known)
+        return self._force(self._windows(sentences, rows, candidates), memory)[0]
+
+    def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
+        """Cells from the references where there are any, and queries from drafts.
+
+        A reference is read with drafts as its context, so that no cell but a sentence's own,
+        which it never reads, has seen its translation.
+        """
+        drafts = self._decoder.draft(sentences, memory)
+        drafted = sentences._replace(target=self._as_target(drafts.tokens))
+        _, references = self._force(self._windows(drafted, sentences.place, sentences.target), memory)
+        draft_cells = tf.ensure_shape(drafts.state[:, 0], memory.target.shape)
+        cells = tf.where(known[:, None], references, draft_cells)
+        return memory._replace(target=cells, draft=draft_cells)
+
+    def _windows(self, sentences: Sentences, rows: tf.Tensor, targets: tf.Tensor) -> Window:
+        context = self._model.config.context
+        window = build_windows(sentences, rows, context, self._reach, self._reach)
+        return window._replace(target=targets)
+
+    def _force(self, window: Window, memory: Memory | None) -> tuple[tf.Tensor, tf.Tensor]:
+        """Each window's score and last decoder state."""
+
+        def force_batch(rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+            predictions, states = self._model(take(window, rows), memory=memory)
+            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
+                predictions.labels, predictions.logits
+            )
+            return -tf.math.unsorted_segment_sum(losses, predictions.rows, tf.size(rows)), states
+
+        nothing = tf.zeros([0]), tf.zeros([0, self._model.config.network.width])
+        lengths = window.source_lengths() + padded.lengths(window.target)
+        return map_in_batches(force_batch, lengths, nothing, self._config.decode_batch_size)
+
+    def _as_target(self, hypotheses: tf.Tensor) -> tf.Tensor:
+        vocabulary = self._model.vocabulary
+        return vocabulary.target(vocabulary.decode(hypotheses[:, 0]))
+
+
+def _passage_request(passage: Passage) -> _Request:
+    """The two histories are aligned at their ends."""
+    given = passage.target_before or ()
+    before = max(len(passage.source_before), len(given))
+    source = [""] * (before - len(passage.source_before)) + [*passage.source_before]
+    target = [None] * (before - len(given)) + [*given]
+    return _Request(
+        source=[*source, passage.source, *passage.source_after],
+        target=[*target, *[None] * (1 + len(passage.source_after))],
+        candidates=[(before, candidate) for candidate in passage.candidates],
+    )
+
+
+def _groups(requests: Sequence[_Request]) -> Iterator[list[_Request]]:
+    group: list[_Request] = []
+    size = 0
+    for request in requests:
+        group.append(request)
+        size += len(request.source)
+        if size >= _SENTENCES_PER_CALL:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _texts(sentences: Sequence[str]) -> tf.Tensor:
+    return normalize(tf.constant(sentences, tf.string))
+
+
+def _checked(ids: tf.Tensor) -> tf.Tensor:
+    if ids.shape[1] > _MAX_TOKENS:
+        raise UserError(
+            f"A sentence has {ids.shape[1]:,} tokens; at most {_MAX_TOKENS:,} can be scored."
+        )
+    return ids

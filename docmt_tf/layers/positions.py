@@ -1,0 +1,56 @@
+"""The two ways in which a Transformer learns where a token stands."""
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf.config import NetworkConfig
+from docmt_tf.layers.base import SizedLayer
+
+
+class SinusoidalPositions(SizedLayer):
+    """Vectors to add to the embeddings. Marian puts all sines before all cosines."""
+
+    def __init__(self, width: int, sines_first: bool) -> None:
+        import keras_nlp  # It takes a second to import, which T5 models need not pay.
+
+        super().__init__()
+        self._width = width
+        self._sines_first = sines_first
+        self._encoding = keras_nlp.layers.SinePositionEncoding(dtype="float32")
+
+    def call(self, positions: tf.Tensor) -> tf.Tensor:
+        """[B, T] to [B, T, width]."""
+        count = tf.maximum(tf.reduce_max(positions), 0) + 1
+        table = self._encoding(tf.zeros([1, count, self._width]))[0]
+        if self._sines_first:
+            table = tf.concat([table[:, 0::2], table[:, 1::2]], axis=1)
+        return tf.gather(tf.cast(table, self.compute_dtype), tf.maximum(positions, 0))
+
+
+class RelativePositions(SizedLayer):
+    """T5's learnt attention bias for each distance, in buckets that widen with it."""
+
+    def __init__(self, config: NetworkConfig, bidirectional: bool) -> None:
+        super().__init__()
+        self.table = self.add_weight((config.relative_buckets, config.heads), "zeros")
+        self._reach = config.relative_distance
+        self._buckets = _buckets(config.relative_buckets, self._reach, bidirectional)
+
+    def call(self, query_positions: tf.Tensor, key_positions: tf.Tensor) -> tf.Tensor:
+        """[T] and [S] to [1, heads, T, S]."""
+        offsets = key_positions[None, :] - query_positions[:, None]
+        offsets = tf.clip_by_value(offsets, -self._reach, self._reach) + self._reach
+        bias = tf.gather(tf.convert_to_tensor(self.table), tf.gather(self._buckets, offsets))
+        return tf.transpose(bias, [2, 0, 1])[None]
+
+
+def _buckets(count: int, reach: int, bidirectional: bool) -> np.ndarray:
+    """The bucket of each offset from -reach to reach."""
+    offsets = np.arange(-reach, reach + 1)
+    per_side = count // 2 if bidirectional else count
+    distance = np.abs(offsets) if bidirectional else np.maximum(-offsets, 0)
+    exact = per_side // 2
+    share = np.log(np.maximum(distance, exact) / exact) / np.log(reach / exact)
+    widening = np.minimum(exact + (share * (per_side - exact) + 1e-6).astype(int), per_side - 1)
+    side = per_side * ((offsets > 0) & bidirectional)
+    return (side + np.where(distance < exact, distance, widening)).astype(np.int32)

@@ -1,0 +1,110 @@
+"""Recurrent encoders and additive attention."""
+
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from docmt_tf.layers.attention import mask_to_bias
+from docmt_tf.layers.base import SizedLayer, built
+from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
+from docmt_tf.layers.linear import Linear
+
+CELLS = {"bilstm": keras.layers.LSTMCell, "gru": keras.layers.GRUCell}
+
+
+def make_cell(architecture: str, inputs: int, width: int) -> keras.Layer:
+    return built(CELLS[architecture](width), None, inputs)
+
+
+def initial_state(cell: keras.Layer, hidden: tf.Tensor) -> list[tf.Tensor]:
+    """Starts a cell at `hidden`; an LSTM's second state starts at zero."""
+    return [hidden, *(tf.zeros_like(hidden) for _ in tf.nest.flatten(cell.state_size)[1:])]
+
+
+def masked_mean(states: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """[B, T, width] to [B, width]."""
+    weights = tf.cast(mask, states.dtype)[:, :, None]
+    return tf.reduce_sum(states * weights, 1) / tf.maximum(tf.reduce_sum(weights, 1), 1)
+
+
+class Recurrence(SizedLayer):
+    """Runs a Keras cell along a sequence, on ops that any device and TF Serving have."""
+
+    def __init__(self, architecture: str, inputs: int, width: int, backwards: bool = False) -> None:
+        super().__init__()
+        self.cell = make_cell(architecture, inputs, width)
+        self._backwards = backwards
+
+    def call(
+        self,
+        inputs: tf.Tensor,  # [B, T, inputs]
+        present: tf.Tensor,  # [B, T]; elsewhere the state stays as it is
+        start: tf.Tensor | None = None,  # [B, width]
+        restart: tf.Tensor | None = None,  # [B, T]; the state is zeroed before these steps
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns the hidden states [B, T, width], and the last of them."""
+        if start is None:
+            start = tf.zeros([tf.shape(inputs)[0], self.cell.units], inputs.dtype)
+        flags = [present] if restart is None else [present, restart]
+
+        def advance(state: list[tf.Tensor], step: list[tf.Tensor]) -> list[tf.Tensor]:
+            vectors, is_present, *restarts = step
+            if restarts:
+                state = [tf.where(restarts[0], tf.zeros_like(part), part) for part in state]
+            _, updated = self.cell(vectors, state)
+            return [tf.where(is_present, *pair) for pair in zip(updated, state, strict=True)]
+
+        steps = [tf.transpose(x, [1, 0, 2]) for x in (inputs, *(f[:, :, None] for f in flags))]
+        hidden = tf.scan(advance, steps, initial_state(self.cell, start), reverse=self._backwards)[0]
+        return tf.transpose(hidden, [1, 0, 2]), hidden[0 if self._backwards else -1]
+
+
+class BidirectionalEncoder(SizedLayer):
+    def __init__(self, architecture: str, width: int, depth: int) -> None:
+        super().__init__()
+        sizes = [width] + [2 * width] * (depth - 1)
+        self.forward = [Recurrence(architecture, size, width) for size in sizes]
+        self.backward = [Recurrence(architecture, size, width, backwards=True) for size in sizes]
+
+    def call(
+        self,
+        states: tf.Tensor,
+        present: tf.Tensor,
+        start: tf.Tensor | None = None,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns the states [B, S, 2 * width], and both directions' last ones [B, 2 * width]."""
+        for forward, backward in zip(self.forward, self.backward, strict=True):
+            inputs = dropout(states)
+            ahead, ahead_last = forward(inputs, present, start=start)
+            behind, behind_last = backward(inputs, present, start=start)
+            states = tf.concat([ahead, behind], -1)
+        return states, tf.concat([ahead_last, behind_last], -1)
+
+
+class Attended(NamedTuple):
+    keys: tf.Tensor  # [B, S, attention width]
+    values: tf.Tensor  # [B, S, value width]
+    bias: tf.Tensor  # [B, S]
+
+
+class AdditiveAttention(SizedLayer):
+    """Bahdanau's attention, with the keys projected once a sentence."""
+
+    def __init__(self, query_width: int, value_width: int, width: int) -> None:
+        super().__init__()
+        self.query = Linear(query_width, width, use_bias=True)
+        self.key = Linear(value_width, width)
+        self.score = Linear(width, 1)
+
+    def project(self, values: tf.Tensor, present: tf.Tensor) -> Attended:
+        return Attended(self.key(values), values, mask_to_bias(present, self.compute_dtype))
+
+    def call(self, queries: tf.Tensor, source: Attended) -> tf.Tensor:
+        """[B * K, query width] to [B * K, value width], for K hypotheses a sentence."""
+        value_width, width = self.key.kernel.shape
+        queries = tf.reshape(self.query(queries), [tf.shape(source.keys)[0], -1, 1, width])
+        scores = self.score(tf.tanh(queries + source.keys[:, None]))[..., 0]  # [B, K, S]
+        weights = tf.nn.softmax(scores + source.bias[:, None])
+        return tf.reshape(tf.matmul(weights, source.values), [-1, value_width])

@@ -1,0 +1,108 @@
+"""One encoder or decoder block, in the layouts of our own Transformer, T5 and Marian."""
+
+import functools
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from docmt_tf.config import NetworkConfig
+from docmt_tf.layers.attention import CrossAttention, KeysAndValues, SelfAttention
+from docmt_tf.layers.base import SizedLayer
+from docmt_tf.layers.dropout import Dropout
+from docmt_tf.layers.linear import Linear
+
+ACTIVATIONS = {
+    "relu": tf.nn.relu,
+    "swish": tf.nn.silu,
+    "silu": tf.nn.silu,
+    "gelu": tf.nn.gelu,
+    "gelu_new": functools.partial(tf.nn.gelu, approximate=True),
+}
+
+
+class Normalization(SizedLayer):
+    """Layer normalisation, or T5's variant that neither centres nor shifts."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self._epsilon = config.norm_epsilon
+        self.scale = self.add_weight((config.width,), "ones", autocast=False)
+        self.shift = None
+        if config.norm == "layer":
+            self.shift = self.add_weight((config.width,), "zeros", autocast=False)
+
+    def call(self, inputs: tf.Tensor) -> tf.Tensor:
+        values = tf.cast(inputs, tf.float32)
+        if self.shift is not None:
+            values -= tf.reduce_mean(values, -1, keepdims=True)
+        variance = tf.reduce_mean(tf.square(values), -1, keepdims=True)
+        values = values * tf.math.rsqrt(variance + self._epsilon) * self.scale.value
+        if self.shift is not None:
+            values = tf.nn.bias_add(values, self.shift.value)
+        return tf.cast(values, inputs.dtype)
+
+
+class FeedForward(SizedLayer):
+    def __init__(self, config: NetworkConfig, adapter_rank: int) -> None:
+        super().__init__()
+        linear = functools.partial(Linear, use_bias=config.use_bias, adapter_rank=adapter_rank)
+        self._activation = ACTIVATIONS[config.activation]
+        self.expand = linear(config.width, config.feed_forward_width)
+        self.gate = linear(config.width, config.feed_forward_width) if config.gated else None
+        self.contract = linear(config.feed_forward_width, config.width)
+
+    def call(self, inputs: tf.Tensor, dropout: Dropout) -> tf.Tensor:
+        hidden = self._activation(self.expand(inputs))
+        if self.gate is not None:
+            hidden *= self.gate(inputs)
+        return self.contract(dropout(hidden))
+
+
+class EncodedSource(NamedTuple):
+    """What one decoder block attends to."""
+
+    memory: KeysAndValues
+    bias: tf.Tensor  # [B, 1, 1, S]
+
+
+class TransformerBlock(SizedLayer):
+    def __init__(self, config: NetworkConfig, adapter_rank: int = 0, *, decoder: bool) -> None:
+        super().__init__()
+        self._norm_first = config.norm_first
+        self.self_attention = SelfAttention(config, adapter_rank)
+        self.self_attention_norm = Normalization(config)
+        if decoder:
+            self.cross_attention = CrossAttention(config, adapter_rank)
+            self.cross_attention_norm = Normalization(config)
+        self.feed_forward = FeedForward(config, adapter_rank)
+        self.feed_forward_norm = Normalization(config)
+
+    def call(
+        self,
+        states: tf.Tensor,  # [B * T, width]
+        bias: tf.Tensor,
+        dropout: Dropout,
+        source: EncodedSource | None = None,
+        cache: KeysAndValues | None = None,
+    ) -> tuple[tf.Tensor, KeysAndValues]:
+        norm = self.self_attention_norm
+        update, cache = self.self_attention(
+            self._enter(states, norm), bias, cache=cache, dropout=dropout
+        )
+        states = self._leave(states + dropout(update), norm)
+        if source is not None:
+            norm = self.cross_attention_norm
+            update = self.cross_attention(
+                self._enter(states, norm), source.bias, source.memory, dropout=dropout
+            )
+            states = self._leave(states + dropout(update), norm)
+        norm = self.feed_forward_norm
+        update = self.feed_forward(self._enter(states, norm), dropout=dropout)
+        return self._leave(states + dropout(update), norm), cache
+
+    def _enter(self, states: tf.Tensor, norm: keras.Layer) -> tf.Tensor:
+        return norm(states) if self._norm_first else states
+
+    def _leave(self, states: tf.Tensor, norm: keras.Layer) -> tf.Tensor:
+        return states if self._norm_first else norm(states)

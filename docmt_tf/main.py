@@ -1,0 +1,73 @@
+"""The `docmt` command."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterator
+
+from docmt_tf import __version__
+from docmt_tf.cli.checks import check_call
+from docmt_tf.cli.flags import parse_flags, usage
+from docmt_tf.errors import UserError
+
+_log = logging.getLogger("docmt_tf")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Runs one command, and returns its exit status."""
+    with _logging_to_stderr():
+        try:
+            _run(sys.argv[1:] if arguments is None else arguments)
+        except BrokenPipeError:  # The reader, such as `head`, has what it wanted.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 128 + signal.SIGPIPE
+        except (UserError, OSError) as error:
+            _log.error("%s", error)
+            return 1
+        except KeyboardInterrupt as interruption:
+            return 128 + getattr(interruption, "signal_number", signal.SIGINT)
+    return 0
+
+
+def _run(arguments: list[str]) -> None:
+    given = parse_flags(arguments)
+    if "help" in given or "version" in given:
+        sys.stdout.write(usage() if "help" in given else f"docmt_tf {__version__}\n")
+        return
+    command = check_call(given)
+    from docmt_tf.cli.modes import Modes
+
+    Modes(command, given).run()
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        label = f"{record.levelname.capitalize()}: " if record.levelno > logging.INFO else ""
+        tqdm.write(label + record.getMessage(), file=sys.stderr)  # Keeps a progress bar whole.
+
+
+@contextlib.contextmanager
+def _logging_to_stderr() -> Iterator[None]:
+    handler = _Handler()
+    for library in ("tensorflow", "absl"):
+        logging.getLogger(library).addFilter(_is_error)
+    _log.setLevel(logging.INFO)
+    _log.addHandler(handler)
+    _log.propagate = False
+    try:
+        yield
+    finally:
+        _log.removeHandler(handler)
+        _log.propagate = True
+
+
+def _is_error(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.ERROR
+
+
+if __name__ == "__main__":
+    sys.exit(main())

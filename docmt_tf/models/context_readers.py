@@ -1,0 +1,91 @@
+"""How a recurrent model reads neighbouring sentences apart from the current one.
+
+A reader's output passes through a projection that starts at zero, so a model that starts from
+a sentence model's weights first translates exactly as that one does.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from docmt_tf.config import NetworkConfig
+from docmt_tf.data import padded
+from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.data.windows import Window, closed_by
+from docmt_tf.layers.base import SizedLayer
+from docmt_tf.layers.dropout import Dropout
+from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.recurrent import AdditiveAttention, Attended, BidirectionalEncoder, Recurrence
+
+Embed = Callable[[tf.Tensor], tf.Tensor]
+
+
+class ContextReading(NamedTuple):
+    start: tf.Tensor  # [B, width]; starts the encoder, and is added to the decoder's start
+    attended: Attended | tuple[()] = ()
+
+
+class SecondEncoder(SizedLayer):
+    """Multi-source (Jean et al. 2017): the neighbours get an encoder and an attention."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        width = config.width
+        self._width = width
+        self.encoder = BidirectionalEncoder(config.architecture, width, config.encoder_layers)
+        self.attention = AdditiveAttention(3 * width, 2 * width, config.attention_width)
+        self.projection = Linear(2 * width, width, initializer="zeros")
+
+    def read(
+        self, window: Window, vocabulary: Vocabulary, embed: Embed, dropout: Dropout
+    ) -> ContextReading:
+        neighbours = tf.concat([window.source_before, window.source_after], 1)
+        ids = padded.pack(tf.concat(closed_by(vocabulary.break_id, neighbours), 1))
+        present = ids != padded.PAD
+        states, _ = self.encoder(embed(ids), present, dropout=dropout)
+        start = tf.zeros([tf.shape(ids)[0], self._width], states.dtype)
+        return ContextReading(start, self.attention.project(dropout(states), present))
+
+    def attend(
+        self, reading: ContextReading, top: tf.Tensor, embedded: tf.Tensor, source: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns a vector for the decoder's input, and one for the readout."""
+        vector = self.projection(self.attention(tf.concat([top, source], -1), reading.attended))
+        return vector, vector
+
+
+class HierarchicalSummary(SizedLayer):
+    """Wang et al. 2017: one GRU summarises each previous sentence, and another the summaries."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        width = config.width
+        self._width = width
+        self.words = Recurrence("gru", width, width)
+        self.sentences = Recurrence("gru", width, width)
+        self.projection = Linear(width, width, initializer="zeros")
+        self.gate = Linear(4 * width, width, use_bias=True)
+
+    def read(
+        self, window: Window, vocabulary: Vocabulary, embed: Embed, dropout: Dropout
+    ) -> ContextReading:
+        before = window.source_before
+        slots = before.shape[1]
+        flat = tf.reshape(before, [tf.shape(before)[0] * slots, tf.shape(before)[2]])
+        ids = padded.widen(padded.pack(flat), 1)
+        _, sentences = self.words(dropout(embed(ids)), ids != padded.PAD)
+        sentences = tf.reshape(sentences, [-1, slots, self._width])
+        _, summary = self.sentences(sentences, padded.lengths(before) > 0)
+        return ContextReading(self.projection(dropout(summary)))
+
+    def attend(
+        self, reading: ContextReading, top: tf.Tensor, embedded: tf.Tensor, source: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Returns the gated summary for the decoder's input, and nothing for the readout."""
+        summary = tf.repeat(reading.start, tf.shape(top)[0] // tf.shape(reading.start)[0], 0)
+        gate = tf.sigmoid(self.gate(tf.concat([top, embedded, source], -1)))
+        return gate * summary, tf.zeros_like(top)
+
+
+CONTEXT_READERS = {"multi_source": SecondEncoder, "hierarchical": HierarchicalSummary}

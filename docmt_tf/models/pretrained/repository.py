@@ -1,0 +1,111 @@
+"""The files of a Hugging Face model, in a folder or on the hub."""
+
+import hashlib
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from docmt_tf.config import HubModel
+from docmt_tf.errors import UserError
+from docmt_tf.models.weights import Weights
+
+_log = logging.getLogger(__name__)
+
+
+class Repository:
+    """A local folder."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def find(self, filename: str) -> Path | None:
+        path = Path(self.name) / filename
+        return path if path.is_file() else None
+
+    def pin(self) -> HubModel | None:
+        """How to get the files that were read again, on any machine."""
+        return None
+
+    def require(self, filename: str) -> Path:
+        if path := self.find(filename):
+            return path
+        raise UserError(f"{self.name} has no {filename}.")
+
+    def read_json(self, filename: str) -> dict[str, Any]:
+        path = self.require(filename)
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{path} is not a JSON object: {error}") from error
+
+    def read_safetensors(self) -> Weights | None:
+        """The weights as float32, whether they are in one file or in shards."""
+        if single := self.find("model.safetensors"):
+            paths = [single]
+        elif self.find("model.safetensors.index.json"):
+            shards = self.read_json("model.safetensors.index.json")["weight_map"].values()
+            paths = [self.require(shard) for shard in sorted(set(shards))]
+        else:
+            return None
+        try:
+            tensors = [item for path in paths for item in safetensors.numpy.load_file(path).items()]
+        except safetensors.SafetensorError as error:
+            raise UserError(f"The weights of {self.name} are damaged: {error}") from error
+        return {name: values.astype(np.float32, copy=False) for name, values in tensors}
+
+
+class HubRepository(Repository):
+    """A model on the hub. Files in the cache are used as they are, so it works offline."""
+
+    def __init__(self, name: str, pinned: HubModel | None = None) -> None:
+        super().__init__(name)
+        self._expected = pinned.checksums if pinned else None
+        self._revision = pinned.revision if pinned else "main"
+        self._checksums: dict[str, str] = {}
+
+    def find(self, filename: str) -> Path | None:
+        if self._expected is not None and filename not in self._expected:
+            return None
+        path = self._fetch(filename)
+        if path is None:
+            return None
+        with path.open("rb") as file:
+            self._checksums[filename] = hashlib.file_digest(file, "sha256").hexdigest()
+        if self._expected and self._checksums[filename] != self._expected[filename]:
+            raise UserError(
+                f"{filename} of {self.name} does not match its recorded checksum. "
+                f"Delete {path.resolve()} to download it again."
+            )
+        self._revision = path.parents[len(Path(filename).parts) - 1].name  # snapshots/<commit>/
+        return path
+
+    def pin(self) -> HubModel:
+        return HubModel(self.name, self._revision, dict(self._checksums))
+
+    def _fetch(self, filename: str) -> Path | None:
+        import huggingface_hub
+        from huggingface_hub import errors
+
+        try:
+            cached = huggingface_hub.try_to_load_from_cache(
+                self.name, filename, revision=self._revision
+            )
+            if cached is not None:  # A path, or the note that the hub has no such file.
+                return Path(cached) if isinstance(cached, str) else None
+            _log.info("Fetching %s of %s from the Hugging Face hub.", filename, self.name)
+            return Path(huggingface_hub.hf_hub_download(self.name, filename, revision=self._revision))
+        except errors.RemoteEntryNotFoundError:
+            return None
+        except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+            raise UserError(f"{self.name} is neither a folder nor a model on the hub.") from error
+        except Exception as error:  # The hub's HTTP client has its own tree of errors.
+            raise UserError(
+                f"{self.name} is not a folder here, and its {filename} could not be downloaded "
+                f"from the Hugging Face hub. The first use needs a network connection. "
+                f"({str(error).splitlines()[0] if str(error) else type(error).__name__})"
+            ) from error

@@ -1,0 +1,134 @@
+"""The BiLSTM and GRU translators, with their three ways of reading neighbouring sentences."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.data import padded
+from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.data.windows import Window
+from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
+from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.recurrent import (
+    AdditiveAttention,
+    Attended,
+    BidirectionalEncoder,
+    initial_state,
+    make_cell,
+)
+from docmt_tf.models.context_readers import CONTEXT_READERS, ContextReading
+from docmt_tf.models.translation_model import (
+    NO_ADAPTER,
+    Adapter,
+    DecoderOutput,
+    DecoderState,
+    Encoding,
+    TranslationModel,
+)
+
+CellStates = list[list[tf.Tensor]]  # For each layer, its hidden state first.
+
+
+class _Source(NamedTuple):
+    attended: Attended
+    start: tf.Tensor  # [B, width], the decoder's first hidden state
+    context: ContextReading | tuple[()]
+
+
+class RecurrentModel(TranslationModel):
+    """A bidirectional encoder, additive attention, and the readout tanh(s + Q c + P E[y])."""
+
+    def __init__(
+        self, config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter = NO_ADAPTER
+    ) -> None:
+        super().__init__(config, vocabulary, adapter)
+        network, width = config.network, config.network.width
+        self._width = width
+        self.encoder = BidirectionalEncoder(network.architecture, width, network.encoder_layers)
+        self.bridge = Linear(2 * width, width, use_bias=True)
+        self.attention = AdditiveAttention(width, 2 * width, network.attention_width)
+        self.readout = Linear(3 * width, width, use_bias=True)
+        reader = CONTEXT_READERS.get(config.context.context)
+        self.context_reader = reader(network) if reader else None
+        self._add_memory(query_width=2 * width, sharpness=1.0)
+        # Context comes last in the input, so a sentence model's kernel is this one's top rows.
+        self._takes_context = bool(reader) or (
+            config.context.has_memory and config.context.memory_to == "context"
+        )
+        sizes = [(3 + self._takes_context) * width] + [width] * (network.decoder_layers - 1)
+        self.cells = [make_cell(network.architecture, size, width) for size in sizes]
+
+    def _encode_source(self, window: Window, dropout: Dropout) -> tuple[_Source, tf.Tensor]:
+        context: ContextReading | tuple[()] = ()
+        if self.context_reader is None:
+            ids, start = self.join_source(window), None
+        else:
+            context = self.context_reader.read(window, self.vocabulary, self._embed_source, dropout)
+            ids, start = self._as_source([window.source]), context.start
+        present = ids != padded.PAD
+        states, last = self.encoder(self._embed_source(ids), present, start=start, dropout=dropout)
+        decoder_start = tf.tanh(self.bridge(last) if start is None else self.bridge(last) + start)
+        return _Source(self.attention.project(dropout(states), present), decoder_start, context), last
+
+    def decode(
+        self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
+    ) -> tuple[DecoderOutput, DecoderState]:
+        start = encoding.source.start
+        # Between the layers, one mask serves all steps.
+        masks = [dropout(tf.ones_like(start)) for _ in self.cells[1:]]
+
+        def advance(previous: tuple, step: tuple) -> tuple:
+            (states, _), (embedded, present) = previous, step
+            updated, attended = self._advance(encoding, states, embedded, masks)
+            keep = tf.nest.map_structure(lambda *pair: tf.where(present, *pair), updated, states)
+            return keep, attended
+
+        embedded = dropout(self._embed_target(tf.transpose(tokens)))  # [T, B, width]
+        present = tf.transpose(tokens != padded.PAD)[:, :, None]
+        first = [initial_state(cell, start) for cell in self.cells], tf.concat([start] * 3, -1)
+        states, attended = tf.scan(advance, (embedded, present), first)
+        output = self._read_out(states[-1][0], attended, embedded, dropout)
+        output = DecoderOutput(*(tf.transpose(part, [1, 0, 2]) for part in output))
+        last = tf.nest.map_structure(lambda steps: steps[-1][:, None], states)
+        return output, DecoderState(encoding._replace(logit_bias=()), last)
+
+    def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
+        shape = [tf.shape(tokens)[0], -1, self._width]
+        states = tf.nest.map_structure(lambda x: tf.reshape(x, [-1, self._width]), state.hypothesis)
+        embedded = self._embed_target(tf.reshape(tokens, [-1]))
+        states, attended = self._advance(state.sentence, states, embedded, [1] * len(states[1:]))
+        output = self._read_out(states[-1][0], attended, embedded, NO_DROPOUT)
+        output, states = tf.nest.map_structure(lambda x: tf.reshape(x, shape), (output, states))
+        return output, state._replace(hypothesis=states)
+
+    def _advance(
+        self, encoding: Encoding, states: CellStates, embedded: tf.Tensor, masks: list
+    ) -> tuple[CellStates, tf.Tensor]:
+        """One step for [B * K] rows. Also returns what was attended: source, then context."""
+        source, top = encoding.source, states[-1][0]
+        beams = tf.shape(top)[0] // tf.shape(source.start)[0]
+        attended = self.attention(top, source.attended)
+        if self.context_reader is None:
+            context, to_readout = tf.repeat(encoding.input_bias, beams, 0), tf.zeros_like(top)
+        else:
+            context, to_readout = self.context_reader.attend(source.context, top, embedded, attended)
+        inputs = tf.concat([embedded, attended, *[context] * self._takes_context], -1)
+        updated = []
+        for cell, state, mask in zip(self.cells, states, [1, *masks], strict=True):
+            inputs, state = cell(inputs * mask, state)
+            updated.append(list(state))
+        return updated, tf.concat([attended, to_readout], -1)
+
+    def _read_out(
+        self, top: tf.Tensor, attended: tf.Tensor, embedded: tf.Tensor, dropout: Dropout
+    ) -> DecoderOutput:
+        source, context = tf.split(attended, [2 * self._width, self._width], -1)
+        features = tf.tanh(top + self.readout(tf.concat([source, embedded], -1)) + context)
+        return DecoderOutput(dropout(features), top)
+
+    def _embed_source(self, ids: tf.Tensor) -> tf.Tensor:
+        return self.source_embedding(ids) * self._width**0.5
+
+    def _embed_target(self, ids: tf.Tensor) -> tf.Tensor:
+        return self.target_embedding(ids) * self._width**0.5

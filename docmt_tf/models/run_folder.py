@@ -1,0 +1,140 @@
+"""The stored form of a model: what `train` writes, and what a bundled model is."""
+
+import dataclasses
+import json
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from docmt_tf import atomic
+from docmt_tf.config import HubModel, ModelConfig
+from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.errors import UserError
+from docmt_tf.locations import RUN_MANIFEST
+from docmt_tf.models.pretrained import import_pretrained
+from docmt_tf.models.pretrained.repository import HubRepository
+from docmt_tf.models.stored_model import StoredModel
+from docmt_tf.models.translation_model import Adapter
+from docmt_tf.models.weight_file import DamagedFileError, read_weights, write_weights
+from docmt_tf.models.weights import Weights, merge_adapter
+
+FORMAT_VERSION = 1
+OPTIMIZER_PREFIX = "optimizer/"
+
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Blueprint:
+    """All of a run's model that training does not change."""
+
+    config: ModelConfig
+    vocabulary: Vocabulary
+    adapter: Adapter
+    base: StoredModel | None = None  # The frozen model under an adapter.
+
+    def with_weights(self, trained: Weights) -> StoredModel:
+        weights = merge_adapter(self.base.weights, trained) if self.base else trained
+        return StoredModel(self.config, self.vocabulary, weights)
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = path / RUN_MANIFEST
+        self.best = path / "best.safetensors"
+        self._vocabulary = path / "vocabulary"
+        self._additions = path / "vocabulary-additions.json"
+        self._base = path / "base.safetensors"
+
+    def checkpoint(self, step: int) -> Path:
+        return self.path / "checkpoints" / f"step-{step:09d}.safetensors"
+
+    def checkpoints(self) -> list[Path]:
+        """Newest first."""
+        return sorted((self.path / "checkpoints").glob("step-*.safetensors"), reverse=True)
+
+    def sound_checkpoints(self, skip: str | None = None) -> Iterator[tuple[Weights, dict[str, Any]]]:
+        for path in self.checkpoints():
+            try:
+                yield read_weights(path, skip)
+            except DamagedFileError as error:
+                _log.warning("%s Going on from the checkpoint before it.", error)
+
+    def write_blueprint(self, blueprint: Blueprint) -> None:
+        """The manifest comes last: a folder without it has not begun."""
+        base, vocabulary = blueprint.base, blueprint.vocabulary
+        if base and base.hub:
+            added = vocabulary.pieces[len(base.vocabulary) :]
+            additions = {"pieces": added, "shortlist": vocabulary.shortlist}
+            atomic.write_text(self._additions, json.dumps(additions, separators=(",", ":")))
+        else:
+            vocabulary.save(self._vocabulary)
+            if base:
+                write_weights(self._base, base.weights)
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "model": dataclasses.asdict(blueprint.config),
+            "adapter": dataclasses.asdict(blueprint.adapter),
+            "hub_base": dataclasses.asdict(base.hub) if base and base.hub else None,
+        }
+        atomic.write_text(self.manifest, json.dumps(manifest, indent=2) + "\n")
+
+    def read_blueprint(self) -> Blueprint:
+        try:
+            return self._parse_blueprint(json.loads(self.manifest.read_bytes()))
+        except UserError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise UserError(f"The run folder {self.path} is damaged: {error!r}") from error
+
+    def load(self, weights: str = "best") -> StoredModel:
+        """The model with its `best`, `last` or `average` weights."""
+        blueprint = self.read_blueprint()
+        trained, description = self._choose_weights(weights)
+        _log.info("Using %s of %s.", description, self.path)
+        return blueprint.with_weights(trained)
+
+    def _parse_blueprint(self, manifest: dict[str, Any]) -> Blueprint:
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise UserError(
+                f"{self.path} has format version {manifest['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}: upgrade docmt_tf."
+            )
+        config, adapter = ModelConfig.from_dict(manifest["model"]), Adapter(**manifest["adapter"])
+        if manifest["hub_base"]:
+            hub = HubModel(**manifest["hub_base"])
+            base = import_pretrained(
+                HubRepository(hub.id, hub), config.source_language, config.target_language
+            )
+            additions = json.loads(self._additions.read_bytes())
+            vocabulary = base.vocabulary.extended(additions["pieces"])
+            return Blueprint(config, vocabulary.with_shortlist(additions["shortlist"]), adapter, base)
+        vocabulary = Vocabulary.load(self._vocabulary)
+        if not adapter.rank:
+            return Blueprint(config, vocabulary, adapter)
+        frozen = dataclasses.replace(vocabulary, pieces=vocabulary.pieces[: adapter.frozen_pieces])
+        base = StoredModel(config, frozen, read_weights(self._base)[0])
+        return Blueprint(config, vocabulary, adapter, base)
+
+    def _choose_weights(self, choice: str) -> tuple[Weights, str]:
+        if self.best.exists() and (choice == "best" or not self.checkpoints()):
+            try:
+                weights, notes = read_weights(self.best)
+                return weights, f"the best weights (step {notes['step']})"
+            except DamagedFileError as error:
+                _log.warning("%s Using the last checkpoint instead.", error)
+        checkpoints = self.sound_checkpoints(skip=OPTIMIZER_PREFIX)
+        weights, notes = next(checkpoints, (None, {}))
+        if weights is None:
+            raise UserError(f"{self.path} has no checkpoint yet: run --mode=train first.")
+        if choice != "average":
+            return weights, f"the last weights (step {notes['step']})"
+        steps = [notes["step"]]
+        for older, older_notes in checkpoints:
+            if older_notes["stage"] == notes["stage"]:
+                weights = {name: total + older[name] for name, total in weights.items()}
+                steps.insert(0, older_notes["step"])
+        average = {name: total / len(steps) for name, total in weights.items()}
+        return average, f"the average weights (steps {', '.join(map(str, steps))})"

@@ -1,0 +1,56 @@
+"""Weights as named arrays. A name is the weight's attribute path, such as `encoder.norm.scale`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import keras
+import numpy as np
+
+Weights = dict[str, np.ndarray]
+
+
+def named_variables(model: keras.Model) -> dict[str, keras.Variable]:
+    """A weight that is reachable by several paths, as a tied embedding is, takes the first."""
+    first_paths: dict[int, tuple[str, keras.Variable]] = {}
+    for path, variable in _walk(model, ()):
+        first_paths.setdefault(id(variable), (path, variable))
+    return dict(first_paths.values())
+
+
+def trainable_arrays(model: keras.Model) -> Weights:
+    return {name: v.numpy() for name, v in named_variables(model).items() if v.trainable}
+
+
+def assign(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
+    """Sets the given weights. One that the model has more rows of fills the top rows."""
+    variables = named_variables(model)
+    for name, values in weights.items():
+        variable = variables[name]
+        if len(values) < variable.shape[0]:
+            values = np.concatenate([values, variable.numpy()[len(values) :]])
+        variable.assign(values)
+
+
+def merge_adapter(base: Weights, trained: Weights) -> Weights:
+    """The weights of a plain model that computes what `base` does with `trained` on top."""
+    merged = {**base, **trained}
+    for name in trained:
+        layer, _, kind = name.rpartition(".")
+        if kind == "down":
+            update = merged.pop(name) @ merged.pop(f"{layer}.up")
+            merged[f"{layer}.kernel"] = np.add(update, base[f"{layer}.kernel"], out=update)
+        elif kind == "added":
+            merged[f"{layer}.table"] = np.concatenate([base[f"{layer}.table"], merged.pop(name)])
+    return merged
+
+
+def _walk(node: Any, path: tuple[str, ...]) -> Iterator[tuple[str, keras.Variable]]:
+    if isinstance(node, keras.Variable):
+        yield ".".join(path), node
+    elif isinstance(node, list):
+        for index, child in enumerate(node):
+            yield from _walk(child, (*path, str(index)))
+    elif isinstance(node, keras.Layer):
+        for name, child in vars(node).items():
+            if not name.startswith("_"):
+                yield from _walk(child, (*path, name))

@@ -1,0 +1,75 @@
+"""Frozen dataclasses whose fields are also flags, so each option is declared once."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from docmt_tf.errors import UserError
+
+
+def option(
+    default: Any,
+    help: str,
+    *,
+    choices: Sequence[str] = (),
+    least: float | None = None,
+    most: float | None = None,
+) -> Any:
+    """A field that users can set. Fields declared without it are internal."""
+    metadata = {"help": help, "choices": choices, "least": least, "most": most}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    """Checks its own values, so the library and the command line refuse the same things."""
+
+    def __post_init__(self) -> None:
+        self.check_values(vars(self))
+
+    @classmethod
+    def check_values(cls, given: Mapping[str, Any]) -> None:
+        """Checks each value alone."""
+        for field in cls.flag_fields():
+            if (value := given.get(field.name)) is not None:
+                _check_value(field.name, value, field.metadata)
+
+    @classmethod
+    def flag_fields(cls) -> list[dataclasses.Field]:
+        return [field for field in dataclasses.fields(cls) if field.metadata]
+
+    @classmethod
+    def select(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The part of `given` that belongs to this class."""
+        return {f.name: given[f.name] for f in cls.flag_fields() if f.name in given}
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        return cls(**cls.select(given))
+
+    def updated(self, given: Mapping[str, Any]) -> Self:
+        return dataclasses.replace(self, **self.select(given))
+
+    def conflicts(self, given: Mapping[str, Any]) -> list[str]:
+        """Describes each value in `given` that differs from the one here."""
+        return [
+            f"--{name}={value} (it has {getattr(self, name)})"
+            for name, value in self.select(given).items()
+            if value != getattr(self, name)
+        ]
+
+
+def require(condition: object, reason: str) -> None:
+    if not condition:
+        raise UserError(reason)
+
+
+def _check_value(name: str, value: Any, limits: Mapping[str, Any]) -> None:
+    flag, choices = f"--{name}={value}", limits["choices"]
+    require(not choices or value in choices, f"{flag}: choose from {', '.join(choices)}.")
+    require(not isinstance(value, float) or math.isfinite(value), f"{flag} must be finite.")
+    if limits["least"] is not None:
+        require(value >= limits["least"], f"{flag} must be at least {limits['least']}.")
+    if limits["most"] is not None:
+        require(value <= limits["most"], f"{flag} must be at most {limits['most']}.")

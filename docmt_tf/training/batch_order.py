@@ -1,0 +1,74 @@
+"""Which windows share a batch. The order follows from the seed, so a step number resumes it."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.training.config import TrainingConfig
+
+# When a batch needs its documents' memories, this many batches draw on one pool of documents.
+_BATCHES_PER_POOL = 2
+
+
+class PlannedBatch(NamedTuple):
+    rows: np.ndarray
+    most_before: np.ndarray  # For each row, how many sentences its window shows.
+    most_after: np.ndarray
+
+
+class BatchOrder:
+    def __init__(self, sentences: TrainingSet, config: TrainingConfig, by_document: bool) -> None:
+        self._sentences = sentences
+        self._config = config
+        self._by_document = by_document
+        self.batches_per_epoch = len(self._epoch(0))
+
+    def starting_at(self, position: int) -> Iterator[PlannedBatch]:
+        batches = itertools.chain.from_iterable(map(self._epoch, itertools.count()))
+        return itertools.islice(batches, position, None)
+
+    def _epoch(self, epoch: int) -> list[PlannedBatch]:
+        config, context = self._config, self._sentences.context
+        generator = np.random.default_rng([config.seed, epoch])
+        rows = self._sentences.draw_epoch(generator)
+        before, after = (
+            generator.integers(0 if config.sample_windows else most, most + 1, len(rows), np.int32)
+            for most in (context.sentences_before, context.source_next)
+        )
+        source, target = self._sentences.window_lengths(rows, before, after)
+        source = self._bucket(source + 1 + context.source_prev + context.source_next)
+        target = self._bucket(target + 1 + context.target_prev)
+        longer = np.maximum(source, target)
+        cost = longer if config.batch_unit == "tokens" else np.ones_like(longer)
+        pool = self._pools(rows, cost, generator)
+        order = np.lexsort((source - target, -longer, pool))
+        parts = np.split(order, _cuts(cost[order], pool[order], config.batch_size))
+        batches = [PlannedBatch(rows[part], before[part], after[part]) for part in parts]
+        return [batches[index] for index in generator.permutation(len(batches))]
+
+    def _bucket(self, lengths: np.ndarray) -> np.ndarray:
+        """Rounds up to the bucket's longest."""
+        return -(-lengths // self._config.bucket_width) * self._config.bucket_width
+
+    def _pools(self, rows: np.ndarray, cost: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+        if not self._by_document:
+            return np.zeros_like(rows)
+        document = self._sentences.document[rows]
+        sizes = np.bincount(document, cost)
+        shuffled = generator.permutation(len(sizes))
+        pools = np.empty(len(sizes), int)
+        before = np.cumsum(sizes[shuffled]) - sizes[shuffled]
+        pools[shuffled] = before // (_BATCHES_PER_POOL * self._config.batch_size)
+        return pools[document]
+
+
+def _cuts(cost: np.ndarray, pool: np.ndarray, budget: int) -> list[int]:
+    """Where batches end. Costs fall within a pool, so a batch's first row is its dearest."""
+    cuts = [0]
+    while (start := cuts[-1]) < len(cost):
+        pool_end = int(np.searchsorted(pool, pool[start], "right"))
+        cuts.append(min(start + max(budget // int(cost[start]), 1), pool_end))
+    return cuts[1:-1]

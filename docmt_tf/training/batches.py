@@ -1,0 +1,105 @@
+"""The tf.data pipeline: each replica's share of each batch, as windows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf.data import padded
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.training.batch_order import BatchOrder, PlannedBatch
+from docmt_tf.training.config import TrainingConfig
+
+
+class MemoryInputs(NamedTuple):
+    """What the memories are filled from, for whole documents."""
+
+    document: tf.Tensor  # [M]
+    vectors: tf.Tensor  # [M, summary width + width]: a sentence's summary, then its draft's state
+
+
+class Batch(NamedTuple):
+    window: Window
+    memory: MemoryInputs
+    weight: tf.Tensor  # 0 for the filler of a replica that got no rows
+    seed: tf.Tensor  # int64 [2]
+
+
+class _Excerpt(NamedTuple):
+    """The sentences that some windows need, as read from the cache."""
+
+    sentences: Sentences
+    planned: PlannedBatch  # Its rows index `sentences`.
+    memory: MemoryInputs
+    weight: np.float32
+    seed: np.ndarray
+
+
+class Batches:
+    def __init__(
+        self,
+        sentences: TrainingSet,
+        config: TrainingConfig,
+        mask_id: int,
+        memory_vectors: np.ndarray | None = None,
+    ) -> None:
+        self._sentences = sentences
+        self._config = config
+        self._mask_id = mask_id
+        self._memory_vectors = memory_vectors
+        self.order = BatchOrder(sentences, config, by_document=memory_vectors is not None)
+
+    def dataset(self, position: int, replicas: range, total_replicas: int) -> tf.data.Dataset:
+        """From batch `position` on, one element for each of `replicas` in turn."""
+
+        def excerpts() -> Iterator[_Excerpt]:
+            for number, planned in enumerate(self.order.starting_at(position), position):
+                for replica in replicas:
+                    yield self._share(planned, number, replica, total_replicas)
+
+        dataset = tf.data.Dataset.from_generator(excerpts, output_signature=self._signature())
+        dataset = dataset.apply(tf.data.experimental.assert_cardinality(tf.data.INFINITE_CARDINALITY))
+        return dataset.map(self._to_batch).prefetch(2 * len(replicas))
+
+    def _share(self, planned: PlannedBatch, number: int, replica: int, replicas: int) -> _Excerpt:
+        has_rows = replica < len(planned.rows)
+        mine = slice(replica, None, replicas) if has_rows else slice(1)
+        rows, before, after = (part[mine] for part in planned)
+        context = self._sentences.context
+        around = rows[:, None] + np.arange(-context.sentences_before, context.source_next + 1)
+        needed = np.unique(np.clip(around, 0, len(self._sentences) - 1))
+        sentences = self._sentences.read(needed)
+        memory = MemoryInputs(np.zeros(0, np.int32), np.zeros((0, 0), np.float32))
+        if self._memory_vectors is not None:
+            cells = self._sentences.rows_of(np.unique(self._sentences.document[rows]))
+            memory = MemoryInputs(self._sentences.document[cells], self._memory_vectors[cells])
+            sentences = sentences._replace(place=np.searchsorted(cells, needed))
+        return _Excerpt(
+            sentences,
+            PlannedBatch(np.searchsorted(needed, rows), before, after),
+            memory,
+            weight=np.float32(has_rows),
+            seed=np.array([self._config.seed, number * replicas + replica]),
+        )
+
+    def _to_batch(self, excerpt: _Excerpt) -> Batch:
+        rows, before, after = excerpt.planned
+        window = build_windows(excerpt.sentences, rows, self._sentences.context, before, after)
+        if rate := self._config.coword_dropout:
+            draws = tf.random.stateless_uniform(tf.shape(window.source), -excerpt.seed - 1)
+            masked = (draws < rate) & (window.source != padded.PAD)
+            window = window._replace(source=tf.where(masked, self._mask_id, window.source))
+        return Batch(window, excerpt.memory, excerpt.weight, excerpt.seed)
+
+    def _signature(self) -> _Excerpt:
+        vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
+        width = 0 if self._memory_vectors is None else self._memory_vectors.shape[1]
+        return _Excerpt(
+            Sentences(table, table, vector, vector),
+            PlannedBatch(vector, vector, vector),
+            MemoryInputs(vector, tf.TensorSpec([None, width])),
+            weight=tf.TensorSpec([]),
+            seed=tf.TensorSpec([2], tf.int64),
+        )

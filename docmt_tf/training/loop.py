@@ -1,0 +1,213 @@
+"""The one training loop: a list of stages, each a run of steps."""
+
+import dataclasses
+import functools
+import logging
+import math
+import signal
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.documents.document import Document
+from docmt_tf.errors import UserError
+from docmt_tf.models.run_folder import RunFolder
+from docmt_tf.models.translation_model import Stage, TranslationModel
+from docmt_tf.models.weight_file import write_weights
+from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.progress import progress_bar
+from docmt_tf.training.batches import Batches
+from docmt_tf.training.checkpoints import Checkpoint, Progress, write_checkpoint
+from docmt_tf.training.cluster import Cluster
+from docmt_tf.training.config import TrainingConfig
+from docmt_tf.training.interruption import StopRequests, TrainingInterrupted
+from docmt_tf.training.mirror import Mirror
+from docmt_tf.training.schedules import learning_rate
+from docmt_tf.training.summaries import Summaries
+from docmt_tf.training.updater import StepResult, Updater
+
+_MOST_SKIPS_IN_A_ROW = 50
+
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    """What the stages share."""
+
+    model: TranslationModel
+    mirror: Mirror
+    sentences: TrainingSet
+    dev: Sequence[Document]
+    config: TrainingConfig
+    folder: RunFolder
+    cluster: Cluster
+    summaries: Summaries
+    on_best: Callable[[TranslationModel], object] | None = None
+
+
+def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) -> None:
+    progress = resumed.progress if resumed else Progress(stages[0].name)
+    first = [stage.name for stage in stages].index(progress.stage)
+    for stage in stages[first:]:
+        if stage.name != progress.stage:
+            progress = Progress(stage.name, progress.step)
+        loop = StageLoop(run, stage, progress)
+        if resumed and progress is resumed.progress:
+            loop.updater.optimizer.restore(resumed.optimizer)
+        loop.train()
+
+
+class StageLoop:
+    def __init__(self, run: Run, stage: Stage, progress: Progress) -> None:
+        self._run, self._stage, self._progress = run, stage, progress
+        self._config = run.config.for_stage(stage.name)
+        if run.cluster.is_chief and not progress.stage_step:
+            run.folder.best.unlink(missing_ok=True)  # An earlier stage's best is no candidate.
+        vectors = self._memory_vectors() if stage.reads_memory else None
+        self._batches = Batches(run.sentences, self._config, run.model.vocabulary.unknown_id, vectors)
+        self._steps_per_epoch = self._batches.order.batches_per_epoch / self._config.batches_per_step
+        epochs = self._config.max_epochs or math.inf
+        self._total_steps = math.ceil(min(self._config.max_steps, epochs * self._steps_per_epoch))
+        self._meter = _Meter()
+        self.updater = Updater(run.model, stage, self._config, run.cluster)
+
+    def train(self) -> None:
+        progress = self._progress
+        if self._is_over():
+            _log.info("The %s stage already ended at its step %d.", progress.stage, progress.stage_step)
+            return
+        position = progress.stage_step * self._config.batches_per_step
+        batches = self._run.cluster.distribute(functools.partial(self._batches.dataset, position))
+        description = f"Training ({progress.stage})"
+        with (
+            StopRequests() as stop,
+            progress_bar(self._total_steps, description, "step", progress.stage_step) as bar,
+        ):
+            while not self._is_over():
+                rate = self._rate(progress.stage_step + 1)
+                result = self._meter.time(self.updater.step, batches, rate, progress.updates)
+                progress.step += 1
+                progress.stage_step += 1
+                bar.set_postfix(loss=f"{result.loss:.3f}", refresh=False)
+                bar.update()
+                self._report(result, rate)
+                self._evaluate_and_save(stop)
+
+    def _rate(self, step: int) -> float:
+        return learning_rate(
+            self._config,
+            step,
+            total_steps=self._total_steps,
+            steps_per_epoch=self._steps_per_epoch,
+            width=self._run.model.config.network.width,
+        )
+
+    def _is_over(self) -> bool:
+        progress, patience = self._progress, self._config.patience or math.inf
+        return progress.stage_step >= self._total_steps or progress.evaluations_since_best >= patience
+
+    def _is_due(self, period: int) -> bool:
+        return self._progress.stage_step % period == 0 or self._is_over()
+
+    def _report(self, result: StepResult, rate: float) -> None:
+        step, skipped = self._progress.step, self._progress.updates.skipped_in_a_row
+        if skipped >= _MOST_SKIPS_IN_A_ROW:
+            raise UserError(
+                f"Training diverged: {skipped} gradients in a row were not finite. "
+                "Lower --learning_rate or set --clip_norm."
+            )
+        if skipped:
+            _log.warning("Step %d is skipped: its gradient is not finite.", step)
+        elif self._is_due(self._config.log_every):
+            values = {"learning_rate": rate, "gradient_norm": result.gradient_norm}
+            values |= self._meter.flush()
+            self._run.summaries.scalars({f"train/{name}": v for name, v in values.items()}, step)
+
+    def _evaluate_and_save(self, stop: StopRequests) -> None:
+        run, config, progress = self._run, self._config, self._progress
+        period = config.evaluate_every or config.checkpoint_every
+        if run.dev and self._stage.translates and self._is_due(period):
+            # The chief decides, so that workers cannot disagree about when to stop.
+            improved = run.cluster.anyone(run.cluster.is_chief and self._evaluate())
+            progress.evaluations_since_best = 0 if improved else progress.evaluations_since_best + 1
+            if progress.evaluations_since_best == config.patience:
+                _log.info("Stopping early: no new best in %d evaluations.", config.patience)
+        stopping = run.cluster.anyone(bool(stop.received))
+        if run.cluster.is_chief and (stopping or self._is_due(config.checkpoint_every)):
+            self._save(is_last=stopping or self._is_over())
+        if stopping:
+            _log.info("Stopped and saved at step %d. The same command resumes.", progress.step)
+            raise TrainingInterrupted(stop.received or signal.SIGTERM)
+
+    def _evaluate(self) -> bool:
+        """Returns whether these weights are the best so far."""
+        run, progress, metric = self._run, self._progress, self._config.dev_metric
+        weights = trainable_arrays(run.model)
+        run.mirror.reflect(weights)
+        metrics, samples = run.mirror.evaluate(run.dev, with_bleu=metric == "bleu")
+        run.summaries.scalars({f"dev/{name}": v for name, v in metrics.items()}, progress.step)
+        run.summaries.text("dev/samples", samples, progress.step)
+        shown = ", ".join(f"{name} {value:.3f}" for name, value in metrics.items())
+        _log.info("Step %d: dev %s.", progress.step, shown)
+        # Early on, or on very short sentences, BLEU ties; the loss then decides.
+        score = metrics.get("bleu", 0) - metrics["loss"] * (1e-6 if metric == "bleu" else 1)
+        if not score > (-math.inf if progress.best_score is None else progress.best_score):
+            return False
+        try:
+            write_weights(run.folder.best, weights, {"step": progress.step, **metrics})
+            progress.best_score = score
+            if run.on_best:
+                run.on_best(run.mirror.model)
+        except OSError as error:
+            _log.warning("The new best model was not stored (%s). Training goes on.", error)
+        return True
+
+    def _save(self, is_last: bool) -> None:
+        weights, slots = trainable_arrays(self._run.model), self.updater.optimizer.arrays()
+        if not all(np.isfinite(values).all() for values in weights.values()):
+            raise UserError("Training diverged, and was not saved. Lower --learning_rate.")
+        try:
+            checkpoint = Checkpoint(weights, slots, self._progress)
+            write_checkpoint(self._run.folder, checkpoint, self._config.keep_checkpoints)
+        except OSError as error:
+            if is_last:
+                raise
+            _log.warning("No checkpoint was written (%s). The one before it stands.", error)
+
+    def _memory_vectors(self) -> np.ndarray:
+        """Made once, by the model that the stage starts with, and kept for resuming."""
+        run, path = self._run, self._run.folder.path / "memory-vectors.npy"
+        if run.cluster.is_chief and not (self._progress.stage_step and path.exists()):
+            run.mirror.reflect(trainable_arrays(run.model))
+            run.mirror.write_memory_vectors(run.sentences, path)
+        run.cluster.anyone(False)  # Waits for the chief.
+        vectors = np.load(path, mmap_mode="r")
+        if len(vectors) != len(run.sentences):
+            raise UserError(f"{path} was made from another corpus. Delete it to draft this one.")
+        return vectors
+
+
+class _Meter:
+    """Averages over the steps since the last summary."""
+
+    def __init__(self) -> None:
+        self._results: list[StepResult] = []
+        self._seconds = 0.0
+
+    def time(self, step: Callable[..., StepResult], *arguments: object) -> StepResult:
+        started = time.perf_counter()
+        result = step(*arguments)
+        if math.isfinite(result.loss):
+            self._seconds += time.perf_counter() - started
+            self._results.append(result)
+        return result
+
+    def flush(self) -> dict[str, float]:
+        tokens = sum(result.tokens for result in self._results)
+        loss = sum(result.loss * result.tokens for result in self._results) / tokens
+        values = {"loss": loss, "tokens_per_second": tokens / self._seconds}
+        self._results, self._seconds = [], 0.0
+        return values

@@ -1,0 +1,88 @@
+"""The model as it will be used, kept beside the one that is trained."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf import atomic
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.data.windows import Sentences
+from docmt_tf.decoding.document_decoder import DocumentDecoder
+from docmt_tf.decoding.live_backend import LiveBackend
+from docmt_tf.decoding.pieces import translate_documents
+from docmt_tf.decoding.scorer import Scorer
+from docmt_tf.documents.document import Document
+from docmt_tf.evaluation.metrics import bleu
+from docmt_tf.models.run_folder import Blueprint
+from docmt_tf.models.stored_model import create_model
+from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.models.weights import Weights, assign
+from docmt_tf.progress import progress_bar
+
+_SAMPLE_SENTENCES = 8
+_SENTENCES_PER_CALL = 2000
+
+
+class Mirror:
+    """Float32, on one device, with the adapter merged: dev scores are those users will get."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._blueprint = blueprint
+
+    @functools.cached_property
+    def model(self) -> TranslationModel:
+        return create_model(self._blueprint.config, self._blueprint.vocabulary)
+
+    @functools.cached_property
+    def _backend(self) -> LiveBackend:
+        return LiveBackend(self.model, self.model.config.search)
+
+    @functools.cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.model, self.model.config.search)
+
+    def reflect(self, trained: Weights) -> None:
+        assign(self.model, self._blueprint.with_weights(trained).weights)
+
+    def evaluate(self, dev: Sequence[Document], with_bleu: bool) -> tuple[dict[str, float], str]:
+        """The dev metrics, and the first sentences' translations to look at."""
+        references = [document.target for document in dev]
+        pieces = self.model.vocabulary.target.ragged(tf.constant([*itertools.chain(*references)]))
+        tokens = int(tf.size(pieces)) + int(pieces.nrows())
+        metrics = {"loss": -sum(map(sum, self._scorer.documents(dev))) / tokens}
+        sources = [d.source for d in dev] if with_bleu else [dev[0].source[:_SAMPLE_SENTENCES]]
+        hypotheses = translate_documents(self._backend, sources)
+        if with_bleu:
+            metrics["bleu"] = bleu(hypotheses, [references], self.model.config.target_language)
+        shown = zip(dev[0].source, hypotheses[0][:_SAMPLE_SENTENCES], dev[0].target, strict=False)
+        return metrics, "\n\n".join(
+            f"{number} source:    {source}\n{number} model:     {model}\n{number} reference: {target}"
+            for number, (source, model, target) in enumerate(shown, 1)
+        )
+
+    def write_memory_vectors(self, sentences: TrainingSet, path: Path) -> None:
+        """For each training sentence, its frozen summary and its generated translation's state."""
+        vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
+        signature = [Sentences(table, table, vector, vector)]
+        compute = tf.function(self._memory_vectors, signature, autograph=False)
+        shape = len(sentences), self.model.summary_width + self.model.config.network.width
+        bounds = sentences.document_bounds
+        cuts = np.unique(bounds[np.searchsorted(bounds, range(0, bounds[-1], _SENTENCES_PER_CALL))])
+        with atomic.publishing(path) as draft, draft.open("wb") as file:
+            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+            np.lib.format.write_array_header_1_0(file, header)
+            with progress_bar(len(sentences), "Drafting", "sentence") as bar:
+                for rows in filter(len, np.split(np.arange(len(sentences)), cuts)):
+                    file.write(compute(sentences.read(rows)).numpy().astype("<f4").tobytes())
+                    bar.update(len(rows))
+
+    def _memory_vectors(self, sentences: Sentences) -> tf.Tensor:
+        decoder = DocumentDecoder(self.model, self.model.config.search)
+        states = tf.zeros([tf.size(sentences.place), self.model.config.network.width])
+        if self.model.revises:
+            states = decoder.draft(sentences, memory=None).state[:, 0]
+        return tf.concat([decoder.summarize(sentences.source), states], 1)

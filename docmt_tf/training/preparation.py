@@ -1,0 +1,93 @@
+"""From a job's files and flags to a blueprint and a training set."""
+
+import functools
+import itertools
+import logging
+from collections.abc import Iterator
+
+import numpy as np
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.data import token_cache
+from docmt_tf.data.token_cache import TokenizedCorpus
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
+from docmt_tf.data.vocabulary_training import learn_shortlist, train_vocabulary
+from docmt_tf.decoding.limits import check_memory_size
+from docmt_tf.documents.text_file import read_lines
+from docmt_tf.models.run_folder import Blueprint
+from docmt_tf.models.stored_model import StoredModel
+from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
+from docmt_tf.options import require
+from docmt_tf.training.job import TrainingJob
+
+_log = logging.getLogger(__name__)
+
+
+class Preparation:
+    def __init__(self, job: TrainingJob) -> None:
+        self._job = job
+        self._keys = [token_cache.content_key(files, job.reader_options) for files in job.corpora]
+
+    @property
+    def corpus_keys(self) -> list[str]:
+        return [key.hex() for key in self._keys]
+
+    def blueprint(self, start: StoredModel | None) -> Blueprint:
+        job, setup = self._job, self._job.setup
+        if start is None:
+            config, vocabulary = ModelConfig().updated(job.settings), self._new_vocabulary()
+        else:
+            conflicts = start.config.network.conflicts(job.settings)
+            conflicts += start.config.language_conflicts(job.settings)
+            require(not conflicts, f"--model={job.start} does not fit {', '.join(conflicts)}.")
+            config = start.config.updated(job.settings)
+            vocabulary = start.vocabulary.extended([BREAK_PIECE, *setup.added_letters])
+        job.config.check_against(config.context)
+        require(
+            job.config.context_discount or config.search.target_context == "force",
+            "With --context_discount=0 a model never learns to write its context: "
+            "use --target_context=force.",
+        )
+        if setup.shortlist_from:
+            lines = itertools.chain.from_iterable(map(read_lines, setup.shortlist_paths))
+            vocabulary = learn_shortlist(vocabulary, lines)
+        if start is None or not setup.adapter_rank:
+            return Blueprint(config, vocabulary, NO_ADAPTER)
+        require(
+            config.network.architecture == "transformer",
+            "--adapter_rank adapts a Transformer; a recurrent model is fine-tuned in full.",
+        )
+        return Blueprint(config, vocabulary, Adapter(setup.adapter_rank, len(start.vocabulary)), start)
+
+    def training_set(self, blueprint: Blueprint) -> TrainingSet:
+        job, vocabulary, context = self._job, blueprint.vocabulary, blueprint.config.context
+        corpora = []
+        for files, key in zip(job.corpora, self._keys, strict=True):
+            write = functools.partial(token_cache.write_tokens, job.read(files), vocabulary)
+            key += vocabulary.fingerprint()
+            folder = token_cache.cached(job.cache_dir, key, f"tokens of {files.name}", write)
+            corpora.append(TokenizedCorpus.open(files.name, folder))
+        sentences = TrainingSet(corpora, job.weights, context, job.config.max_length)
+        for line in sentences.describe():
+            _log.info("%s", line)
+        if context.has_memory:
+            check_memory_size(np.diff(sentences.document_bounds).max())
+        return sentences
+
+    def _new_vocabulary(self) -> Vocabulary:
+        setup = self._job.setup
+        options = setup.vocabulary_size, setup.vocabulary_type, setup.vocabulary_threshold
+        folder = token_cache.cached(
+            self._job.cache_dir,
+            b"".join(self._keys) + repr(options).encode(),
+            "vocabulary",
+            lambda folder: train_vocabulary(self._all_sentences, *options).save(folder),
+        )
+        return Vocabulary.load(folder)
+
+    def _all_sentences(self) -> Iterator[str]:
+        for files in self._job.corpora:
+            for document in self._job.read(files):
+                yield from document.source
+                yield from document.target

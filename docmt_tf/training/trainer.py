@@ -1,0 +1,135 @@
+"""Starts or resumes a run."""
+
+import contextlib
+import dataclasses
+import logging
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import filelock
+import keras
+
+from docmt_tf import atomic
+from docmt_tf.errors import UserError
+from docmt_tf.models.loading import load_model
+from docmt_tf.models.run_folder import Blueprint, RunFolder
+from docmt_tf.models.stored_model import StoredModel, create_model
+from docmt_tf.models.translation_model import Stage, TranslationModel
+from docmt_tf.models.weights import assign, named_variables
+from docmt_tf.options import require
+from docmt_tf.training.checkpoints import Checkpoint, read_latest
+from docmt_tf.training.cluster import Cluster
+from docmt_tf.training.job import TrainingJob
+from docmt_tf.training.loop import Run, run_stages
+from docmt_tf.training.mirror import Mirror
+from docmt_tf.training.preparation import Preparation
+from docmt_tf.training.record import check_resumable, write_record
+from docmt_tf.training.summaries import Summaries
+
+_POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
+
+_log = logging.getLogger(__name__)
+
+
+def train(
+    job: TrainingJob,
+    cluster: Cluster | None = None,
+    on_best: Callable[[TranslationModel], object] | None = None,
+) -> None:
+    """Trains until the last stage ends. `on_best` gets the model at each new best dev score."""
+    cluster = cluster or Cluster()
+    folder = RunFolder(job.model_dir)
+    dev = list(job.read(job.dev)) if job.dev else []
+    preparation = Preparation(job)
+    with _exclusive(job.model_dir) if cluster.is_chief else contextlib.nullcontext():
+        is_new = not (folder.checkpoints() or folder.best.exists())
+        start = _load_start(job)
+        blueprint = preparation.blueprint(start) if is_new else folder.read_blueprint()
+        if not is_new:
+            check_resumable(job, blueprint.config, preparation.corpus_keys)
+        sentences = preparation.training_set(blueprint)
+        if is_new and cluster.is_chief:
+            write_record(job, preparation.corpus_keys)
+            folder.write_blueprint(blueprint)
+        resumed = read_latest(folder)
+        require(
+            cluster.all_equal(resumed.progress.step if resumed else 0),
+            f"The workers see different checkpoints: {job.model_dir} must be a shared folder.",
+        )
+        model = _create(blueprint, job, cluster)
+        stages = _initialize(model, blueprint, start, resumed)
+        summaries = Summaries(job.model_dir / "tensorboard" if cluster.is_chief else None)
+        summaries.text("flags", _as_flags(job, blueprint), resumed.progress.step if resumed else 0)
+        count = sum(weight.numpy().size for weight in model.trainable_weights)
+        _log.info("Training %s weights on %d device(s).", f"{count:,}", cluster.replicas)
+        mirror = Mirror(blueprint)
+        run = Run(model, mirror, sentences, dev, job.config, folder, cluster, summaries, on_best)
+        run_stages(run, stages, resumed)
+    cluster.anyone(False)  # No worker leaves before the chief has saved.
+
+
+@contextlib.contextmanager
+def _exclusive(folder: Path) -> Iterator[None]:
+    """The system releases the lock when its process ends, however that happens."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise UserError(f"Another process is already training in {folder}.") from None
+    with lock:
+        atomic.remove_drafts(folder)
+        yield
+
+
+def _load_start(job: TrainingJob) -> StoredModel | None:
+    if job.start is None:
+        return None
+    options = {name: job.settings.get(name) for name in ("source_language", "target_language")}
+    return load_model(job.start, weights=job.settings.get("weights", "best"), **options)
+
+
+def _create(blueprint: Blueprint, job: TrainingJob, cluster: Cluster) -> TranslationModel:
+    keras.utils.set_random_seed(job.config.seed)
+    usual = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(_POLICIES[job.config.precision])
+    try:
+        with cluster.strategy.scope():
+            return create_model(blueprint.config, blueprint.vocabulary, blueprint.adapter)
+    finally:
+        keras.config.set_dtype_policy(usual)
+
+
+def _initialize(
+    model: TranslationModel,
+    blueprint: Blueprint,
+    start: StoredModel | None,
+    resumed: Checkpoint | None,
+) -> list[Stage]:
+    """Sets the weights, and returns the stages whose work the starting model has not done."""
+    inherited = start.initialize(model) if start and not resumed else set()
+    if resumed:
+        assign(model, blueprint.base.weights if blueprint.base else {})
+        assign(model, resumed.weights)
+        inherited = set(start.weights) if start else set()
+    variables = named_variables(model)
+    known = {id(variables[name]) for name in inherited & variables.keys()}
+    *earlier, last = model.stages()
+    needed = [
+        stage
+        for stage in earlier
+        if not any(id(weight) in known for weight in stage.weights)
+        or (resumed and resumed.progress.stage == stage.name)
+    ]
+    return [*needed, last]
+
+
+def _as_flags(job: TrainingJob, blueprint: Blueprint) -> str:
+    config = blueprint.config
+    values = dict(job.settings)
+    for group in (config.network, config.context, config.search, job.setup, job.config):
+        values |= group.select(dataclasses.asdict(group))
+    return "\n".join(
+        f"--{name}={','.join(map(str, value)) if isinstance(value, tuple) else value}"
+        for name, value in sorted(values.items())
+        if value not in (None, (), "")
+    )

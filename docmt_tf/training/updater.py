@@ -1,0 +1,114 @@
+"""One optimizer step: the same whether one device computes it or many."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from docmt_tf.layers.document_memory import Memory
+from docmt_tf.layers.dropout import Dropout
+from docmt_tf.models.translation_model import Stage, TranslationModel
+from docmt_tf.models.weights import named_variables
+from docmt_tf.training.batches import Batch
+from docmt_tf.training.cluster import Cluster
+from docmt_tf.training.config import TrainingConfig
+from docmt_tf.training.loss import summed_loss
+from docmt_tf.training.optimizer import Optimizer
+
+_STEPS_BEFORE_DOUBLING = 2000
+
+
+@dataclasses.dataclass
+class UpdateState:
+    applied: int = 0  # A step with a gradient that is not finite is skipped.
+    skipped_in_a_row: int = 0
+    loss_scale: float = 1.0  # Of the summed loss; only float16 changes it.
+
+
+class StepResult(NamedTuple):
+    loss: float  # Per token.
+    gradient_norm: float
+    tokens: float
+
+
+class _Sums(NamedTuple):
+    gradients: list[tf.Tensor]
+    counts: tf.Tensor  # loss, weighted tokens, tokens, sentences
+
+
+class Updater:
+    """Sums token losses over batches and replicas, and only then divides, checks and clips."""
+
+    def __init__(
+        self, model: TranslationModel, stage: Stage, config: TrainingConfig, cluster: Cluster
+    ) -> None:
+        self._model, self._stage, self._config, self._cluster = model, stage, config, cluster
+        trained = {id(weight) for weight in stage.weights}
+        self._variables = {n: v.value for n, v in named_variables(model).items() if id(v) in trained}
+        with cluster.strategy.scope():
+            self.optimizer = Optimizer(self._variables, config)
+        self._gradients: Callable | None = None
+        self._add = self._on_replicas(lambda a, b: tf.nest.map_structure(tf.add, a, b))
+        self._combine = self._on_replicas(self._combine_replicas)
+        self._apply = self._on_replicas(self.optimizer.apply)
+
+    def step(self, batches: Iterator[Batch], rate: float, state: UpdateState) -> StepResult:
+        if self._gradients is None:
+            signature = [batches.element_spec, tf.TensorSpec([])]  # type: ignore[attr-defined]
+            self._gradients = self._on_replicas(self._batch_gradients, signature)
+        scale = tf.constant(state.loss_scale)
+        sums = self._gradients(next(batches), scale)
+        for _ in range(self._config.batches_per_step - 1):
+            sums = self._add(sums, self._gradients(next(batches), scale))
+        gradients, measures = self._combine(sums, scale)
+        result = StepResult(*map(self._cluster.local, measures))
+        is_finite = math.isfinite(result.gradient_norm) and math.isfinite(result.loss)
+        state.applied += is_finite
+        state.skipped_in_a_row = 0 if is_finite else state.skipped_in_a_row + 1
+        if is_finite:
+            self._apply(gradients, tf.constant(rate, tf.float32), tf.constant(float(state.applied)))
+        if self._config.precision == "float16":
+            is_due = state.applied % _STEPS_BEFORE_DOUBLING == 0
+            state.loss_scale *= (2 if is_due else 1) if is_finite else 0.5
+        return result
+
+    def _on_replicas(self, function: Callable, signature: list | None = None) -> Callable:
+        # The strategy would rewrite the function with AutoGraph, which only costs time here.
+        plain = tf.autograph.experimental.do_not_convert(lambda *args: function(*args))
+
+        def run(*args: Any) -> Any:
+            return self._cluster.strategy.run(plain, args)
+
+        return tf.function(run, input_signature=signature, autograph=False)
+
+    def _batch_gradients(self, batch: Batch, loss_scale: tf.Tensor) -> _Sums:
+        config, variables = self._config, list(self._variables.values())
+        dropout = Dropout(config.dropout, batch.seed)
+        with tf.GradientTape() as tape:
+            memory = self._memory(batch, dropout) if self._stage.reads_memory else None
+            predictions = self._stage.predict(batch.window, memory, dropout, config.context_discount)
+            loss = summed_loss(predictions, config.label_smoothing)
+            scaled = loss * batch.weight * loss_scale
+        gradients = tape.gradient(scaled, variables, unconnected_gradients="zero")
+        sizes = tf.cast([tf.size(predictions.labels), tf.size(batch.window.place)], tf.float32)
+        counts = tf.concat([[loss, tf.reduce_sum(predictions.weights)], sizes], 0)
+        return _Sums(list(map(tf.convert_to_tensor, gradients)), counts * batch.weight)
+
+    def _memory(self, batch: Batch, dropout: Dropout) -> Memory | None:
+        vectors = tf.cast(batch.memory.vectors, self._model.compute_dtype)
+        summaries, drafts = tf.split(vectors, [self._model.summary_width, -1], 1)
+        memory = self._model.remember(summaries, batch.memory.document, dropout)
+        return memory and memory.with_drafts(drafts)
+
+    def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:
+        *gradients, counts = tf.distribute.get_replica_context().all_reduce(
+            "SUM", [*sums.gradients, sums.counts]
+        )
+        loss, weighted_tokens, tokens, sentences = tf.unstack(counts, 4)
+        factor = 1 / loss_scale / (weighted_tokens if self._config.loss_per == "token" else sentences)
+        norm = tf.linalg.global_norm(gradients) * factor
+        if self._config.clip_norm:
+            factor *= self._config.clip_norm / tf.maximum(norm, self._config.clip_norm)
+        return [gradient * factor for gradient in gradients], (loss / weighted_tokens, norm, tokens)

@@ -1,0 +1,151 @@
+"""One facade over a live model, an export and a server.
+
+TensorFlow is imported only once a model is loaded: a client of a server never needs it.
+"""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from docmt_tf.config import ModelConfig, SearchConfig
+from docmt_tf.decoding.backend import Backend
+from docmt_tf.decoding.pieces import Alternatives, search_documents, translate_documents
+from docmt_tf.documents.document import Document
+from docmt_tf.documents.passage import Passage
+from docmt_tf.errors import UserError
+from docmt_tf.locations import Kind, locate
+from docmt_tf.options import require
+
+if TYPE_CHECKING:
+    from docmt_tf.decoding.scorer import Scorer
+    from docmt_tf.models.translation_model import TranslationModel
+
+Documents = Sequence[Sequence[str]]
+
+
+class Translator:
+    """Translates documents, each a list of sentences.
+
+    >>> translator = Translator.load("en-de")
+    >>> translator.translate([["I bought a lamp.", "It is old."]])
+    """
+
+    def __init__(self, backend: Backend, model: "TranslationModel | None" = None) -> None:
+        self._backend = backend
+        self._model = model
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path,
+        *,
+        source_language: str | None = None,
+        target_language: str | None = None,
+        weights: str = "best",
+        **search: Any,
+    ) -> Self:
+        """Opens a bundled name, a run folder, an export, or a Hugging Face id or folder.
+
+        `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`.
+        """
+        _check_search(search)
+        require(weights in ("best", "last", "average"), "weights must be best, last or average.")
+        given = {"source_language": source_language, "target_language": target_language}
+        languages = {name: code for name, code in given.items() if code}
+        location = locate(str(model))
+        if location.kind is Kind.EXPORT:
+            from docmt_tf.serving.exported_backend import ExportedBackend
+
+            translator = cls(ExportedBackend(Path(location.path)))
+        else:
+            from docmt_tf.models.loading import load_model
+
+            network = load_model(str(model), weights=weights, **languages).build()
+            translator = cls._of(network, network.config.search.updated(search))
+        translator.check_settings({**languages, **search}, str(model))
+        return translator
+
+    @classmethod
+    def connect(cls, url: str) -> Self:
+        """Uses a TF Serving REST endpoint, such as http://localhost:8501/v1/models/en-de."""
+        from docmt_tf.serving.client import ServerBackend
+
+        return cls(ServerBackend(url))
+
+    @property
+    def config(self) -> ModelConfig | None:
+        """The model's description; None for a server that does not give one."""
+        return self._backend.config
+
+    def translate(self, documents: Documents) -> list[list[str]]:
+        """One translation for each sentence, in the same shape."""
+        return translate_documents(self._backend, documents)
+
+    def n_best(self, documents: Documents, count: int) -> list[list[Alternatives]]:
+        """For each sentence, up to `count` distinct translations with their ranking scores."""
+        from docmt_tf.decoding.live_backend import LiveBackend
+
+        model = self._live("give alternatives")
+        require(count >= 1, "--n_best must be at least 1.")
+        search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
+        found = search_documents(LiveBackend(model, search, search.beam_size), documents)
+        return [[alternatives[:count] for alternatives in lines] for lines in found]
+
+    def score(self, documents: Sequence[Document]) -> list[list[float]]:
+        """The log-probability of each target sentence, given the reference context."""
+        return self._scorer.documents(documents)
+
+    def score_candidates(self, passages: Sequence[Passage]) -> list[list[float]]:
+        return self._scorer.passages(passages)
+
+    def without_context(self) -> Self:
+        """The same weights, translating and scoring each sentence alone."""
+        model = self._live("be run without context")
+        return self._of(model, dataclasses.replace(self._search, use_context=False))
+
+    def export(self, export_dir: str | Path) -> Path:
+        """Adds the next numbered SavedModel under `export_dir`, and returns its folder."""
+        from docmt_tf.serving.export import export_model
+
+        return export_model(self._live("be exported"), self._search, Path(export_dir))
+
+    def check_settings(self, settings: dict[str, Any], name: str) -> None:
+        """Refuses flags that ask for another model, or for a search that an export lacks."""
+        if self.config is None:
+            conflicts = [f"--{flag}" for flag in SearchConfig.select(settings)]
+        else:
+            conflicts = self.config.conflicts(settings) + self._search.conflicts(settings)
+        require(
+            not conflicts,
+            f"{name} does not fit {', '.join(conflicts)}. A model's shape is fixed by training, "
+            "and an export's search by exporting.",
+        )
+
+    @classmethod
+    def _of(cls, model: "TranslationModel", search: SearchConfig) -> Self:
+        from docmt_tf.decoding.live_backend import LiveBackend
+
+        return cls(LiveBackend(model, search), model)
+
+    @property
+    def _search(self) -> SearchConfig:
+        return self.config.search if self.config else SearchConfig()
+
+    @functools.cached_property
+    def _scorer(self) -> "Scorer":
+        from docmt_tf.decoding.scorer import Scorer
+
+        return Scorer(self._live("score"), self._search)
+
+    def _live(self, action: str) -> "TranslationModel":
+        if self._model is None:
+            raise UserError(f"An export or a server cannot {action}: use the model's run folder.")
+        return self._model
+
+
+def _check_search(search: dict[str, Any]) -> None:
+    if unknown := search.keys() - SearchConfig.select(search).keys():
+        raise TypeError(f"Unknown decoding option: {', '.join(sorted(unknown))}.")
+    SearchConfig.of(search)
