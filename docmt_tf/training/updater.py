@@ -103,9 +103,9 @@ class Updater:
         return memory and memory.with_drafts(drafts)
 
     def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:
-        *gradients, counts = tf.distribute.get_replica_context().all_reduce(
-            "SUM", [*sums.gradients, sums.counts]
-        )
+        # A function's arguments have no device until an op of this replica has touched them.
+        local = list(map(tf.identity, [*sums.gradients, sums.counts]))
+        *gradients, counts = tf.distribute.get_replica_context().all_reduce("SUM", local)
         loss, weighted_tokens, tokens, sentences = tf.unstack(counts, 4)
         factor = 1 / loss_scale / (weighted_tokens if self._config.loss_per == "token" else sentences)
         norm = tf.linalg.global_norm(gradients) * factor

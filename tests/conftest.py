@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+import docmt_tf  # noqa: F401 - sets TensorFlow's environment before anything imports it
+
+# The models are tiny, so threads only get in each other's way, and in the other workers'.
+os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_token_cache(tmp_path_factory):
+    from huggingface_hub import constants
+
+    os.environ["HF_HOME"] = constants.HF_HOME  # Downloaded models stay where they are.
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
