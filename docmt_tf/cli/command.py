@@ -101,7 +101,9 @@ class Command(Options):
         return weights
 
     def dev_corpus(self) -> CorpusFiles | None:
-        return _corpus(self.dev_source, self.dev_target, self.dev_docids) if self.dev_source else None
+        return (
+            _corpus(self.dev_source, self.dev_target, self.dev_docids) if self.dev_source else None
+        )
 
     def test_corpora(self) -> list[CorpusFiles]:
         """The test set, once for each reference."""

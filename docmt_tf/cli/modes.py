@@ -60,7 +60,9 @@ class Modes:
         if command.n_best is None:
             translate_files(command.input, command.output, self._translator.translate, options)
             return
-        found = self._translator.n_best(read_layout(command.input, options).documents, command.n_best)
+        found = self._translator.n_best(
+            read_layout(command.input, options).documents, command.n_best
+        )
         self._write_lines(
             f"{number}\t{score:.4f}\t{text}"
             for number, alternatives in enumerate(itertools.chain(*found), 1)
@@ -76,7 +78,9 @@ class Modes:
         if command.output != "-":
             self._write_lines(itertools.chain(*hypotheses))
         language = command.target_language or getattr(translator.config, "target_language", None)
-        metrics = evaluate(hypotheses, self._references, target_language=language, meteor=command.meteor)
+        metrics = evaluate(
+            hypotheses, self._references, target_language=language, meteor=command.meteor
+        )
         if command.cxmi:
             metrics |= cxmi(self._test_set, translator.score, translator.without_context().score)
         self._report(metrics, format_metrics(metrics))
@@ -93,7 +97,9 @@ class Modes:
         if config and config.search.use_context and not config.context.is_sentence_level:
             alone = functools.cache(translator.without_context().score_candidates)
         result = evaluate_contrastive(
-            self._contrastive_items, lambda items: score(tuple(items)), lambda items: alone(tuple(items))
+            self._contrastive_items,
+            lambda items: score(tuple(items)),
+            lambda items: alone(tuple(items)),
         )
         self._report(result, format_contrastive(result))
 
@@ -104,7 +110,10 @@ class Modes:
         command = self._command
         systems = [self._system(name.strip()) for name in command.systems]
         result = compare(
-            systems, self._references, target_language=command.target_language, meteor=command.meteor
+            systems,
+            self._references,
+            target_language=command.target_language,
+            meteor=command.meteor,
         )
         if command.report:
             write_output(command.report, render_report(result, self._test_set, systems))
@@ -160,7 +169,9 @@ class Modes:
     def _contrastive_items(self) -> "list[ContrastiveItem]":
         from docmt_tf.evaluation.contrastive import read_contrastive_set
 
-        return read_contrastive_set(Path(self._command.contrastive_set or ""), self._command.encoding)
+        return read_contrastive_set(
+            Path(self._command.contrastive_set or ""), self._command.encoding
+        )
 
     def _system(self, name: str) -> "System":
         from docmt_tf.evaluation.hypotheses import System, read_hypotheses

@@ -65,7 +65,9 @@ class TrainingSet:
 
         def total(side: str, back: np.ndarray, ahead: np.ndarray | int) -> np.ndarray:
             running = np.concatenate([[0], np.cumsum(self._lengths[side], dtype=np.int64)])
-            return running[np.minimum(rows + ahead + 1, end)] - running[np.maximum(rows - back, first)]
+            return (
+                running[np.minimum(rows + ahead + 1, end)] - running[np.maximum(rows - back, first)]
+            )
 
         return (
             total("source", np.minimum(before, self.context.source_prev), after),
@@ -76,7 +78,9 @@ class TrainingSet:
         """As many rows as there are usable ones, shared among the corpora by their weights."""
         usable = self._usable_rows()
         if len(self._weights):
-            counts = np.ceil(self._weights / self._weights.sum() * sum(map(len, usable))).astype(int)
+            counts = np.ceil(self._weights / self._weights.sum() * sum(map(len, usable))).astype(
+                int
+            )
             usable = [
                 np.resize(generator.permutation(rows), count)
                 for rows, count in zip(usable, counts, strict=True)
@@ -85,7 +89,9 @@ class TrainingSet:
 
     def rows_of(self, documents: np.ndarray) -> np.ndarray:
         bounds = self.document_bounds
-        return np.concatenate([np.arange(bounds[number], bounds[number + 1]) for number in documents])
+        return np.concatenate(
+            [np.arange(bounds[number], bounds[number + 1]) for number in documents]
+        )
 
     def read(self, rows: np.ndarray) -> Sentences:
         """The sentences at ascending `rows`, cut to the longest that a window may be."""

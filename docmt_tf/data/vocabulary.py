@@ -17,6 +17,7 @@ from sentencepiece import sentencepiece_model_pb2
 
 from docmt_tf import atomic
 from docmt_tf.data import padded
+from docmt_tf.data.sentencepiece_op import lasting_tokenizer
 
 BREAK_PIECE = "<break>"
 WORD_START = "▁"
@@ -41,8 +42,7 @@ class Tokenizer:
         self._pieces = self._processor.id_to_piece(list(range(len(self._processor))))
         self._ids = np.array([ids.get(piece, unknown_id) for piece in self._pieces], np.int32)
         self._unknown_id = unknown_id
-        with tf.init_scope():
-            self.resource = tf_text.SentencepieceTokenizer(model)
+        self.resource = lasting_tokenizer(model)
 
     def ragged(self, text: tf.Tensor) -> tf.RaggedTensor:
         pieces = self.resource.tokenize(text)

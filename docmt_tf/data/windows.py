@@ -73,9 +73,17 @@ def closed_by(separator: int, slots: tf.Tensor) -> list[tf.Tensor]:
     An empty slot keeps its separator, so counting them finds the current sentence even at a
     document's edge.
     """
-    return [part for slot in tf.unstack(slots, axis=1) for part in (slot, padded.column(separator, slot))]
+    return [
+        part
+        for slot in tf.unstack(slots, axis=1)
+        for part in (slot, padded.column(separator, slot))
+    ]
 
 
 def opened_by(separator: int, slots: tf.Tensor) -> list[tf.Tensor]:
     """Like `closed_by`, with the separator in front."""
-    return [part for slot in tf.unstack(slots, axis=1) for part in (padded.column(separator, slot), slot)]
+    return [
+        part
+        for slot in tf.unstack(slots, axis=1)
+        for part in (padded.column(separator, slot), slot)
+    ]

@@ -45,5 +45,7 @@ def map_in_batches(
 
 def _growing_array(first: tf.Tensor) -> tf.TensorArray:
     shape = tf.TensorShape([None] * first.shape.rank)
-    array = tf.TensorArray(first.dtype, 1, dynamic_size=True, infer_shape=False, element_shape=shape)
+    array = tf.TensorArray(
+        first.dtype, 1, dynamic_size=True, infer_shape=False, element_shape=shape
+    )
     return array.write(0, first)

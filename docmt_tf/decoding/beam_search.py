@@ -78,12 +78,16 @@ class BeamSearch:
 
         def advance(step: tf.Tensor, active: _Active, finished: Hypotheses) -> tuple:
             output, state = self._model.step(active.state, active.beams.last)
-            return step + 1, *self._choose(step, output, active._replace(state=state), finished, bans)
+            return step + 1, *self._choose(
+                step, output, active._replace(state=state), finished, bans
+            )
 
         # The pass over the prefix already predicts the first token, from one row a sentence.
         first = DecoderOutput(*(part[:, -1:] for part in output))
         active = _Active(tf.range(batch), limits, choices, _root(batch, length), state)
-        finished = Hypotheses.empty(batch, self._beam_size, length, self._model.config.network.width)
+        finished = Hypotheses.empty(
+            batch, self._beam_size, length, self._model.config.network.width
+        )
         loop = (tf.constant(1), *self._choose(tf.constant(0), first, active, finished, bans))
         _, _, finished = tf.while_loop(
             lambda _, active, __: tf.size(active.rows) > 0, advance, loop, any_sizes(loop)

@@ -31,7 +31,9 @@ def context_reach(config: SearchConfig) -> int:
 
 
 class DocumentDecoder:
-    def __init__(self, model: TranslationModel, config: SearchConfig, alternatives: int = 1) -> None:
+    def __init__(
+        self, model: TranslationModel, config: SearchConfig, alternatives: int = 1
+    ) -> None:
         self._model = model
         self._config = config
         self._context = model.config.context
@@ -102,7 +104,9 @@ class DocumentDecoder:
         search = BeamSearch(self._model, self._config)
         length = self._longest(sentences)
 
-        def take_turn(turn: tf.Tensor, turns: tf.Tensor, targets: tf.Tensor, done: Decoded) -> tuple:
+        def take_turn(
+            turn: tf.Tensor, turns: tf.Tensor, targets: tf.Tensor, done: Decoded
+        ) -> tuple:
             rows = padded.indices(turns == turn)
             table = schedule.sentences._replace(target=targets)
             # When generating, the only later turn redoes the failed windows, without context.

@@ -31,7 +31,9 @@ class Lines(NamedTuple):
         whole = tf.ragged.boolean_mask(text[:, None], ~is_long[:, None])
         pieces = tf.concat([whole, cut], 1)
         line = tf.cast(pieces.value_rowids(), tf.int32)
-        return cls(raw, protected, protected.has_words(), tf.strings.strip(pieces.flat_values), line)
+        return cls(
+            raw, protected, protected.has_words(), tf.strings.strip(pieces.flat_values), line
+        )
 
     def sum(self, values: tf.Tensor) -> tf.Tensor:
         """[M, ...] to [N, ...]."""

@@ -18,7 +18,9 @@ SENTENCES_PER_CALL = 1200  # Enough to fill batches; few enough to bound memory.
 class LiveBackend:
     sentences_per_call = SENTENCES_PER_CALL
 
-    def __init__(self, model: TranslationModel, search: SearchConfig, alternatives: int = 1) -> None:
+    def __init__(
+        self, model: TranslationModel, search: SearchConfig, alternatives: int = 1
+    ) -> None:
         self.config: ModelConfig | None = dataclasses.replace(model.config, search=search)
         decoder = TextDecoder(model, search, alternatives)
         signature = [tf.TensorSpec([None], tf.string)]

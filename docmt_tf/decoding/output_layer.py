@@ -42,7 +42,9 @@ class OutputLayer:
         self._never = ~(is_text | is_stop)[self._columns]
 
         self._table = model.output_embedding.matrix()
-        self._full_bias = None if model.output_bias is None else tf.convert_to_tensor(model.output_bias)
+        self._full_bias = (
+            None if model.output_bias is None else tf.convert_to_tensor(model.output_bias)
+        )
         self._kernel, self._bias = self._table, self._full_bias
         if self._shortened:
             self._kernel = tf.gather(self._table, self._columns)
@@ -89,7 +91,9 @@ class OutputLayer:
 
     def _extra_ids(self, window: Window) -> tf.Tensor:
         slots = [window.source_before, window.target_before]
-        ids = tf.concat([window.source, *(s for slot in slots for s in tf.unstack(slot, axis=1))], 1)
+        ids = tf.concat(
+            [window.source, *(s for slot in slots for s in tf.unstack(slot, axis=1))], 1
+        )
         ids = tf.sort(padded.keep(ids, tf.gather(self._is_extra, tf.maximum(ids, 0))))
         earlier = tf.concat([padded.column(padded.PAD, ids), ids], 1)[:, :-1]
         return padded.widen(padded.pack(padded.keep(ids, ids != earlier)), 1)

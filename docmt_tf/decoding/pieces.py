@@ -30,7 +30,9 @@ def translate_documents(backend: Backend, documents: Sequence[Sequence[str]]) ->
     return [[found[0][0] for found in lines] for lines in search_documents(backend, documents)]
 
 
-def search_documents(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[Alternatives]]:
+def search_documents(
+    backend: Backend, documents: Sequence[Sequence[str]]
+) -> list[list[Alternatives]]:
     """For each sentence, its translations and their ranking scores. Blank stays blank."""
     filled = [_filled_lines(number, document) for number, document in enumerate(documents, 1)]
     pieces = [piece for lines in filled for piece in _cut(lines, backend)]

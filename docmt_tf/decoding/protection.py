@@ -58,7 +58,9 @@ def protect(lines: tf.Tensor, known: frozenset[str]) -> Protected:
     opening, lines, closing = _peel(lines)
     for typographic, plain in _PLAIN_FORMS.items():
         if typographic not in known and plain[0] in known:
-            lines = tf.strings.regex_replace(lines, rf"([{_ALPHABETIC}]){typographic}", rf"\1{plain}")
+            lines = tf.strings.regex_replace(
+                lines, rf"([{_ALPHABETIC}]){typographic}", rf"\1{plain}"
+            )
     lines = _flag_unknown(tf.strings.regex_replace(lines, _VERBATIM, rf"{_OPEN}\0{_CLOSE}"), known)
     tokens = tf_text.regex_split(lines, _SPAN, _SPAN).with_row_splits_dtype(tf.int32)
     text = tf.strings.regex_replace(tokens.flat_values, f"[{_LETTER}-{_CLOSE}]", "")

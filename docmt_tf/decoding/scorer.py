@@ -47,11 +47,15 @@ class Scorer:
         vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
         sentences, mask = Sentences(table, table, vector, vector), tf.TensorSpec([None], tf.bool)
         self._translate_gaps = tf.function(self._fill_gaps, [sentences, mask], autograph=False)
-        self._score = tf.function(self._score_ids, [sentences, mask, vector, table], autograph=False)
+        self._score = tf.function(
+            self._score_ids, [sentences, mask, vector, table], autograph=False
+        )
 
     def documents(self, documents: Sequence[Document]) -> list[list[float]]:
         """Scores each target sentence, given the reference context."""
-        return self._run([_Request(d.source, d.target, list(enumerate(d.target))) for d in documents])
+        return self._run(
+            [_Request(d.source, d.target, list(enumerate(d.target))) for d in documents]
+        )
 
     def passages(self, passages: Sequence[Passage]) -> list[list[float]]:
         """Scores each passage's candidates."""
@@ -118,7 +122,9 @@ class Scorer:
         """
         drafts = self._decoder.draft(sentences, memory)
         drafted = sentences._replace(target=self._as_target(drafts.tokens))
-        _, references = self._force(self._windows(drafted, sentences.place, sentences.target), memory)
+        _, references = self._force(
+            self._windows(drafted, sentences.place, sentences.target), memory
+        )
         draft_cells = tf.ensure_shape(drafts.state[:, 0], memory.target.shape)
         cells = tf.where(known[:, None], references, draft_cells)
         return memory._replace(target=cells, draft=draft_cells)

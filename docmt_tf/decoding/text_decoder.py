@@ -31,7 +31,9 @@ class TextResult(NamedTuple):
 
 
 class TextDecoder:
-    def __init__(self, model: TranslationModel, config: SearchConfig, alternatives: int = 1) -> None:
+    def __init__(
+        self, model: TranslationModel, config: SearchConfig, alternatives: int = 1
+    ) -> None:
         self._model = model
         self._config = config
         self._alternatives = alternatives
@@ -125,7 +127,9 @@ class TextDecoder:
             scores=per_document(lines.sum(tf.where(tf.math.is_finite(log_probs), log_probs, 0.0))),
             status=tf.minimum(per_document(pieces - 1), 1) * int(Status.SPLIT),
             fallbacks=per_document(lines.sum(tf.cast(fell_back, tf.int32))),
-            alternatives=tf.stack([lines.finish(texts[:, n]) for n in range(self._alternatives)], 1),
+            alternatives=tf.stack(
+                [lines.finish(texts[:, n]) for n in range(self._alternatives)], 1
+            ),
             ranks=lines.sum(tf.where(wanted[:, None], found.rank, 0.0))
             / tf.cast(pieces, tf.float32)[:, None],
             line_counts=documents.row_lengths(),

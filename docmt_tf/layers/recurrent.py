@@ -56,7 +56,9 @@ class Recurrence(SizedLayer):
             return [tf.where(is_present, *pair) for pair in zip(updated, state, strict=True)]
 
         steps = [tf.transpose(x, [1, 0, 2]) for x in (inputs, *(f[:, :, None] for f in flags))]
-        hidden = tf.scan(advance, steps, initial_state(self.cell, start), reverse=self._backwards)[0]
+        hidden = tf.scan(advance, steps, initial_state(self.cell, start), reverse=self._backwards)[
+            0
+        ]
         return tf.transpose(hidden, [1, 0, 2]), hidden[0 if self._backwards else -1]
 
 

@@ -69,7 +69,9 @@ class RecurrentModel(TranslationModel):
         present = ids != padded.PAD
         states, last = self.encoder(self._embed_source(ids), present, start=start, dropout=dropout)
         decoder_start = tf.tanh(self.bridge(last) if start is None else self.bridge(last) + start)
-        return _Source(self.attention.project(dropout(states), present), decoder_start, context), last
+        return _Source(
+            self.attention.project(dropout(states), present), decoder_start, context
+        ), last
 
     def decode(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
@@ -112,7 +114,9 @@ class RecurrentModel(TranslationModel):
         if self.context_reader is None:
             context, to_readout = tf.repeat(encoding.input_bias, beams, 0), tf.zeros_like(top)
         else:
-            context, to_readout = self.context_reader.attend(source.context, top, embedded, attended)
+            context, to_readout = self.context_reader.attend(
+                source.context, top, embedded, attended
+            )
         inputs = tf.concat([embedded, attended, *[context] * self._takes_context], -1)
         updated = []
         for cell, state, mask in zip(self.cells, states, [1, *masks], strict=True):

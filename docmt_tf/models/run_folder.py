@@ -55,7 +55,9 @@ class RunFolder:
         """Newest first."""
         return sorted((self.path / "checkpoints").glob("step-*.safetensors"), reverse=True)
 
-    def sound_checkpoints(self, skip: str | None = None) -> Iterator[tuple[Weights, dict[str, Any]]]:
+    def sound_checkpoints(
+        self, skip: str | None = None
+    ) -> Iterator[tuple[Weights, dict[str, Any]]]:
         for path in self.checkpoints():
             try:
                 yield read_weights(path, skip)
@@ -110,7 +112,9 @@ class RunFolder:
             )
             additions = json.loads(self._additions.read_bytes())
             vocabulary = base.vocabulary.extended(additions["pieces"])
-            return Blueprint(config, vocabulary.with_shortlist(additions["shortlist"]), adapter, base)
+            return Blueprint(
+                config, vocabulary.with_shortlist(additions["shortlist"]), adapter, base
+            )
         vocabulary = Vocabulary.load(self._vocabulary)
         if not adapter.rank:
             return Blueprint(config, vocabulary, adapter)

@@ -32,7 +32,9 @@ class _Stack(SizedLayer):
         self._width = config.width
         self._scale = config.width**0.5 if config.scale_embeddings else 1.0
         depth = config.decoder_layers if decoder else config.encoder_layers
-        self.blocks = [TransformerBlock(config, adapter_rank, decoder=decoder) for _ in range(depth)]
+        self.blocks = [
+            TransformerBlock(config, adapter_rank, decoder=decoder) for _ in range(depth)
+        ]
         self.norm = Normalization(config) if config.norm_first else None
         self.relative = self.absolute = None
         if config.positions == "relative":

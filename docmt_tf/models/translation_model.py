@@ -101,7 +101,9 @@ class TranslationModel(keras.Model):
             sharpness=sharpness,
         )
         if self.memory.reads_source:
-            self.summarizer = SentenceSummarizer(len(self.vocabulary), width, self.vocabulary.end_id)
+            self.summarizer = SentenceSummarizer(
+                len(self.vocabulary), width, self.vocabulary.end_id
+            )
 
     # What a network implements.
 
@@ -194,7 +196,9 @@ class TranslationModel(keras.Model):
         tokens = padded.pack(tf.concat([prefix, window.target, end], 1))
         labels = tokens[:, 1:]
         encoding = self.encode(window, memory, dropout)
-        output, _ = self.decode(encoding, padded.keep(tokens[:, :-1], labels != padded.PAD), dropout)
+        output, _ = self.decode(
+            encoding, padded.keep(tokens[:, :-1], labels != padded.PAD), dropout
+        )
 
         in_context = tf.sequence_mask(padded.lengths(prefix) - 1, tf.shape(labels)[1])
         weights = tf.where(in_context, context_weight, 1.0)
@@ -207,7 +211,9 @@ class TranslationModel(keras.Model):
     def logits(self, features: tf.Tensor) -> tf.Tensor:
         """[N, width] to float32 [N, vocabulary]."""
         logits = self.output_embedding.logits(features)
-        return logits if self.output_bias is None else tf.nn.bias_add(logits, self.output_bias.value)
+        return (
+            logits if self.output_bias is None else tf.nn.bias_add(logits, self.output_bias.value)
+        )
 
     def stages(self) -> list[Stage]:
         """What training does, in order."""

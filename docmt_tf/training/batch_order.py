@@ -53,7 +53,9 @@ class BatchOrder:
         """Rounds up to the bucket's longest."""
         return -(-lengths // self._config.bucket_width) * self._config.bucket_width
 
-    def _pools(self, rows: np.ndarray, cost: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    def _pools(
+        self, rows: np.ndarray, cost: np.ndarray, generator: np.random.Generator
+    ) -> np.ndarray:
         if not self._by_document:
             return np.zeros_like(rows)
         document = self._sentences.document[rows]

@@ -60,7 +60,9 @@ class Batches:
                     yield self._share(planned, number, replica, total_replicas)
 
         dataset = tf.data.Dataset.from_generator(excerpts, output_signature=self._signature())
-        dataset = dataset.apply(tf.data.experimental.assert_cardinality(tf.data.INFINITE_CARDINALITY))
+        dataset = dataset.apply(
+            tf.data.experimental.assert_cardinality(tf.data.INFINITE_CARDINALITY)
+        )
         return dataset.map(self._to_batch).prefetch(2 * len(replicas))
 
     def _share(self, planned: PlannedBatch, number: int, replica: int, replicas: int) -> _Excerpt:

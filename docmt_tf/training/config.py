@@ -13,9 +13,7 @@ class SetupConfig(Options):
     """A new run's vocabulary and adapter"""
 
     vocabulary_size: int = option(32_000, "Most pieces in a new vocabulary.", least=16)
-    vocabulary_type: str = option(
-        "bpe", "SentencePiece's algorithm.", choices=("bpe", "unigram")
-    )
+    vocabulary_type: str = option("bpe", "SentencePiece's algorithm.", choices=("bpe", "unigram"))
     vocabulary_threshold: int = option(
         0, "Split the pieces that the corpus uses fewer times than this.", least=0
     )
@@ -63,7 +61,9 @@ class TrainingConfig(Options):
     decay_every: int = option(1, "Period of the decay.", least=1)
     decay_unit: str = option("epochs", "Unit of the two above.", choices=("epochs", "steps"))
     clip_norm: float | None = option(None, "Largest global norm of a gradient.", least=1e-9)
-    loss_per: str = option("token", "What the loss is averaged over.", choices=("token", "sentence"))
+    loss_per: str = option(
+        "token", "What the loss is averaged over.", choices=("token", "sentence")
+    )
     precision: str = option(
         "float32", "Type of the activations.", choices=("float32", "bfloat16", "float16")
     )

@@ -67,8 +67,12 @@ class StageLoop:
         if run.cluster.is_chief and not progress.stage_step:
             run.folder.best.unlink(missing_ok=True)  # An earlier stage's best is no candidate.
         vectors = self._memory_vectors() if stage.reads_memory else None
-        self._batches = Batches(run.sentences, self._config, run.model.vocabulary.unknown_id, vectors)
-        self._steps_per_epoch = self._batches.order.batches_per_epoch / self._config.batches_per_step
+        self._batches = Batches(
+            run.sentences, self._config, run.model.vocabulary.unknown_id, vectors
+        )
+        self._steps_per_epoch = (
+            self._batches.order.batches_per_epoch / self._config.batches_per_step
+        )
         epochs = self._config.max_epochs or math.inf
         self._total_steps = math.ceil(min(self._config.max_steps, epochs * self._steps_per_epoch))
         self._meter = _Meter()
@@ -77,7 +81,9 @@ class StageLoop:
     def train(self) -> None:
         progress = self._progress
         if self._is_over():
-            _log.info("The %s stage already ended at its step %d.", progress.stage, progress.stage_step)
+            _log.info(
+                "The %s stage already ended at its step %d.", progress.stage, progress.stage_step
+            )
             return
         position = progress.stage_step * self._config.batches_per_step
         batches = self._run.cluster.distribute(functools.partial(self._batches.dataset, position))
@@ -107,7 +113,9 @@ class StageLoop:
 
     def _is_over(self) -> bool:
         progress, patience = self._progress, self._config.patience or math.inf
-        return progress.stage_step >= self._total_steps or progress.evaluations_since_best >= patience
+        return (
+            progress.stage_step >= self._total_steps or progress.evaluations_since_best >= patience
+        )
 
     def _is_due(self, period: int) -> bool:
         return self._progress.stage_step % period == 0 or self._is_over()

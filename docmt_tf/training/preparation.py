@@ -58,7 +58,9 @@ class Preparation:
             config.network.architecture == "transformer",
             "--adapter_rank adapts a Transformer; a recurrent model is fine-tuned in full.",
         )
-        return Blueprint(config, vocabulary, Adapter(setup.adapter_rank, len(start.vocabulary)), start)
+        return Blueprint(
+            config, vocabulary, Adapter(setup.adapter_rank, len(start.vocabulary)), start
+        )
 
     def training_set(self, blueprint: Blueprint) -> TrainingSet:
         job, vocabulary, context = self._job, blueprint.vocabulary, blueprint.config.context

@@ -45,6 +45,8 @@ def check_resumable(job: TrainingJob, config: ModelConfig, corpus_keys: list[str
     )
     for name, value in dataclasses.asdict(job.config).items():
         if record["training"].get(name, value) != value:
-            _log.warning("--%s is %s; the run began with %s.", name, value, record["training"][name])
+            _log.warning(
+                "--%s is %s; the run began with %s.", name, value, record["training"][name]
+            )
     if record["corpora"] != corpus_keys:
         _log.warning("The training corpora differ from those that the run began with.")

@@ -46,7 +46,9 @@ class Updater:
     ) -> None:
         self._model, self._stage, self._config, self._cluster = model, stage, config, cluster
         trained = {id(weight) for weight in stage.weights}
-        self._variables = {n: v.value for n, v in named_variables(model).items() if id(v) in trained}
+        self._variables = {
+            n: v.value for n, v in named_variables(model).items() if id(v) in trained
+        }
         with cluster.strategy.scope():
             self.optimizer = Optimizer(self._variables, config)
         self._gradients: Callable | None = None
@@ -88,7 +90,9 @@ class Updater:
         dropout = Dropout(config.dropout, batch.seed)
         with tf.GradientTape() as tape:
             memory = self._memory(batch, dropout) if self._stage.reads_memory else None
-            predictions = self._stage.predict(batch.window, memory, dropout, config.context_discount)
+            predictions = self._stage.predict(
+                batch.window, memory, dropout, config.context_discount
+            )
             loss = summed_loss(predictions, config.label_smoothing)
             scaled = loss * batch.weight * loss_scale
         gradients = tape.gradient(scaled, variables, unconnected_gradients="zero")
@@ -107,7 +111,9 @@ class Updater:
         local = list(map(tf.identity, [*sums.gradients, sums.counts]))
         *gradients, counts = tf.distribute.get_replica_context().all_reduce("SUM", local)
         loss, weighted_tokens, tokens, sentences = tf.unstack(counts, 4)
-        factor = 1 / loss_scale / (weighted_tokens if self._config.loss_per == "token" else sentences)
+        factor = (
+            1 / loss_scale / (weighted_tokens if self._config.loss_per == "token" else sentences)
+        )
         norm = tf.linalg.global_norm(gradients) * factor
         if self._config.clip_norm:
             factor *= self._config.clip_norm / tf.maximum(norm, self._config.clip_norm)
