@@ -19,6 +19,7 @@ SIZES = {
     "heads": 2,
     "feed_forward_width": 32,
     "attention_width": 8,
+    "tie_embeddings": "inputs",  # Tied, a random model only repeats its last token.
     "beam_size": 3,
     "block_size": 4,
 }
@@ -63,4 +64,6 @@ def random_model(vocabulary=None, **settings):
     generator = np.random.default_rng(0)
     for variable in named_variables(model).values():
         variable.assign_add(generator.normal(0, 0.3, variable.shape).astype(np.float32))
+    # A likely end, so that translations differ in length.
+    model.output_bias.assign(3.0 * (np.arange(len(model.vocabulary)) == model.vocabulary.end_id))
     return model

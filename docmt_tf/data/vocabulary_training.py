@@ -4,6 +4,7 @@ import io
 import itertools
 import random
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 import sentencepiece
@@ -17,6 +18,9 @@ from docmt_tf.errors import UserError
 _SAMPLE_SIZE = 200_000
 _CHUNK_SIZE = 2000
 _CONTROL_PIECES = 4
+# Text is normalised already, and NFKC would turn m² into m2. One harmless rule is needed all
+# the same, because a model without any writes a log line whenever TensorFlow loads it.
+_NORMALIZATION_RULES = Path(__file__).with_name("tab_to_space.tsv")
 
 
 def normalized_chunks(sentences: Iterable[str]) -> Iterator[tf.Tensor]:
@@ -82,13 +86,15 @@ def _train_sentencepiece(sentences: list[str], size: int, algorithm: str) -> byt
             hard_vocab_limit=False,
             character_coverage=_coverage(sentences, size),
             control_symbols=[BREAK_PIECE],
-            normalization_rule_name="identity",
+            normalization_rule_tsv=str(_NORMALIZATION_RULES),
             max_sentence_length=1 << 16,
             minloglevel=2,
         )
     except RuntimeError as error:
         raise UserError(f"No vocabulary of --vocabulary_size={size} fits: {error}") from error
-    return model.getvalue()
+    proto = sentencepiece_model_pb2.ModelProto.FromString(model.getvalue())
+    proto.normalizer_spec.ClearField("normalization_rule_tsv")  # A path; the rules stay.
+    return proto.SerializeToString()
 
 
 def _coverage(sentences: list[str], size: int) -> float:

@@ -1,0 +1,107 @@
+"""Each mechanism learns a task that the sentence model cannot, through the command line."""
+
+import pytest
+
+from docmt_tf import Translator
+from docmt_tf.evaluation.contrastive import evaluate_contrastive, read_contrastive_set
+from tests import tasks
+
+slow = pytest.mark.slow
+SMALL = "--width=32 --encoder_layers=1 --decoder_layers=1 --attention_width=32 --batch_size=256"
+FAST = "--learning_rate=0.01 --memory_learning_rate=0.005 --warmup_steps=20 --schedule=linear"
+GRU_MEMORY = "--architecture=gru --context=memory"
+
+
+def train(folder, cue, flags, steps):
+    corpus = tasks.write_corpus(folder, cue)
+    options = f"{SMALL} {FAST} --max_steps={steps} {flags}".split()
+    tasks.docmt("--mode=train", f"--model_dir={folder / 'run'}", tasks.TINY, *corpus, *options)
+    return Translator.load(folder / "run")
+
+
+def written_accuracy(translator, cue):
+    documents = tasks.examples(cue, 200, seed=1)
+    translations = translator.translate([document.source for document in documents])
+    pairs = zip(documents, translations, strict=True)
+    return sum(lines[d.position] == d.target[d.position] for d, lines in pairs) / 2
+
+
+def preferred_accuracy(translator, cue, folder):
+    tasks.write_contrastive_set(folder / "set.jsonl", tasks.examples(cue, 200, seed=1))
+    items = read_contrastive_set(folder / "set.jsonl")
+    return evaluate_contrastive(items, translator.score_candidates)["accuracy"]
+
+
+@pytest.mark.parametrize(
+    ("cue", "flags"),
+    [
+        ("previous", "--source_prev=1"),
+        ("next", "--source_next=1"),
+        ("previous", "--source_prev=1 --target_prev=1 --target_context=generate"),
+        pytest.param(
+            "previous",
+            "--source_prev=2 --source_next=1 --target_prev=1 --sample_windows "
+            "--coword_dropout=0.1 --context_discount=0.1 --optimizer=lazy_adam",
+            marks=slow,
+        ),
+        pytest.param("previous", "--architecture=bilstm --source_prev=1", marks=slow),
+        pytest.param(
+            "previous", "--architecture=bilstm --context=multi_source --source_prev=1", marks=slow
+        ),
+        pytest.param(
+            "previous",
+            "--architecture=bilstm --context=multi_source --source_prev=1 --target_prev=1 "
+            "--target_context=generate",
+            marks=slow,
+        ),
+        pytest.param(
+            "previous", "--architecture=gru --context=hierarchical --source_prev=3", marks=slow
+        ),
+    ],
+)
+def test_a_window_model_writes_the_word_that_its_neighbour_decides(tmp_path, cue, flags):
+    assert written_accuracy(train(tmp_path, cue, flags, steps=400), cue) > 95
+
+
+def test_only_target_context_follows_the_previous_translation(tmp_path):
+    translator = train(tmp_path, "target", "--target_prev=1 --block_size=2", steps=300)
+    assert preferred_accuracy(translator, "target", tmp_path) > 95
+    documents = tasks.examples("target", 20, seed=1)
+    for document, lines in zip(
+        documents, translator.translate([d.source for d in documents]), strict=True
+    ):
+        noun, pronoun = lines[document.position - 1].split()[1], lines[document.position].split()[0]
+        assert (noun, pronoun) in tasks.NOUNS.values()
+
+
+@pytest.mark.parametrize(
+    ("cue", "flags"),
+    [
+        ("previous", ""),
+        ("next", ""),
+        ("target", "--source_prev=1"),
+        pytest.param("previous", "--architecture=gru", marks=slow),
+        pytest.param("far", "--source_prev=3 --source_next=1 --target_prev=0", marks=slow),
+    ],
+)
+def test_a_model_that_cannot_see_the_cue_stays_at_chance(tmp_path, cue, flags):
+    assert 35 < preferred_accuracy(train(tmp_path, cue, flags, steps=200), cue, tmp_path) < 65
+
+
+@slow
+@pytest.mark.parametrize(
+    "flags",
+    [
+        f"{GRU_MEMORY} --memory=source --memory_to=context",
+        f"{GRU_MEMORY} --memory=source --memory_to=output",
+        f"{GRU_MEMORY} --memory=target --memory_to=context",
+        f"{GRU_MEMORY} --memory=target --memory_to=output",
+        f"{GRU_MEMORY} --memory=both --memory_to=context",
+        f"{GRU_MEMORY} --memory=both --memory_to=output",
+        "--context=memory --memory=target",
+        "--context=memory --source_prev=1",
+    ],
+)
+def test_a_memory_reaches_a_cue_ten_sentences_away(tmp_path, flags):
+    translator = train(tmp_path, "far", flags, steps=300)
+    assert written_accuracy(translator, "far") > 90
