@@ -1,0 +1,42 @@
+"""What an export says about itself, in a file and through a signature. Needs no TensorFlow."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.decoding import limits
+from docmt_tf.errors import UserError
+
+FORMAT_VERSION = 1
+DESCRIPTION_FILE = Path("assets.extra/docmt.json")
+
+
+def describe(config: ModelConfig, versions: Mapping[str, str]) -> str:
+    description = {
+        "format_version": FORMAT_VERSION,
+        "model": dataclasses.asdict(config),
+        "limits": {
+            "document_lines": limits.MAX_DOCUMENT_LINES,
+            "document_bytes": limits.MAX_DOCUMENT_BYTES,
+            "line_bytes": limits.MAX_LINE_BYTES,
+            "sentence_tokens": limits.MAX_SENTENCE_TOKENS,
+        },
+        "versions": dict(versions),
+    }
+    return json.dumps(description, indent=2) + "\n"
+
+
+def described_config(text: str | bytes, origin: str) -> ModelConfig:
+    """Reads what `describe` wrote. `origin` names the file or server in messages."""
+    try:
+        description = json.loads(text)
+        if (version := description["format_version"]) <= FORMAT_VERSION:
+            return ModelConfig.from_dict(description["model"])
+    except (ValueError, KeyError, TypeError, UserError) as error:
+        raise UserError(f"The description in {origin} is damaged: {error!r}") from error
+    raise UserError(
+        f"{origin} has format version {version}, and this release reads up to "
+        f"{FORMAT_VERSION}: upgrade docmt_tf."
+    )

@@ -1,0 +1,52 @@
+"""Translates with an export on this machine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import tensorflow as tf
+import tensorflow_text  # noqa: F401 - registers the ops that an export uses
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.decoding.backend import Reply
+from docmt_tf.decoding.live_backend import SENTENCES_PER_CALL
+from docmt_tf.errors import UserError
+from docmt_tf.options import require
+from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
+
+# What TensorFlow's loader raises depends on which file is missing or cut short.
+_LOAD_ERRORS = (tf.errors.OpError, OSError, RuntimeError, ValueError, KeyError)
+
+
+class ExportedBackend:
+    sentences_per_call = SENTENCES_PER_CALL
+
+    def __init__(self, path: Path) -> None:
+        description = path / DESCRIPTION_FILE
+        require(
+            description.is_file(),
+            f"{path} is not a whole export of docmt_tf: it has no {DESCRIPTION_FILE}.",
+        )
+        self.config: ModelConfig | None = described_config(
+            description.read_bytes(), str(description)
+        )
+        try:
+            self._export = tf.saved_model.load(str(path))
+        except _LOAD_ERRORS as error:
+            raise UserError(
+                f"The export {path} is damaged, or needs a newer TensorFlow than "
+                f"{tf.__version__}: {_root_cause(error)}"
+            ) from error
+
+    def __call__(self, documents: Sequence[str]) -> list[Reply]:
+        translate = self._export.signatures["serving_default"]
+        tensors = translate(documents=tf.constant(documents, tf.string))
+        outputs = {name: rows.numpy().tolist() for name, rows in tensors.items()}
+        translations = map(bytes.decode, outputs["translations"])
+        return list(map(Reply, translations, outputs["scores"], outputs["status"]))
+
+
+def _root_cause(error: BaseException) -> str:
+    """One line: TensorFlow wraps its errors in each other, and in pages of stack traces."""
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return str(error).strip().partition("\n")[0] or type(error).__name__
