@@ -56,9 +56,7 @@ class TextDecoder:
         written = tf.tensor_scatter_nd_update(
             tf.fill(tf.shape(is_filled), ""), tf.where(is_filled), result.alternatives[:, 0]
         )
-        joined = tf.strings.unsorted_segment_join(
-            written, lines.value_rowids(), tf.size(documents), "\n"
-        )
+        joined = _join_lines(lines.with_flat_values(written))
         refused = _blank_lines(tf.where(status == int(Status.TOO_LARGE), documents, ""))
         return result._replace(translations=joined + refused, status=result.status + status)
 
@@ -160,6 +158,14 @@ def _admit(*inputs: tf.Tensor) -> tuple[list[tf.RaggedTensor], tf.Tensor]:
     ]
     status = tf.where(too_large, int(Status.TOO_LARGE), tf.where(repaired, int(Status.REPAIRED), 0))
     return admitted, status
+
+
+def _join_lines(lines: tf.RaggedTensor) -> tf.Tensor:
+    """The op's own separator would not do: it is left out after empty lines at the start."""
+    document = lines.value_rowids()
+    is_last = tf.range(tf.size(document)) + 1 == tf.gather(lines.row_limits(), document)
+    ended = lines.flat_values + tf.where(is_last, "", "\n")
+    return tf.strings.unsorted_segment_join(ended, document, lines.nrows())
 
 
 def _blank_lines(documents: tf.Tensor) -> tf.Tensor:
