@@ -17,6 +17,9 @@ Alternatives = Sequence[tuple[str, float]]
 # What the graph takes for a blank line. It counts blocks without those, so we must too.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\xad\ufeff\u200b]*")
 _TYPICAL_SENTENCE_BYTES = 200
+# Blocks count from the start of what is sent, so the lines before a piece are filled up to whole
+# blocks. A line without words is not translated, and so costs next to nothing.
+_FILLER = "."
 
 _log = logging.getLogger(__name__)
 
@@ -75,21 +78,21 @@ def _cut(lines: Sequence[str], backend: Backend) -> Iterator[_Piece]:
             if load > backend.sentences_per_call:
                 break
             end += unit
-        first = max(start - before, 0)
-        yield _Piece(lines[first : end + after], slice(start - first, end - first))
+        earlier = lines[max(start - before, 0) : start]
+        lead = [_FILLER] * (-len(earlier) % unit) + list(earlier)
+        yield _Piece(
+            [*lead, *lines[start : end + after]], slice(len(lead), len(lead) + end - start)
+        )
         start = end
 
 
 def _margins(config: ModelConfig) -> tuple[int, int, int]:
-    """Where a piece may start, and the lines it needs before and after.
-
-    Blocks count from the start of what is sent, so they must be sent whole.
-    """
+    """Where a piece may start, and the lines it needs before and after."""
     context, search = config.context, config.search
     if not search.use_context:
         return 1, 0, 0
     unit = search.block_size if context.target_prev and search.target_context == "force" else 1
-    return unit, -(-context.sentences_before // unit) * unit, context.source_next
+    return unit, context.sentences_before, context.source_next
 
 
 def _load(lines: Iterable[str]) -> float:
