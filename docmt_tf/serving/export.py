@@ -14,7 +14,6 @@ import tensorflow_text as tf_text
 
 from docmt_tf import __version__, atomic
 from docmt_tf.config import SearchConfig
-from docmt_tf.errors import UserError
 from docmt_tf.locations import export_versions
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables
@@ -40,7 +39,7 @@ def export_model(model: TranslationModel, search: SearchConfig, export_dir: Path
         try:
             _write(model, search, draft)
         except tf.errors.OpError as error:  # How TensorFlow reports a full disk.
-            raise UserError(f"{version} could not be written: {error.message}") from error
+            raise OSError(f"{version} could not be written: {error.message}") from error
     _log.info("Exported to %s.", version)
     return version
 

@@ -14,7 +14,7 @@ from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
 
 # What TensorFlow's loader raises depends on which file is missing or cut short.
-_LOAD_ERRORS = (tf.errors.OpError, OSError, RuntimeError, ValueError, KeyError)
+_LOAD_ERRORS = (tf.errors.OpError, OSError, RuntimeError, ValueError, LookupError)
 
 
 class ExportedBackend:

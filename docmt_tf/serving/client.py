@@ -1,0 +1,60 @@
+"""Translates through a TF Serving REST endpoint. Needs no TensorFlow."""
+
+import logging
+from collections.abc import Sequence
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.decoding.backend import Reply
+from docmt_tf.errors import UserError
+from docmt_tf.serving.description import described_config
+from docmt_tf.serving.endpoint import Endpoint, MissingSignatureError, TooMuchWorkError
+
+# Seconds of work for a small server, which allows a request 30. It is also the
+# max_batch_size of savedmodels/batching.config, since every sentence may be a document.
+SENTENCES_PER_REQUEST = 32
+
+_log = logging.getLogger(__name__)
+
+
+class ServerBackend:
+    sentences_per_call = SENTENCES_PER_REQUEST
+
+    def __init__(self, url: str) -> None:
+        self._endpoint = Endpoint(url)
+        self.config = self._ask_for_config()
+
+    def __call__(self, documents: Sequence[str]) -> list[Reply]:
+        """A request that is too much for the server is halved, down to single documents."""
+        try:
+            return self._translate(documents) if documents else []
+        except TooMuchWorkError:
+            if len(documents) == 1:
+                raise
+        middle = len(documents) // 2
+        return self(documents[:middle]) + self(documents[middle:])
+
+    def _translate(self, documents: Sequence[str]) -> list[Reply]:
+        outputs = self._endpoint.predict("serving_default", documents=list(documents))
+        match outputs:
+            case {"translations": [*texts], "scores": [*scores], "status": [*status]} if (
+                len(texts) == len(scores) == len(status) == len(documents)
+                and all(isinstance(text, str) for text in texts)
+                and all(isinstance(code, int) for code in status)
+            ):
+                return list(map(Reply, texts, scores, status))
+        raise UserError(
+            f"{self._endpoint.name} does not serve an export of docmt_tf: its reply lacks a "
+            "translation, a score and a status for each document."
+        )
+
+    def _ask_for_config(self) -> ModelConfig | None:
+        name = self._endpoint.name
+        try:
+            outputs = self._endpoint.predict("describe", rows=[""])
+        except MissingSignatureError:
+            _log.warning("%s does not describe its model, so documents are sent whole.", name)
+            return None
+        match outputs:
+            case [str(description)]:
+                return described_config(description, name)
+        raise UserError(f"{name} does not serve an export of docmt_tf: it has no description.")
