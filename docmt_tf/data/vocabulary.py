@@ -54,13 +54,15 @@ class Tokenizer:
 
     @functools.cached_property
     def characters(self) -> frozenset[str]:
-        """The characters that have a piece, and the punctuation that is rewritten to those."""
+        """The characters that have a piece, and punctuation and ligatures rewritten to them."""
         known = {
             piece
             for piece, token in zip(self._pieces, self._ids, strict=True)
             if len(piece) == 1 and token != self._unknown_id
         }
-        variants = map(chr, [*range(0x2000, 0x2070), *range(0xFF00, 0xFF66)])
+        variants = map(
+            chr, [*range(0x2000, 0x2070), *range(0xFB00, 0xFB07), *range(0xFF00, 0xFF66)]
+        )
         rewritten = {c for c in variants if set(self._processor.normalize(c)) <= known}
         return frozenset((known | rewritten) - {WORD_START})
 
