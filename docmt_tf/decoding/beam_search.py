@@ -133,7 +133,9 @@ class BeamSearch:
         """The best continuations in order, enough for a full beam if all end, and their parents."""
         vocabulary, beams, count = self._model.vocabulary, active.beams, self._beam_size + 1
         log_probs, tokens = self._output_layer.likeliest(features, active.choices, bans, count)
-        would_be_empty = (tokens == vocabulary.end_id) & ~beams.has_text[:, :, None]
+        is_last = (step + 1 >= active.limits)[:, None, None]
+        stops = (tokens == vocabulary.end_id) | is_last
+        would_be_empty = stops & ~tf.gather(self._is_visible, tokens) & ~beams.has_text[:, :, None]
         log_probs = tf.where(would_be_empty, IMPOSSIBLE, log_probs)
 
         flat = [tf.size(active.rows), -1]
