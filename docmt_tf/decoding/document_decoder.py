@@ -174,7 +174,7 @@ class DocumentDecoder:
         """Context is tokenised from the text, as it is in training and in `next_sentence`."""
         vocabulary = self._model.vocabulary
         new = vocabulary.target(vocabulary.decode(found.tokens[:, 0]))
-        targets = padded.widen(targets, tf.shape(new)[1])
+        targets = padded.widen(targets, tf.maximum(tf.shape(new)[1], 1))  # `put` needs a column.
         return put(targets, rows, padded.widen(new, tf.shape(targets)[1]))
 
     def _longest(self, sentences: Sentences) -> tf.Tensor:
