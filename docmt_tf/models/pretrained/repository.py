@@ -6,13 +6,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import safetensors
-import safetensors.numpy
-
 from docmt_tf.config import HubModel
 from docmt_tf.errors import UserError
-from docmt_tf.models.weights import Weights
 
 _log = logging.getLogger(__name__)
 
@@ -43,20 +38,11 @@ class Repository:
         except (ValueError, TypeError) as error:
             raise UserError(f"{path} is not a JSON object: {error}") from error
 
-    def read_safetensors(self) -> Weights | None:
-        """The weights as float32, whether they are in one file or in shards."""
-        if single := self.find("model.safetensors"):
-            paths = [single]
-        elif self.find("model.safetensors.index.json"):
-            shards = self.read_json("model.safetensors.index.json")["weight_map"].values()
-            paths = [self.require(shard) for shard in sorted(set(shards))]
-        else:
-            return None
-        try:
-            tensors = [item for path in paths for item in safetensors.numpy.load_file(path).items()]
-        except safetensors.SafetensorError as error:
-            raise UserError(f"The weights of {self.name} are damaged: {error}") from error
-        return {name: values.astype(np.float32, copy=False) for name, values in tensors}
+    def damaged(self, part: str, reason: object) -> UserError:
+        return UserError(
+            f"Cannot read the {part} of {self.name} ({reason}). Download the model again; "
+            "a git clone needs Git LFS."
+        )
 
 
 class HubRepository(Repository):
@@ -98,7 +84,9 @@ class HubRepository(Repository):
             if cached is not None:  # A path, or the note that the hub has no such file.
                 return Path(cached) if isinstance(cached, str) else None
             _log.info("Fetching %s of %s from the Hugging Face hub.", filename, self.name)
-            return Path(huggingface_hub.hf_hub_download(self.name, filename, revision=self._revision))
+            return Path(
+                huggingface_hub.hf_hub_download(self.name, filename, revision=self._revision)
+            )
         except errors.RemoteEntryNotFoundError:
             return None
         except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:

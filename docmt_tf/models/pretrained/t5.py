@@ -1,6 +1,5 @@
 """T5 and T5 v1.1 (Flan-T5) as our Transformer."""
 
-import dataclasses
 import re
 from typing import Any
 
@@ -10,7 +9,14 @@ import sentencepiece
 from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.errors import UserError
+from docmt_tf.models.pretrained.languages import best_match
+from docmt_tf.models.pretrained.pieces import (
+    pieces_in_order,
+    read_sentencepiece,
+    rebuild_sentencepiece,
+)
 from docmt_tf.models.pretrained.repository import Repository
+from docmt_tf.models.pretrained.tensors import read_tensors
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.weights import Weights
 
@@ -21,9 +27,7 @@ def import_t5(
     repository: Repository, settings: dict[str, Any], source: str | None, target: str | None
 ) -> StoredModel:
     source, target, prefix = _choose_task(repository.name, settings, source, target)
-    tensors = repository.read_safetensors()
-    if tensors is None:
-        raise UserError(f"{repository.name} has no model.safetensors; pickles are never opened.")
+    tensors = read_tensors(repository)
     network = _network(settings, tensors)
     vocabulary = _vocabulary(repository, settings, len(tensors["shared.weight"]), prefix)
     config = ModelConfig(network, source_language=source, target_language=target)
@@ -40,13 +44,18 @@ def _choose_task(
     ]
     if not tasks:
         return source, target, ""
-    fitting = [task for task in tasks if source in (None, task[0]) and target in (None, task[1])]
+    fitting = [task for task in tasks if _fits(source, task[0]) and _fits(target, task[1])]
     if len(fitting) != 1:
         pairs = ", ".join(f"{task[0]}-{task[1]}" for task in tasks)
         raise UserError(
             f"{name} translates {pairs}: choose one with --source_language and --target_language."
         )
-    return fitting[0]
+    task_source, task_target, prefix = fitting[0]
+    return source or task_source, target or task_target, prefix
+
+
+def _fits(given: str | None, language: str) -> bool:
+    return not given or best_match(given, [language]) is not None
 
 
 def _network(settings: dict[str, Any], tensors: Weights) -> NetworkConfig:
@@ -78,18 +87,21 @@ def _network(settings: dict[str, Any], tensors: Weights) -> NetworkConfig:
 def _vocabulary(
     repository: Repository, settings: dict[str, Any], size: int, prefix: str
 ) -> Vocabulary:
-    model = repository.require("spiece.model").read_bytes()
+    if repository.find("spiece.model") or not repository.find("tokenizer.json"):
+        model = read_sentencepiece(repository, "spiece.model")
+    else:
+        model = rebuild_sentencepiece(repository)
     processor = sentencepiece.SentencePieceProcessor(model_proto=model)
-    pieces = processor.id_to_piece(list(range(len(processor))))
-    vocabulary = Vocabulary(
-        pieces=(*pieces, *(f"<spare_{token}>" for token in range(len(pieces), size))),
+    ids = {processor.id_to_piece(token): token for token in range(len(processor))}
+    return Vocabulary(
+        pieces=pieces_in_order(repository.name, ids, size),
         source_model=model,
         target_model=model,
         start_id=settings.get("decoder_start_token_id") or 0,
         end_id=settings.get("eos_token_id", 1),
         unknown_id=processor.unk_id(),
+        task_prefix=tuple(processor.encode(prefix.strip())),
     )
-    return dataclasses.replace(vocabulary, task_prefix=tuple(processor.encode(prefix.strip())))
 
 
 def _weights(tensors: Weights, network: NetworkConfig) -> Weights:
@@ -110,9 +122,8 @@ def _block(tensors: Weights, prefix: str, network: NetworkConfig, decoder: bool)
     def kernel(layer: str, *names: str) -> np.ndarray:
         # T5 does not scale its attention scores; we do, so its queries grow to make up for it.
         scales = {"q": np.float32(np.sqrt(network.head_width or 1))}
-        parts = [tensors[f"{prefix}.{layer}.{name}.weight"] for name in names]
-        scaled = [part * scales[n] if n in scales else part for n, part in zip(names, parts, strict=True)]
-        return np.concatenate(scaled).T
+        parts = [tensors[f"{prefix}.{layer}.{name}.weight"] * scales.get(name, 1) for name in names]
+        return np.concatenate(parts).T
 
     last = 2 if decoder else 1
     dense = f"{last}.DenseReluDense"
