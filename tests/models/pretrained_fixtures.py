@@ -1,0 +1,27 @@
+"""The small Hugging Face folders in tests/fixtures/pretrained, and what transformers gave."""
+
+import json
+import shutil
+from pathlib import Path
+
+from docmt_tf.models.loading import load_model
+
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "pretrained"
+KINDS = ("marian", "t5", "t5-v1_1")
+
+
+def load(folder, **languages):
+    return load_model(str(folder), **{"target_language": "it", **languages})
+
+
+def recorded(name):
+    lines = (FIXTURES / "expected" / f"{name}.jsonl").read_bytes().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def copy_of(kind, parent):
+    return shutil.copytree(FIXTURES / kind, parent / kind)
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps({**json.loads(path.read_bytes()), **changes}))

@@ -1,0 +1,81 @@
+"""The recipes in configs/finetune, from a Hugging Face folder to a translation."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from docmt_tf.data.vocabulary import BREAK_PIECE
+from docmt_tf.data.windows import Sentences, build_windows
+from docmt_tf.main import main
+from docmt_tf.models.run_folder import Blueprint, RunFolder
+from docmt_tf.models.stored_model import create_model
+from docmt_tf.models.translation_model import Adapter
+from docmt_tf.models.weights import trainable_arrays
+from tests.models.pretrained_fixtures import FIXTURES, copy_of, load, recorded
+
+RECIPES = Path(__file__).parents[2] / "configs" / "finetune"
+KERNEL = "decoder.blocks.0.feed_forward.expand.kernel"
+
+
+def write_corpus(folder):
+    """Two documents of three sentences."""
+    for side in ("source", "target"):
+        lines = [record[side] for record in recorded("marian")]
+        (folder / side).write_text("\n".join([*lines[:3], "", *lines[3:], ""]), encoding="utf-8")
+    return [f"--train_{side}={folder / side}" for side in ("source", "target")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "recipe"),
+    [
+        ("marian", "adapter"),
+        pytest.param("t5", "full", marks=pytest.mark.slow),
+        pytest.param("marian", "full", marks=pytest.mark.slow),
+        pytest.param("marian", "memory", marks=pytest.mark.slow),
+        pytest.param("t5", "adapter", marks=pytest.mark.slow),
+        pytest.param("t5-v1_1", "memory", marks=pytest.mark.slow),
+    ],
+)
+def test_a_fine_tuned_run_translates_without_its_original(tmp_path, kind, recipe):
+    original, run, output = copy_of(kind, tmp_path), tmp_path / "run", tmp_path / "output"
+    flags = [f"--flagfile={RECIPES / recipe}.cfg", f"--model={original}", f"--model_dir={run}"]
+    flags += ["--target_language=it", "--max_steps=3", "--warmup_steps=0"]
+    assert main(["--mode=train", *flags, *write_corpus(tmp_path)]) == 0
+    shutil.rmtree(original)
+
+    files = [f"--input={tmp_path / 'source'}", f"--output={output}", "--input_format=lines"]
+    assert main(["--mode=translate", f"--model={run}", "--target_language=it", *files]) == 0
+    filled = [bool(line) for line in output.read_text(encoding="utf-8").splitlines()]
+    assert filled == [True] * 3 + [False] + [True] * 3
+
+    before, after = load(FIXTURES / kind), RunFolder(run).load()
+    assert not after.config.context.is_sentence_level
+    assert after.vocabulary.task_prefix == before.vocabulary.task_prefix
+    assert 0 < np.abs(after.weights[KERNEL] - before.weights[KERNEL]).max() < 0.1
+    old, new = (model.weights["source_embedding.table"] for model in (before, after))
+    assert np.array_equal(new[: len(old)], old) == (recipe != "full")
+
+
+@pytest.mark.parametrize("kind", ["marian", "t5-v1_1"])
+def test_a_merged_adapter_computes_what_the_unmerged_one_does(kind):
+    base = load(FIXTURES / kind)
+    config = base.config.updated({"source_prev": 1, "target_prev": 1})
+    vocabulary, adapter = base.vocabulary.extended([BREAK_PIECE]), Adapter(2, len(base.vocabulary))
+    adapted = create_model(config, vocabulary, adapter)
+    base.initialize(adapted)
+    ids = vocabulary.source(tf.constant(["Yes.", "It is old."]))
+    rows = tf.range(2)
+    windows = build_windows(Sentences(ids, ids, 0 * rows, rows), rows, config.context, 1, 1)
+    untrained = adapted(windows)[0].logits
+
+    generator = np.random.default_rng(0)
+    for variable in adapted.trainable_weights:
+        variable.assign_add(generator.normal(0, 0.2, variable.shape).astype(np.float32))
+    merged = Blueprint(config, vocabulary, adapter, base).with_weights(trainable_arrays(adapted))
+
+    trained = adapted(windows)[0].logits
+    assert np.abs(trained - untrained).max() > 0.1
+    np.testing.assert_allclose(merged.build()(windows)[0].logits, trained, atol=1e-4)
