@@ -63,6 +63,11 @@ class ContextConfig(Options):
     source_prev: int = option(0, "Previous source sentences in the window.", least=0, most=16)
     source_next: int = option(0, "Next source sentences in the window.", least=0, most=16)
     target_prev: int = option(0, "Previous target sentences in the window.", least=0, most=16)
+    aligned_attention: bool = option(
+        False,
+        "A Transformer's target sentences attend to their own source sentence only, so context "
+        "flows through self-attention and a neighbour is never translated by mistake.",
+    )
     memory: str = option(
         "both", "The memories of --context=memory.", choices=("source", "target", "both")
     )
@@ -155,6 +160,10 @@ class ModelConfig:
                 f"--context={context.context} extends a recurrent network: use "
                 "--architecture=bilstm or gru, or --context=concat with the Transformer.",
             )
+        require(
+            self.network.architecture == "transformer" or not context.aligned_attention,
+            "--aligned_attention applies to the Transformer only.",
+        )
         if self.search.target_context == "generate":
             require(
                 context.target_prev <= context.source_prev,

@@ -17,5 +17,5 @@ def progress_bar(total: int, description: str, unit: str, initial: int = 0) -> t
         maxinterval=30,
         smoothing=0.05,
         dynamic_ncols=True,
-        leave=None,
+        leave=None,  # Stays on screen unless it is nested in another.
     )

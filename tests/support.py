@@ -27,7 +27,7 @@ SIZES = {
 # One of each way in which a system can differ from the others.
 MECHANISMS = {
     "sentence": {},
-    "force": {"source_prev": 1, "source_next": 1, "target_prev": 1},
+    "force": {"source_prev": 1, "source_next": 1, "target_prev": 1, "aligned_attention": True},
     "generate": {"source_prev": 2, "target_prev": 1, "target_context": "generate"},
     "bilstm-concat": {"architecture": "bilstm", "source_prev": 1, "target_prev": 1},
     "multi-source": {"architecture": "bilstm", "context": "multi_source", "source_prev": 1},

@@ -1,6 +1,6 @@
 """What metrics need to know about a target language."""
 
-import re
+import langcodes
 
 # sacrebleu's defaults for Japanese and Korean need MeCab, which few machines have.
 _BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "ko": "char"}
@@ -40,4 +40,7 @@ def snowball_stemmer(language: str | None) -> str | None:
 
 
 def _without_region(language: str | None) -> str:
-    return re.split("[-_]", language or "")[0].lower()
+    """`zho`, `cmn_Hans` and `zh-TW` all give `zh`."""
+    if not language or not langcodes.tag_is_valid(language):
+        return ""
+    return langcodes.Language.get(language).prefer_macrolanguage().language or ""

@@ -27,14 +27,11 @@ class Memory(NamedTuple):
 class DocumentMemory(SizedLayer):
     """Gives each sentence a read of the others, projected to `output_width`."""
 
-    def __init__(
-        self, kind: str, *, width: int, query_width: int, output_width: int, sharpness: float
-    ) -> None:
+    def __init__(self, kind: str, *, width: int, query_width: int, output_width: int) -> None:
         super().__init__()
         self.reads_source = kind != "target"
         self.reads_target = kind != "source"
         self._width = width
-        self._sharpness = sharpness
         if self.reads_source:
             self.summary_norm = built(keras.layers.LayerNormalization(), None, 2 * width)
             self.forward = Recurrence("gru", 2 * width, query_width // 2)
@@ -69,12 +66,14 @@ class DocumentMemory(SizedLayer):
         if self.reads_source:
             reads.append(self._read(queries, memory.source, others))
         if self.reads_target:
-            target_queries = tf.gather(memory.draft, place) + self.target_query(queries)
-            reads.append(self._read(target_queries, memory.target, others))
+            # At full size the draft picks the cells most like itself so sharply that no
+            # gradient reaches the others.
+            drafts = tf.gather(memory.draft, place) * self._width**-0.5
+            reads.append(self._read(drafts + self.target_query(queries), memory.target, others))
         return self.projection(dropout(tf.concat(reads, -1)))
 
     def _read(self, queries: tf.Tensor, cells: tf.Tensor, visible: tf.Tensor) -> tf.Tensor:
-        scores = tf.matmul(queries * self._sharpness, cells, transpose_b=True)
+        scores = tf.matmul(queries * queries.shape[-1] ** -0.5, cells, transpose_b=True)
         weights = tf.nn.softmax(scores + mask_to_bias(visible, self.compute_dtype))
         # The second mask makes a one-sentence document read zero.
         return tf.matmul(weights * tf.cast(visible, weights.dtype), cells)

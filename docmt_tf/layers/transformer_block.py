@@ -63,7 +63,7 @@ class EncodedSource(NamedTuple):
     """What one decoder block attends to."""
 
     memory: KeysAndValues
-    bias: tf.Tensor  # [B, 1, 1, S]
+    bias: tf.Tensor  # [B, 1, T or 1, S]
 
 
 class TransformerBlock(SizedLayer):

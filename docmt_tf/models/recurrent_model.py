@@ -51,7 +51,7 @@ class RecurrentModel(TranslationModel):
         self.readout = Linear(3 * width, width, use_bias=True)
         reader = CONTEXT_READERS.get(config.context.context)
         self.context_reader = reader(network) if reader else None
-        self._add_memory(query_width=2 * width, sharpness=1.0)
+        self._add_memory(query_width=2 * width)
         # Context comes last in the input, so a sentence model's kernel is this one's top rows.
         self._takes_context = bool(reader) or (
             config.context.has_memory and config.context.memory_to == "context"

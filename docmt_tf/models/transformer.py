@@ -23,6 +23,9 @@ from docmt_tf.models.translation_model import (
     TranslationModel,
 )
 
+# The slots of source tokens that belong to no sentence: the task prefix and the end, and padding.
+_EVERY_SLOT, _NO_SLOT = 1000, 1001
+
 
 class _Stack(SizedLayer):
     """The encoder or the decoder."""
@@ -75,19 +78,21 @@ class _Cache(NamedTuple):
     """What a sentence's hypotheses share.
 
     Each step appends the keys and values of all K hypotheses, and these never move. A
-    hypothesis is just a mask over the slots of its ancestors, so reordering a beam copies no
+    hypothesis is just a mask over the entries of its ancestors, so reordering a beam copies no
     cache, and a forced prefix is stored once.
     """
 
     source: list[KeysAndValues]
-    source_bias: tf.Tensor  # [B, 1, 1, S]
-    target: list[KeysAndValues]  # Each [B, heads, slots, head width].
-    slot_steps: tf.Tensor  # [B, slots], the step that filled each slot
+    source_slots: tf.Tensor  # [B, S], each token's sentence in the window
+    target: list[KeysAndValues]  # Each [B, heads, entries, head width].
+    entry_steps: tf.Tensor  # [B, entries], the step that added each
     length: tf.Tensor  # [B], tokens read so far
     input_bias: tf.Tensor  # [B, width]
 
-    def sources(self) -> list[EncodedSource]:
-        return [EncodedSource(memory, self.source_bias) for memory in self.source]
+
+class _Hypothesis(NamedTuple):
+    ancestors: tf.Tensor  # [B, K, entries]
+    breaks: tf.Tensor  # [B, K], how many it has read
 
 
 class Transformer(TranslationModel):
@@ -98,7 +103,7 @@ class Transformer(TranslationModel):
         network = config.network
         self.encoder = _Stack(network, adapter.rank, decoder=False)
         self.decoder = _Stack(network, adapter.rank, decoder=True)
-        self._add_memory(query_width=network.width, sharpness=network.width**-0.5)
+        self._add_memory(query_width=network.width)
 
     def _encode_source(
         self, window: Window, dropout: Dropout
@@ -108,21 +113,22 @@ class Transformer(TranslationModel):
         inputs = self.encoder.place(self.source_embedding(ids), steps[None])
         bias = self.encoder.bias(present[:, None], steps, steps)
         states, _ = self.encoder.run(inputs, bias, dropout)
-        slot = tf.cumsum(tf.cast(ids == self.vocabulary.break_id, tf.int32), axis=1)
-        current = present & (slot == self.config.context.source_prev)
-        return (states, present), masked_mean(states, current)
+        is_shared = (steps < len(self.vocabulary.task_prefix)) | (ids == self.vocabulary.end_id)
+        slots = tf.cumsum(self._is_break(ids), axis=1, exclusive=True)
+        slots = tf.where(present, tf.where(is_shared, _EVERY_SLOT, slots), _NO_SLOT)
+        return (states, slots), masked_mean(states, slots == self.config.context.source_prev)
 
     def decode(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
     ) -> tuple[DecoderOutput, DecoderState]:
-        encoded, source_present = encoding.source
+        encoded, source_slots = encoding.source
         batch, steps = tf.shape(tokens)[0], tf.range(tf.shape(tokens)[1])
         flat = tf.reshape(encoded, [-1, self.config.network.width])
         cache = _Cache(
             source=[block.cross_attention.project(flat, batch) for block in self.decoder.blocks],
-            source_bias=mask_to_bias(source_present, self.compute_dtype)[:, None, None],
+            source_slots=source_slots,
             target=[],
-            slot_steps=tf.tile(steps[None], [batch, 1]),
+            entry_steps=tf.tile(steps[None], [batch, 1]),
             length=padded.lengths(tokens),
             input_bias=encoding.input_bias,
         )
@@ -130,31 +136,47 @@ class Transformer(TranslationModel):
         positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
         visible = present[:, None] & (steps[:, None] >= steps)
         bias = self.decoder.bias(visible, steps, steps)
-        output, cache = self._run_decoder(cache, tokens, positions, bias, dropout)
-        return output, DecoderState(cache, present[:, None])
+        breaks = tf.cumsum(self._is_break(tokens), axis=1)
+        output, cache = self._run_decoder(cache, tokens, positions, breaks, bias, dropout)
+        return output, DecoderState(cache, _Hypothesis(present[:, None], breaks[:, -1:]))
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
-        cache, ancestors = state  # ancestors: [B, K, slots]
+        cache, (ancestors, breaks) = state
         batch, beams = tf.shape(tokens)[0], tf.shape(tokens)[1]
-        now = cache.slot_steps[0, -1] + 1
-        slot_steps = tf.concat([cache.slot_steps, tf.fill([batch, beams], now)], 1)
+        now = cache.entry_steps[0, -1] + 1
+        entry_steps = tf.concat([cache.entry_steps, tf.fill([batch, beams], now)], 1)
         ancestors = tf.concat([ancestors, tf.eye(beams, batch_shape=[batch], dtype=tf.bool)], 2)
-        bias = self.decoder.bias(ancestors, now[None], slot_steps[0])
-        output, cache = self._run_decoder(cache, tokens, cache.length[:, None], bias, NO_DROPOUT)
-        cache = cache._replace(slot_steps=slot_steps, length=cache.length + 1)
-        return output, DecoderState(cache, ancestors)
+        bias = self.decoder.bias(ancestors, now[None], entry_steps[0])
+        breaks += self._is_break(tokens)
+        positions = cache.length[:, None]
+        output, cache = self._run_decoder(cache, tokens, positions, breaks, bias, NO_DROPOUT)
+        cache = cache._replace(entry_steps=entry_steps, length=cache.length + 1)
+        return output, DecoderState(cache, _Hypothesis(ancestors, breaks))
 
     def _run_decoder(
         self,
         cache: _Cache,
         tokens: tf.Tensor,
         positions: tf.Tensor,
+        breaks: tf.Tensor,
         bias: tf.Tensor,
         dropout: Dropout,
     ) -> tuple[DecoderOutput, _Cache]:
         inputs = self.decoder.place(self.target_embedding(tokens), positions)
         if self.memory is not None:
             inputs += cache.input_bias[:, None]
-        states, target = self.decoder.run(inputs, bias, dropout, cache.sources(), cache.target)
+        source_bias = self._source_bias(cache.source_slots[:, None], breaks[:, :, None])
+        sources = [EncodedSource(memory, source_bias) for memory in cache.source]
+        states, target = self.decoder.run(inputs, bias, dropout, sources, cache.target)
         output = DecoderOutput(states * self.config.network.output_scale, states)
         return output, cache._replace(target=target)
+
+    def _source_bias(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
+        context, visible = self.config.context, slots != _NO_SLOT
+        if context.aligned_attention:
+            own = tf.minimum(breaks - context.target_prev, 0) + context.source_prev
+            visible = (slots == own) | (slots == _EVERY_SLOT)
+        return mask_to_bias(visible, self.compute_dtype)[:, None]
+
+    def _is_break(self, ids: tf.Tensor) -> tf.Tensor:
+        return tf.cast(ids == self.vocabulary.break_id, tf.int32)

@@ -89,7 +89,7 @@ class TranslationModel(keras.Model):
         self.summarizer: SentenceSummarizer | None = None
         self.built = True
 
-    def _add_memory(self, query_width: int, sharpness: float) -> None:
+    def _add_memory(self, query_width: int) -> None:
         context, width = self.config.context, self.config.network.width
         if not context.has_memory:
             return
@@ -98,7 +98,6 @@ class TranslationModel(keras.Model):
             width=width,
             query_width=query_width,
             output_width=width if context.memory_to == "context" else len(self.vocabulary),
-            sharpness=sharpness,
         )
         if self.memory.reads_source:
             self.summarizer = SentenceSummarizer(

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from docmt_tf.errors import UserError
-from recipes.context_data import gender, general, pronouns, terms
+from recipes.context_data import gender, general, letters, pronouns, terms
 from recipes.context_data.examples import Example, write_contrastive, write_documents
 from recipes.context_data.languages import LANGUAGES, Language
 from recipes.context_data.material import divide
@@ -17,6 +17,7 @@ TRAINING_SETS = {
     "pronouns": (pronouns.examples, 6000),
     "gender": (gender.examples, 2000),
     "terms": (terms.examples, 1000),
+    "letters": (letters.examples, 400),
 }
 DEV_SETS = {
     "dev-pronouns": (pronouns.examples, 330),

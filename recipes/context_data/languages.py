@@ -13,6 +13,7 @@ class Language:
 
     code: str
     genders: str
+    missing_letters: str  # T5 has no piece for these, so the adapter learns to write them.
     general_quotas: dict[str, int]  # The open corpora, and the sentences to take from each.
     length_ratio: tuple[float, float]  # Target characters per source character.
     spelling: Rewrites
@@ -33,6 +34,7 @@ class Language:
 GERMAN = Language(
     code="de",
     genders="mfn",
+    missing_letters="ÄÖ",
     general_quotas={"sutta": 100, "chat": 1000, "ntrex": 2000, "europarl": 2900},
     length_ratio=(0.85, 1.6),
     spelling=(
@@ -73,6 +75,7 @@ GERMAN = Language(
 FRENCH = Language(
     code="fr",
     genders="mf",
+    missing_letters="ÇÀÊœïë",
     general_quotas={"chat": 1200, "ntrex": 2000, "europarl": 2800},
     length_ratio=(0.85, 1.6),
     spelling=((r"« ?| ?»|[“”]", '"'), (r"(?<=\S)([?!;:])(?= |$|\")", r" \1")),
