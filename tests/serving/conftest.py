@@ -1,0 +1,51 @@
+import functools
+
+import pytest
+
+from docmt_tf.locations import bundled_names
+from docmt_tf.serving import endpoint
+from docmt_tf.serving.export import export_model
+from tests.serving.fresh_process import FreshProcess, RemoteSession
+from tests.serving.systems import BUNDLED, System, model_named
+from tests.support import MECHANISMS
+
+_QUICK = ("force", "gru-memory-context")
+_IS_BUNDLED = pytest.mark.skipif(BUNDLED not in bundled_names(), reason=f"{BUNDLED} is missing")
+_SYSTEMS = [
+    *_QUICK,
+    *(pytest.param(name, marks=pytest.mark.slow) for name in MECHANISMS if name not in _QUICK),
+    pytest.param(BUNDLED, marks=[pytest.mark.slow, _IS_BUNDLED]),
+]
+
+
+@pytest.fixture(scope="session")
+def fresh_process():
+    with FreshProcess() as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def system_named(fresh_process, tmp_path_factory):
+    @functools.cache
+    def export(name):
+        model = model_named(name)
+        path = export_model(model, model.config.search, tmp_path_factory.mktemp(name))
+        return System(name, model, path, RemoteSession(fresh_process, path))
+
+    return export
+
+
+@pytest.fixture(scope="module", params=_SYSTEMS)
+def system(request, system_named):
+    return system_named(request.param)
+
+
+@pytest.fixture(scope="session")
+def window_system(system_named):
+    return system_named("force")
+
+
+@pytest.fixture(autouse=True)
+def impatient_client(monkeypatch):
+    monkeypatch.setattr(endpoint, "RETRY_PAUSES", (0,) * len(endpoint.RETRY_PAUSES))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
