@@ -1,6 +1,6 @@
 """Packs an adapter run as a bundled model: its last weights, in half precision.
 
-    python -m recipes.bundle runs/en-de en-de
+python -m recipes.bundle runs/en-de en-de
 """
 
 import argparse

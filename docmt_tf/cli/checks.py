@@ -113,7 +113,8 @@ def _check_files(command: Command, setup: SetupConfig) -> None:
 
 
 def _inputs(command: Command, setup: SetupConfig) -> list[str]:
-    corpora, paths = [], []
+    corpora = []
+    paths: list[str] = []
     if "train" in command.mode:
         corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
         paths += map(str, setup.shortlist_paths)

@@ -4,6 +4,7 @@ import dataclasses
 import textwrap
 import types
 import typing
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,11 @@ GROUPS: tuple[type[Options], ...] = (
     SetupConfig,
     TrainingConfig,
 )
-_DEFINERS = {bool: flags.DEFINE_bool, int: flags.DEFINE_integer, float: flags.DEFINE_float}
+_DEFINERS: dict[type, Callable] = {
+    bool: flags.DEFINE_bool,
+    int: flags.DEFINE_integer,
+    float: flags.DEFINE_float,
+}
 _CASELESS = ("mode", "source_language", "target_language")
 
 

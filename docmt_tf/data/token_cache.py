@@ -5,7 +5,7 @@ import dataclasses
 import hashlib
 import itertools
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -105,7 +105,7 @@ def _numbered_pairs(documents: Iterable[Document]) -> Iterator[tuple[int, str, s
 
 
 def _write_chunk(
-    pairs: Sequence[tuple[int, str, str]], vocabulary: Vocabulary, files: dict[str, BinaryIO]
+    pairs: Sequence[tuple[int, str, str]], vocabulary: Vocabulary, files: Mapping[str, BinaryIO]
 ) -> None:
     numbers, sources, targets = zip(*pairs, strict=True)
     sides = {

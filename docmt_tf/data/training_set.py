@@ -39,12 +39,12 @@ class TrainingSet:
         self.document_bounds = np.append(np.flatnonzero(is_first), len(is_first))
         self._source_limit = max_length * (1 + context.source_prev + context.source_next)
         slots = 1 + max(context.source_prev + context.source_next, context.target_prev)
-        self._target_limit = int(max_length * slots * _TARGET_ALLOWANCE)
+        self.target_limit = int(max_length * slots * _TARGET_ALLOWANCE)
         source, target = self.window_lengths(
             np.arange(len(self)), context.sentences_before, context.source_next
         )
         self._is_blank = self._lengths["source"] == 0
-        fits = (source <= self._source_limit) & (target <= self._target_limit)
+        fits = (source <= self._source_limit) & (target <= self.target_limit)
         self._is_usable = fits & ~self._is_blank
         for corpus, rows in zip(corpora, self._usable_rows(), strict=True):
             if not len(rows):
@@ -97,7 +97,7 @@ class TrainingSet:
         """The sentences at ascending `rows`, cut to the longest that a window may be."""
         return Sentences(
             source=self._table("source", rows, self._source_limit),
-            target=self._table("target", rows, self._target_limit),
+            target=self._table("target", rows, self.target_limit),
             document=self.document[rows],
             place=np.arange(len(rows), dtype=np.int32),
         )
@@ -109,14 +109,15 @@ class TrainingSet:
         corpus, part = self._corpora[index], slice(*self._bounds[index : index + 2])
         blank, usable = self._is_blank[part], self._is_usable[part]
         lengths = "; ".join(
-            f"{side} {values[part][~blank].mean():.1f} tokens on average, {values[part].max():,} at most"
+            f"{side} {values[part][~blank].mean():.1f} tokens on average, "
+            f"{values[part].max():,} at most"
             for side, values in self._lengths.items()
         )
         return (
             f"{corpus.name}: {corpus.document[-1] + 1:,} documents, {len(blank):,} sentences; "
             f"{lengths}. Dropped {blank.sum():,} with a blank side and "
             f"{(~usable & ~blank).sum():,} whose window is too long (over {self._source_limit} "
-            f"source or {self._target_limit} target tokens); {usable.sum():,} remain."
+            f"source or {self.target_limit} target tokens); {usable.sum():,} remain."
         )
 
     def _usable_rows(self) -> list[np.ndarray]:

@@ -142,10 +142,11 @@ class Vocabulary:
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
         fields = json.loads((folder / "pieces.json").read_bytes())
+        lists = {name: tuple(fields[name]) for name in ("pieces", "task_prefix", "shortlist")}
         return cls(
             source_model=(folder / "source.model").read_bytes(),
             target_model=(folder / "target.model").read_bytes(),
-            **{name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()},
+            **fields | lists,
         )
 
 

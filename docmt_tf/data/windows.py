@@ -17,6 +17,9 @@ class Sentences(NamedTuple):
     place: tf.Tensor  # [N], each sentence's cell in the document memories
 
 
+SENTENCES_SPEC = Sentences(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 2, 1, 1)))
+
+
 class Window(NamedTuple):
     """Sentences with their context. A slot beyond the document's edge is all padding."""
 

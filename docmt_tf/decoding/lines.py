@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
+from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import Vocabulary, normalize
 from docmt_tf.decoding.limits import MAX_SENTENCE_TOKENS
 from docmt_tf.decoding.protection import Protected, protect, restore
@@ -27,13 +27,10 @@ class Lines(NamedTuple):
         protected = protect(normalize(raw), vocabulary.source.characters)
         text = protected.text
         is_long = vocabulary.source.ragged(text).row_lengths() > MAX_SENTENCE_TOKENS
-        cut = tf_text.regex_split(tf.where(is_long, text, ""), _PIECE, _PIECE)
-        whole = tf.ragged.boolean_mask(text[:, None], ~is_long[:, None])
-        pieces = tf.concat([whole, cut], 1)
-        line = tf.cast(pieces.value_rowids(), tf.int32)
-        return cls(
-            raw, protected, protected.has_words(), tf.strings.strip(pieces.flat_values), line
-        )
+        cut = tf.strings.regex_replace(tf.where(is_long, text, ""), _PIECE, "\\0\n")
+        pieces = ragged.split(tf.where(is_long, tf.strings.strip(cut), text), "\n")
+        sentences = tf.strings.strip(pieces.flat_values)
+        return cls(raw, protected, protected.has_words(), sentences, ragged.rows_of(pieces))
 
     def sum(self, values: tf.Tensor) -> tf.Tensor:
         """[M, ...] to [N, ...]."""

@@ -7,8 +7,8 @@ copy. A stand-in that the model drops loses its place but not its text.
 from typing import NamedTuple
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
+from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import normalize
 
 _MARK = "XQ"
@@ -18,6 +18,7 @@ _GLUE = "\x01"  # Beside a span that touched a word.
 _LETTER = "\x02"  # Before a letter that the vocabulary lacks.
 _SIGN = "\x03"  # Before any other such character.
 _OPEN, _CLOSE = "\x04", "\x05"  # Around a URL, a placeholder, a tag or an emoji.
+_CUT = "\x06"
 
 _ALPHABETIC = r"A-Za-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{58F}\x{1E00}-\x{1FFF}"
 _TAG = r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}"
@@ -62,20 +63,16 @@ def protect(lines: tf.Tensor, known: frozenset[str]) -> Protected:
                 lines, rf"([{_ALPHABETIC}]){typographic}", rf"\1{plain}"
             )
     lines = _flag_unknown(tf.strings.regex_replace(lines, _VERBATIM, rf"{_OPEN}\0{_CLOSE}"), known)
-    tokens = tf_text.regex_split(lines, _SPAN, _SPAN).with_row_splits_dtype(tf.int32)
+    tokens = _split_around(lines, _SPAN)
     text = tf.strings.regex_replace(tokens.flat_values, f"[{_LETTER}-{_CLOSE}]", "")
-    line, is_span = tokens.value_rowids(), text != tokens.flat_values
+    line, is_span = ragged.rows_of(tokens), text != tokens.flat_values
 
     def touches(shift: int, neighbour: str) -> tf.Tensor:
-        beside = tf.roll(line, shift, 0) == line
-        beside &= tf.roll(tf.range(tf.size(line)), shift, 0) == tf.range(tf.size(line)) - shift
-        return beside & tf.strings.regex_full_match(tf.roll(text, shift, 0), neighbour)
+        return tf.strings.regex_full_match(tf.roll(text, shift, 0), neighbour)
 
     left, right = touches(1, rf".*[{_ALPHABETIC}0-9]"), touches(-1, rf"[{_ALPHABETIC}0-9].*")
-    spans = tf.ragged.boolean_mask(
-        tokens.with_flat_values(tf.where(left, _GLUE, "") + text + tf.where(right, _GLUE, "")),
-        tokens.with_flat_values(is_span),
-    )
+    glued = tf.where(left, _GLUE, "") + text + tf.where(right, _GLUE, "")
+    spans = ragged.select(tokens.with_flat_values(glued), is_span)
     number = tf.cumsum(tf.cast(is_span, tf.int32)) - tf.gather(spans.row_starts(), line)
     stand_ins = tf.where(left, " ", "") + _MARK + tf.as_string(number) + tf.where(right, " ", "")
     masked = _join(tf.where(is_span, stand_ins, text), line, tf.size(lines))
@@ -88,8 +85,8 @@ def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
     A dropped one goes in front of the next that was kept, or to the end, so tags stay in order.
     """
     spans, lines = protected.spans, tf.size(translations)
-    tokens = tf_text.regex_split(translations, _STAND_IN, _STAND_IN).with_row_splits_dtype(tf.int32)
-    text, line = tokens.flat_values, tokens.value_rowids()
+    tokens = _split_around(translations, _STAND_IN)
+    text, line = tokens.flat_values, ragged.rows_of(tokens)
     is_stand_in = tf.strings.regex_full_match(text, _STAND_IN)
     digits = tf.strings.substr(tf.where(is_stand_in, text, _MARK + "0"), len(_MARK), -1)
     number = tf.strings.to_number(digits, tf.int32)
@@ -101,7 +98,7 @@ def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
     kept = tf.cast(first_use < tf.size(text), tf.int32)
     # One group for each kept span, with the dropped ones before it, and one for each line's end.
     kept_before = tf.concat([[0], tf.cumsum(kept)], 0)
-    group = kept_before[:-1] + spans.value_rowids()
+    group = kept_before[:-1] + ragged.rows_of(spans)
     groups = _join(spans.flat_values, group, kept_before[-1] + lines, " ")
     tails = tf.gather(groups, tf.gather(kept_before, spans.row_limits()) + tf.range(lines))
 
@@ -112,6 +109,11 @@ def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
     restored = _join(text, line, lines) + " " + tails
     restored = normalize(tf.strings.regex_replace(restored, f" *{_GLUE}[ {_GLUE}]*", ""))
     return protected.opening + restored + protected.closing
+
+
+def _split_around(lines: tf.Tensor, pattern: str) -> tf.RaggedTensor:
+    """Text, match, text, ... A match always has text on both sides, though that may be empty."""
+    return ragged.split(tf.strings.regex_replace(lines, pattern, rf"{_CUT}\0{_CUT}"), _CUT)
 
 
 def _peel(lines: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
@@ -131,7 +133,7 @@ def _flag_unknown(lines: tf.Tensor, known: frozenset[str]) -> tf.Tensor:
     spelled = tf.strings.unicode_encode(points[:, None], "UTF-8")
     flag = tf.where(tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]"), _LETTER, _SIGN)
     flagged = tf.where(nearest == points, "", flag) + spelled
-    return _join(flagged, characters.value_rowids(), tf.size(lines))
+    return _join(flagged, ragged.rows_of(characters), tf.size(lines))
 
 
 def _join(parts: tf.Tensor, group: tf.Tensor, groups: tf.Tensor, separator: str = "") -> tf.Tensor:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from docmt_tf.config import ContextConfig
-from docmt_tf.data import padded
+from docmt_tf.data import padded, ragged
 from docmt_tf.data.nests import take
 from docmt_tf.data.windows import Sentences
 
@@ -40,7 +40,7 @@ def in_blocks(
     last = tf.minimum(ends + context.source_next, tf.searchsorted(document, owner, "right"))
 
     copies = tf.ragged.range(first, last, row_splits_dtype=tf.int32)
-    origin, home = copies.flat_values, copies.value_rowids()
+    origin, home = copies.flat_values, ragged.rows_of(copies)
     before_end = origin < tf.gather(ends, home)
     translated = tf.gather(wanted, origin) & before_end
     earlier = tf.cumsum(tf.cast(translated, tf.int32), exclusive=True)

@@ -9,12 +9,11 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
-from docmt_tf.data.nests import take
 from docmt_tf.data.vocabulary import normalize
-from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
 from docmt_tf.decoding import limits
-from docmt_tf.decoding.batching import map_in_batches
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
+from docmt_tf.decoding.forcing import last_states, log_probabilities
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
 from docmt_tf.errors import UserError
@@ -39,13 +38,12 @@ class Scorer:
 
     def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
         self._model = model
-        self._config = config
         self._decoder = DocumentDecoder(model, config)
         self._reach = context_reach(config)
         self._needs_targets = bool(min(model.config.context.target_prev, self._reach))
         self._needs_drafts = model.revises and config.use_context
-        vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
-        sentences, mask = Sentences(table, table, vector, vector), tf.TensorSpec([None], tf.bool)
+        sentences, mask = SENTENCES_SPEC, tf.TensorSpec([None], tf.bool)
+        vector, table = sentences.place, sentences.target
         self._translate_gaps = tf.function(self._fill_gaps, [sentences, mask], autograph=False)
         self._score = tf.function(
             self._score_ids, [sentences, mask, vector, table], autograph=False
@@ -112,7 +110,7 @@ class Scorer:
         memory = self._decoder.remember(sentences)
         if memory is not None and self._needs_drafts:
             memory = self._with_targets(memory, sentences, known)
-        return self._force(self._windows(sentences, rows, candidates), memory)[0]
+        return log_probabilities(self._model, self._windows(sentences, rows, candidates), memory)
 
     def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
         """Cells from the references where there are any, and queries from drafts.
@@ -122,9 +120,8 @@ class Scorer:
         """
         drafts = self._decoder.draft(sentences, memory)
         drafted = sentences._replace(target=self._as_target(drafts.tokens))
-        _, references = self._force(
-            self._windows(drafted, sentences.place, sentences.target), memory
-        )
+        window = self._windows(drafted, sentences.place, sentences.target)
+        references = last_states(self._model, window, memory)
         draft_cells = tf.ensure_shape(drafts.state[:, 0], memory.target.shape)
         cells = tf.where(known[:, None], references, draft_cells)
         return memory._replace(target=cells, draft=draft_cells)
@@ -133,20 +130,6 @@ class Scorer:
         context = self._model.config.context
         window = build_windows(sentences, rows, context, self._reach, self._reach)
         return window._replace(target=targets)
-
-    def _force(self, window: Window, memory: Memory | None) -> tuple[tf.Tensor, tf.Tensor]:
-        """Each window's score and last decoder state."""
-
-        def force_batch(rows: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-            predictions, states = self._model(take(window, rows), memory=memory)
-            losses = tf.nn.sparse_softmax_cross_entropy_with_logits(
-                predictions.labels, predictions.logits
-            )
-            return -tf.math.unsorted_segment_sum(losses, predictions.rows, tf.size(rows)), states
-
-        nothing = tf.zeros([0]), tf.zeros([0, self._model.config.network.width])
-        lengths = window.source_lengths() + padded.lengths(window.target)
-        return map_in_batches(force_batch, lengths, nothing, self._config.decode_batch_size)
 
     def _as_target(self, hypotheses: tf.Tensor) -> tf.Tensor:
         vocabulary = self._model.vocabulary

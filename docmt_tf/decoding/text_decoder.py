@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
-from docmt_tf.data import padded
+from docmt_tf.data import padded, ragged
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import Sentences
 from docmt_tf.decoding import limits
@@ -42,8 +42,8 @@ class TextDecoder:
         """Each string is a whole document, one sentence a line."""
         (lines,), status = _admit(documents)
         is_filled = normalize(lines.flat_values) != ""
-        filled = tf.ragged.boolean_mask(lines, lines.with_flat_values(is_filled))
-        document = filled.value_rowids()
+        filled = ragged.select(lines, is_filled)
+        document = ragged.rows_of(filled)
         position = tf.range(tf.size(document)) - tf.gather(filled.row_starts(), document)
         result = self._translate(
             DocumentDecoder(self._model, self._config, self._alternatives),
@@ -103,7 +103,7 @@ class TextDecoder:
         known = self._as_context(known, lines)
         known, has_words, wanted, block, document = (
             tf.gather(values, lines.line)
-            for values in (known, lines.has_words, wanted, block, documents.value_rowids())
+            for values in (known, lines.has_words, wanted, block, ragged.rows_of(documents))
         )
         wanted &= has_words & (known == "")
         # A line without words is its own translation.
@@ -114,7 +114,7 @@ class TextDecoder:
         found, fell_back = decoder(sentences, wanted, block)
 
         def per_document(values: tf.Tensor) -> tf.Tensor:
-            owner = tf.where(reported, documents.value_rowids(), -1)
+            owner = tf.where(reported, ragged.rows_of(documents), -1)
             return tf.math.unsorted_segment_sum(values, owner, documents.nrows())
 
         texts = vocabulary.decode(found.tokens)  # [M, alternatives]
@@ -147,22 +147,19 @@ def _admit(*inputs: tf.Tensor) -> tuple[list[tf.RaggedTensor], tf.Tensor]:
     inputs = tuple(tf.where(too_large, "", text) for text in inputs)
     valid = [tf.strings.unicode_transcode(x, "UTF-8", "UTF-8", errors="ignore") for x in inputs]
     repaired = tf.reduce_any([a != b for a, b in zip(inputs, valid, strict=True)], 0)
-    split = [tf.strings.split(text, "\n").with_row_splits_dtype(tf.int32) for text in valid]
+    split = [ragged.split(text, "\n") for text in valid]
     for lines in split:
-        filled = tf.reduce_sum(tf.minimum(tf.strings.length(lines), 1), 1)
-        too_large |= filled > limits.MAX_DOCUMENT_LINES
-        too_large |= tf.reduce_max(tf.strings.length(lines), 1) > limits.MAX_LINE_BYTES
-    admitted = [
-        tf.ragged.boolean_mask(x, x.with_flat_values(~tf.gather(too_large, x.value_rowids())))
-        for x in split
-    ]
+        sizes, row = tf.strings.length(lines.flat_values), ragged.rows_of(lines)
+        too_large |= tf.math.segment_sum(tf.minimum(sizes, 1), row) > limits.MAX_DOCUMENT_LINES
+        too_large |= tf.math.segment_max(sizes, row) > limits.MAX_LINE_BYTES
+    admitted = [ragged.select(x, ~tf.gather(too_large, ragged.rows_of(x))) for x in split]
     status = tf.where(too_large, int(Status.TOO_LARGE), tf.where(repaired, int(Status.REPAIRED), 0))
     return admitted, status
 
 
 def _join_lines(lines: tf.RaggedTensor) -> tf.Tensor:
     """The op's own separator would not do: it is left out after empty lines at the start."""
-    document = lines.value_rowids()
+    document = ragged.rows_of(lines)
     is_last = tf.range(tf.size(document)) + 1 == tf.gather(lines.row_limits(), document)
     ended = lines.flat_values + tf.where(is_last, "", "\n")
     return tf.strings.unsorted_segment_join(ended, document, lines.nrows())
@@ -175,7 +172,7 @@ def _blank_lines(documents: tf.Tensor) -> tf.Tensor:
 
 
 def _without_blanks(lines: tf.RaggedTensor) -> tf.RaggedTensor:
-    return tf.ragged.boolean_mask(lines, lines.with_flat_values(normalize(lines.flat_values) != ""))
+    return ragged.select(lines, normalize(lines.flat_values) != "")
 
 
 def _first(lines: tf.RaggedTensor, count: int) -> tf.Tensor:

@@ -1,5 +1,7 @@
 """Multi-head attention over flat activations, with keys and values that can be cached."""
 
+import functools
+
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
@@ -27,8 +29,10 @@ class _MultiHeadAttention(SizedLayer):
         self.heads = config.heads
         self.head_width = config.head_width or config.width // config.heads
         self._inner_width = self.heads * self.head_width
-        self._options = {"use_bias": config.use_bias, "adapter_rank": adapter_rank}
-        self.merge = Linear(self._inner_width, config.width, **self._options)
+        self._linear = functools.partial(
+            Linear, use_bias=config.use_bias, adapter_rank=adapter_rank
+        )
+        self.merge = self._linear(self._inner_width, config.width)
 
     def _split(self, flat: tf.Tensor, batch: tf.Tensor, parts: int) -> list[tf.Tensor]:
         """[B * T, parts * heads * head width] to `parts` of [B, heads, T, head width]."""
@@ -47,7 +51,7 @@ class _MultiHeadAttention(SizedLayer):
 class SelfAttention(_MultiHeadAttention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
-        self.query_key_value = Linear(config.width, 3 * self._inner_width, **self._options)
+        self.query_key_value = self._linear(config.width, 3 * self._inner_width)
 
     def call(
         self, inputs: tf.Tensor, bias: tf.Tensor, cache: KeysAndValues | None, dropout: Dropout
@@ -61,8 +65,8 @@ class SelfAttention(_MultiHeadAttention):
 class CrossAttention(_MultiHeadAttention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
-        self.query = Linear(config.width, self._inner_width, **self._options)
-        self.key_value = Linear(config.width, 2 * self._inner_width, **self._options)
+        self.query = self._linear(config.width, self._inner_width)
+        self.key_value = self._linear(config.width, 2 * self._inner_width)
 
     def project(self, encoded: tf.Tensor, batch: tf.Tensor) -> KeysAndValues:
         keys, values = self._split(self.key_value(encoded), batch, 2)

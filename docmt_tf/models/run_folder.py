@@ -130,8 +130,8 @@ class RunFolder:
             except DamagedFileError as error:
                 _log.warning("%s Using the last checkpoint instead.", error)
         checkpoints = self.sound_checkpoints(skip=OPTIMIZER_PREFIX)
-        weights, notes = next(checkpoints, (None, {}))
-        if weights is None:
+        weights, notes = next(checkpoints, ({}, {}))
+        if not weights:
             raise UserError(f"{self.path} has no checkpoint yet: run --mode=train first.")
         if choice != "average":
             return weights, f"the last weights (step {notes['step']})"

@@ -41,7 +41,7 @@ class StoredModel:
         return model
 
     def initialize(self, model: TranslationModel) -> set[str]:
-        """Starts `model`, which may have more parts and pieces, from here. Returns the names set."""
+        """Starts `model`, which may have more parts and pieces, from here. Returns what it set."""
         variables = named_variables(model)
         weights = dict(self.weights)
         added = model.vocabulary.pieces[len(self.vocabulary) :]

@@ -8,21 +8,25 @@ import tensorflow as tf
 
 from docmt_tf.data import padded
 from docmt_tf.data.training_set import TrainingSet
-from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
 from docmt_tf.training.batch_order import BatchOrder, PlannedBatch
 from docmt_tf.training.config import TrainingConfig
+
+# A model that always had drafts to read would forget how to write the first one.
+_UNDRAFTED_ONE_IN = 8
 
 
 class MemoryInputs(NamedTuple):
     """What the memories are filled from, for whole documents."""
 
-    document: tf.Tensor  # [M]
-    vectors: tf.Tensor  # [M, summary width + width]: a sentence's summary, then its draft's state
+    sentences: Sentences  # [M]; the targets are the generated drafts
+    summaries: tf.Tensor  # [M, summary width]
+    is_drafted: tf.Tensor  # [M]; elsewhere the target memory is empty, as in a first pass
 
 
 class Batch(NamedTuple):
     window: Window
-    memory: MemoryInputs
+    memory: MemoryInputs | tuple[()]
     weight: tf.Tensor  # 0 for the filler of a replica that got no rows
     seed: tf.Tensor  # int64 [2]
 
@@ -32,7 +36,7 @@ class _Excerpt(NamedTuple):
 
     sentences: Sentences
     planned: PlannedBatch  # Its rows index `sentences`.
-    memory: MemoryInputs
+    memory: MemoryInputs | tuple[()]
     weight: np.float32
     seed: np.ndarray
 
@@ -43,13 +47,13 @@ class Batches:
         sentences: TrainingSet,
         config: TrainingConfig,
         mask_id: int,
-        memory_vectors: np.ndarray | None = None,
+        memory_inputs: np.ndarray | None = None,
     ) -> None:
         self._sentences = sentences
         self._config = config
         self._mask_id = mask_id
-        self._memory_vectors = memory_vectors
-        self.order = BatchOrder(sentences, config, by_document=memory_vectors is not None)
+        self._memory_inputs = memory_inputs
+        self.order = BatchOrder(sentences, config, by_document=memory_inputs is not None)
 
     def dataset(self, position: int, replicas: range, total_replicas: int) -> tf.data.Dataset:
         """From batch `position` on, one element for each of `replicas` in turn."""
@@ -73,10 +77,10 @@ class Batches:
         around = rows[:, None] + np.arange(-context.sentences_before, context.source_next + 1)
         needed = np.unique(np.clip(around, 0, len(self._sentences) - 1))
         sentences = self._sentences.read(needed)
-        memory = MemoryInputs(np.zeros(0, np.int32), np.zeros((0, 0), np.float32))
-        if self._memory_vectors is not None:
+        memory: MemoryInputs | tuple[()] = ()
+        if self._memory_inputs is not None:
             cells = self._sentences.rows_of(np.unique(self._sentences.document[rows]))
-            memory = MemoryInputs(self._sentences.document[cells], self._memory_vectors[cells])
+            memory = _read_memory(self._sentences.read(cells), self._memory_inputs[cells], number)
             sentences = sentences._replace(place=np.searchsorted(cells, needed))
         return _Excerpt(
             sentences,
@@ -96,12 +100,20 @@ class Batches:
         return Batch(window, excerpt.memory, excerpt.weight, excerpt.seed)
 
     def _signature(self) -> _Excerpt:
-        vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
-        width = 0 if self._memory_vectors is None else self._memory_vectors.shape[1]
+        memory: MemoryInputs | tuple[()] = ()
+        if self._memory_inputs is not None:
+            summaries = tf.TensorSpec([None, *self._memory_inputs["summary"].shape[1:]])
+            memory = MemoryInputs(SENTENCES_SPEC, summaries, tf.TensorSpec([None], tf.bool))
         return _Excerpt(
-            Sentences(table, table, vector, vector),
-            PlannedBatch(vector, vector, vector),
-            MemoryInputs(vector, tf.TensorSpec([None, width])),
+            SENTENCES_SPEC,
+            PlannedBatch(*[SENTENCES_SPEC.place] * 3),
+            memory,
             weight=tf.TensorSpec([]),
             seed=tf.TensorSpec([2], tf.int64),
         )
+
+
+def _read_memory(sentences: Sentences, records: np.ndarray, batch_number: int) -> MemoryInputs:
+    drafts = records["draft"][:, : (records["draft"] != padded.PAD).sum(1).max()]
+    is_drafted = (sentences.document + batch_number) % _UNDRAFTED_ONE_IN != 0
+    return MemoryInputs(sentences._replace(target=drafts), records["summary"], is_drafted)

@@ -66,9 +66,9 @@ class StageLoop:
         self._config = run.config.for_stage(stage.name)
         if run.cluster.is_chief and not progress.stage_step:
             run.folder.best.unlink(missing_ok=True)  # An earlier stage's best is no candidate.
-        vectors = self._memory_vectors() if stage.reads_memory else None
+        records = self._memory_inputs() if stage.reads_memory else None
         self._batches = Batches(
-            run.sentences, self._config, run.model.vocabulary.unknown_id, vectors
+            run.sentences, self._config, run.model.vocabulary.unknown_id, records
         )
         self._steps_per_epoch = (
             self._batches.order.batches_per_epoch / self._config.batches_per_step
@@ -185,17 +185,17 @@ class StageLoop:
                 raise
             _log.warning("No checkpoint was written (%s). The one before it stands.", error)
 
-    def _memory_vectors(self) -> np.ndarray:
+    def _memory_inputs(self) -> np.ndarray:
         """Made once, by the model that the stage starts with, and kept for resuming."""
-        run, path = self._run, self._run.folder.path / "memory-vectors.npy"
+        run, path = self._run, self._run.folder.path / "memory-inputs.npy"
         if run.cluster.is_chief and not (self._progress.stage_step and path.exists()):
             run.mirror.reflect(trainable_arrays(run.model))
-            run.mirror.write_memory_vectors(run.sentences, path)
+            run.mirror.write_memory_inputs(run.sentences, path)
         run.cluster.anyone(False)  # Waits for the chief.
-        vectors = np.load(path, mmap_mode="r")
-        if len(vectors) != len(run.sentences):
+        records = np.load(path, mmap_mode="r")
+        if len(records) != len(run.sentences):
             raise UserError(f"{path} was made from another corpus. Delete it to draft this one.")
-        return vectors
+        return records
 
 
 class _Meter:

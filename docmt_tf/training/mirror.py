@@ -9,8 +9,9 @@ import numpy as np
 import tensorflow as tf
 
 from docmt_tf import atomic
+from docmt_tf.data import padded
 from docmt_tf.data.training_set import TrainingSet
-from docmt_tf.data.windows import Sentences
+from docmt_tf.data.windows import SENTENCES_SPEC, Sentences
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.pieces import translate_documents
@@ -60,29 +61,35 @@ class Mirror:
             metrics["bleu"] = bleu(hypotheses, [references], self.model.config.target_language)
         shown = zip(dev[0].source, hypotheses[0][:_SAMPLE_SENTENCES], dev[0].target, strict=False)
         return metrics, "\n\n".join(
-            f"{number} source:    {source}\n{number} model:     {model}\n{number} reference: {target}"
+            f"{number} source:    {source}\n{number} model:     {model}\n"
+            f"{number} reference: {target}"
             for number, (source, model, target) in enumerate(shown, 1)
         )
 
-    def write_memory_vectors(self, sentences: TrainingSet, path: Path) -> None:
-        """For each training sentence, its frozen summary and its generated translation's state."""
-        vector, table = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, None], tf.int32)
-        signature = [Sentences(table, table, vector, vector)]
-        compute = tf.function(self._memory_vectors, signature, autograph=False)
-        shape = len(sentences), self.model.summary_width + self.model.config.network.width
+    def write_memory_inputs(self, sentences: TrainingSet, path: Path) -> None:
+        """For each training sentence, its frozen `summary` and its generated `draft`."""
+        draft_width = sentences.target_limit if self.model.revises else 0
+        record = np.dtype(
+            [("summary", "<f4", (self.model.summary_width,)), ("draft", "<i4", (draft_width,))]
+        )
+        compute = tf.function(self._memory_inputs, autograph=False).get_concrete_function(
+            SENTENCES_SPEC, draft_width
+        )
         bounds = sentences.document_bounds
         cuts = np.unique(bounds[np.searchsorted(bounds, range(0, bounds[-1], _SENTENCES_PER_CALL))])
-        with atomic.publishing(path) as draft, draft.open("wb") as file:
-            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+        with atomic.publishing(path) as partial, partial.open("wb") as file:
+            header = {"descr": record.descr, "fortran_order": False, "shape": (len(sentences),)}
             np.lib.format.write_array_header_1_0(file, header)
             with progress_bar(len(sentences), "Drafting", "sentence") as bar:
                 for rows in filter(len, np.split(np.arange(len(sentences)), cuts)):
-                    file.write(compute(sentences.read(rows)).numpy().astype("<f4").tobytes())
+                    records = np.empty(len(rows), record)
+                    chunk = Sentences(*map(tf.constant, sentences.read(rows)))
+                    records["summary"], records["draft"] = compute(chunk, draft_width)
+                    file.write(records.tobytes())
                     bar.update(len(rows))
 
-    def _memory_vectors(self, sentences: Sentences) -> tf.Tensor:
+    def _memory_inputs(self, sentences: Sentences, draft_width: int) -> tuple[tf.Tensor, tf.Tensor]:
         decoder = DocumentDecoder(self.model, self.model.config.search)
-        states = tf.zeros([tf.size(sentences.place), self.model.config.network.width])
-        if self.model.revises:
-            states = decoder.draft(sentences, memory=None).state[:, 0]
-        return tf.concat([decoder.summarize(sentences.source), states], 1)
+        drafts = decoder.draft(sentences, None).tokens[:, 0] if draft_width else sentences.target
+        drafts = padded.widen(padded.pack(drafts), draft_width)[:, :draft_width]
+        return decoder.summarize(sentences.source), drafts

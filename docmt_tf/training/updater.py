@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
+from docmt_tf.data.windows import build_windows
+from docmt_tf.decoding.forcing import last_states
 from docmt_tf.layers.document_memory import Memory
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.models.translation_model import Stage, TranslationModel
 from docmt_tf.models.weights import named_variables
-from docmt_tf.training.batches import Batch
+from docmt_tf.training.batches import Batch, MemoryInputs
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.loss import summed_loss
@@ -89,7 +91,7 @@ class Updater:
         config, variables = self._config, list(self._variables.values())
         dropout = Dropout(config.dropout, batch.seed)
         with tf.GradientTape() as tape:
-            memory = self._memory(batch, dropout) if self._stage.reads_memory else None
+            memory = self._memory(batch.memory, dropout, tape) if batch.memory else None
             predictions = self._stage.predict(
                 batch.window, memory, dropout, config.context_discount
             )
@@ -100,11 +102,22 @@ class Updater:
         counts = tf.concat([[loss, tf.reduce_sum(predictions.weights)], sizes], 0)
         return _Sums(list(map(tf.convert_to_tensor, gradients)), counts * batch.weight)
 
-    def _memory(self, batch: Batch, dropout: Dropout) -> Memory | None:
-        vectors = tf.cast(batch.memory.vectors, self._model.compute_dtype)
-        summaries, drafts = tf.split(vectors, [self._model.summary_width, -1], 1)
-        memory = self._model.remember(summaries, batch.memory.document, dropout)
-        return memory and memory.with_drafts(drafts)
+    def _memory(
+        self, inputs: MemoryInputs, dropout: Dropout, tape: tf.GradientTape
+    ) -> Memory | None:
+        """The drafts are fixed, but their cells follow the weights, as they will in decoding."""
+        model, sentences = self._model, inputs.sentences
+        summaries = tf.cast(inputs.summaries, model.compute_dtype)
+        memory = model.remember(summaries, sentences.document, dropout)
+        if memory is None or not model.revises:
+            return memory
+        context = model.config.context
+        with tape.stop_recording():
+            window = build_windows(
+                sentences, sentences.place, context, context.sentences_before, context.source_next
+            )
+            cells = last_states(model, window, memory)
+            return memory.with_drafts(tf.where(inputs.is_drafted[:, None], cells, memory.target))
 
     def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:
         # A function's arguments have no device until an op of this replica has touched them.

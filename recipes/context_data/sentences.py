@@ -14,7 +14,9 @@ MAX_WORDS = 35
 WORD = re.compile(r"\w+")
 TYPOGRAPHY = (("[’‘‚]", "'"), (r" (?=[,.](?: |$))", ""), (r"^[.\s–-]*(\([A-Z]{2}\) )?", ""))
 # Brackets, ellipses and rare letters mark stage directions, fragments and names from scripture.
-WHOLE_SENTENCE = re.compile(r"\"?[A-ZÄÖÜÉÀÇÊ][A-Za-z0-9äöüÄÖÜßéèêëàâîïôûùçœÉÀÇÊ ,.;:?!'\"%$€–-]+[.?!]\"?")
+WHOLE_SENTENCE = re.compile(
+    r"\"?[A-ZÄÖÜÉÀÇÊ][A-Za-z0-9äöüÄÖÜßéèêëàâîïôûùçœÉÀÇÊ ,.;:?!'\"%$€–-]+[.?!]\"?"
+)
 DAMAGE = re.compile(r" ' |\w' s\b| s |\.\.|\w\" s\b|[a-z][.,?][A-Za-z]{2}|\bi\b")
 INNER_STOP = re.compile(r"[a-zäöüé]{3} ?[.?!]\"? ")
 

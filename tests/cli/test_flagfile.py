@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from absl import app, flags
 
-from docmt_tf.errors import UserError
 from docmt_tf.cli.flagfile import expand_flagfiles
+from docmt_tf.errors import UserError
 
 
 @pytest.fixture

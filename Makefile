@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+CORPORA := corpora
+LANGUAGE := de
+
+.PHONY: demo test lint test-slow bundled lock
+
+demo: $(READY)
+	@PYTHONUTF8=1 $(BIN)/python examples/demo.py
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n 2 -m slow
+
+# Trains and packs a bundled model; docs/models.md says what $(CORPORA) must hold.
+bundled: $(READY)
+	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(LANGUAGE) \
+		--output=runs/data/en-$(LANGUAGE)
+	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(LANGUAGE).cfg \
+		--model_dir=runs/en-$(LANGUAGE)
+	$(BIN)/python -m recipes.bundle runs/en-$(LANGUAGE) en-$(LANGUAGE)
+
+# TensorFlow is held at the release that TF Serving is built with.
+lock: $(READY)
+	$(BIN)/pip install uv
+	echo "tensorflow==2.20.*" | $(BIN)/uv pip compile setup.cfg --extra dev --constraints - \
+		--universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+
+$(READY): requirements.lock setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@

@@ -1,0 +1,95 @@
+"""Time and peak memory of whole commands: start-up, long documents and large corpora.
+
+python -m benchmarks.scaling startup
+python -m benchmarks.scaling document --model=RUN
+python -m benchmarks.scaling corpus --corpus=corpora/europarl-en-fr/train --language=fr
+"""
+
+import argparse
+import gzip
+import itertools
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.contest import ratio
+
+DOCMT = [sys.executable, "-m", "docmt_tf.main"]
+WORDS = ("the", "lamp", "table", "it", "is", "old", "we", "go", "you", "see", "good", "day")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    seconds_to_train: float  # Until training was about to start.
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def measure(command: list[str]) -> Cost:
+    started, ready = time.perf_counter(), float("nan")
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    log = ""
+    for line in process.stderr or ():
+        log += line
+        if "remain." in line:
+            ready = time.perf_counter() - started
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(log)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, ready)
+
+
+def startup(options: argparse.Namespace, folder: Path) -> None:
+    (folder / "in.txt").write_text("Hello.\n")
+    translate = [*DOCMT, "--mode=translate", f"--model={options.model}", f"--input={folder}/in.txt"]
+    bare = [sys.executable, "-c", "import tensorflow"]
+    ours, theirs = zip(*((measure(translate), measure(bare)) for _ in range(3)), strict=True)
+    print(f"first translation: {min(ours)}; import tensorflow: {min(theirs)}")
+    print("ratio:", ratio([cost.seconds for cost in ours], [cost.seconds for cost in theirs]))
+
+
+def document(options: argparse.Namespace, folder: Path) -> None:
+    generator = random.Random(0)
+    for count in (1000, 10_000):
+        lines = (" ".join(generator.choices(WORDS, k=8)).capitalize() + ".\n" for _ in range(count))
+        (folder / "in.txt").write_text("".join(lines))
+        flags = ["--mode=translate", f"--model={options.model}", f"--input={folder}/in.txt"]
+        print(f"{count:,} sentences: {measure([*DOCMT, *flags])}")
+
+
+def corpus(options: argparse.Namespace, folder: Path) -> None:
+    ends = {"source": "en", "target": options.language, "docids": "docids"}
+    whole = {side: Path(f"{options.corpus}.{end}.gz") for side, end in ends.items()}
+    tenth = {side: folder / side for side in ends}
+    with gzip.open(whole["docids"]) as ids:
+        count = sum(1 for _ in ids)
+    for side, path in whole.items():
+        with gzip.open(path) as lines:
+            tenth[side].write_bytes(b"".join(itertools.islice(lines, count // 10)))
+    for name, files in (("a tenth", tenth), ("all", whole), ("all, cached", whole)):
+        flags = [f"--train_{side}={path}" for side, path in files.items()]
+        flags += ["--flagfile=configs/tiny.cfg", "--vocabulary_size=8000", "--source_prev=1"]
+        flags += [f"--model_dir={folder / name}", f"--cache_dir={folder}/cache", "--max_steps=50"]
+        cost = measure([*DOCMT, "--mode=train", *flags])
+        print(f"{name}: prepared after {cost.seconds_to_train:.1f} s; in all {cost}")
+
+
+if __name__ == "__main__":
+    benchmarks = {function.__name__: function for function in (startup, document, corpus)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=benchmarks)
+    parser.add_argument("--model", default="en-de")
+    parser.add_argument("--corpus", help="the path before .en.gz, .LANGUAGE.gz and .docids.gz")
+    parser.add_argument("--language")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmarks[arguments.benchmark](arguments, Path(scratch))

@@ -1,0 +1,24 @@
+"""Ragged operations in a few ops each. TensorFlow's own take dozens, which slows start-up."""
+
+import tensorflow as tf
+
+
+def split(text: tf.Tensor, separator: str) -> tf.RaggedTensor:
+    """[N] to [N, (parts)]. Empty parts are kept, so every row has at least one."""
+    parts = tf.raw_ops.StringSplitV2(input=text, sep=separator)
+    splits = tf.searchsorted(tf.cast(parts.indices[:, 0], tf.int32), tf.range(tf.size(text) + 1))
+    return tf.RaggedTensor.from_row_splits(parts.values, splits, validate=False)
+
+
+def rows_of(ragged: tf.RaggedTensor) -> tf.Tensor:
+    """The row of each value."""
+    splits = tf.cast(ragged.row_splits, tf.int32)
+    return tf.searchsorted(splits, tf.range(tf.size(ragged.flat_values)), "right") - 1
+
+
+def select(ragged: tf.RaggedTensor, kept: tf.Tensor) -> tf.RaggedTensor:
+    """`kept` has a boolean for each value."""
+    places = tf.where(kept)[:, 0]
+    splits = tf.searchsorted(places, tf.cast(ragged.row_splits, tf.int64))
+    values = tf.gather(ragged.flat_values, places)
+    return tf.RaggedTensor.from_row_splits(values, splits, validate=False)

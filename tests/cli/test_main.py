@@ -1,0 +1,176 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from docmt_tf.cli.flags import GROUPS, parse_flags
+from docmt_tf.config import ModelConfig
+from docmt_tf.main import main
+from docmt_tf.models.stored_model import create_model
+from docmt_tf.training.config import SetupConfig, TrainingConfig
+from tests import tasks
+from tests.support import SIZES, small_vocabulary
+
+CONFIGS = tasks.ROOT / "configs"
+PAPERS = sorted(CONFIGS.glob("*2018/*.cfg"))
+RELEASED = sorted((tasks.ROOT / "tests/fixtures/runs").glob("format-*"))
+RUN = RELEASED[0]
+
+
+def test_every_table_row_is_a_distinct_system_in_the_docs():
+    manual = (tasks.ROOT / "docs/papers.md").read_text()
+    assert [path.parent.name for path in PAPERS] == ["agrawal2018"] * 20 + ["maruf2018"] * 9
+    assert all(f"`{path.name}`" in manual for path in PAPERS)
+    assert len({ModelConfig().updated(parse_flags([f"--flagfile={p}"])) for p in PAPERS}) == 29
+
+
+@pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
+def test_every_table_row_builds(path):
+    given = parse_flags([f"--flagfile={path}"])
+    config = ModelConfig().updated(given | SIZES)
+    TrainingConfig.of(given).check_against(config.context)
+    model = create_model(config, small_vocabulary())
+    trained = {id(weight) for stage in model.stages() for weight in stage.weights}
+    assert trained == set(map(id, model.trainable_weights))
+
+
+def test_every_flagfile_parses():
+    for path in CONFIGS.rglob("*.cfg"):
+        given = parse_flags([f"--flagfile={path}"])
+        assert given
+        TrainingConfig.of(given), SetupConfig.of(given)
+
+
+def test_help_lists_every_flag_without_importing_tensorflow():
+    code = "import sys; from docmt_tf.main import main; main(['--help']); "
+    code += "main(['--mode=x']); assert 'tensorflow' not in sys.modules"
+    shown = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=tasks.ROOT
+    )
+    assert all(field.name in shown.stdout for group in GROUPS for field in group.flag_fields())
+
+
+TRAIN = "--mode=train --model_dir=run --train_source=a.en --train_target=a.de"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("", "--mode"),
+        ("--mode=translat", "choose from train"),
+        ("--mode=translate", "--model"),
+        ("--mode=translate --model=nowhere", "no model nowhere"),
+        ("--mode=translate --model=.", "is not a model"),
+        ("--mode=translate --model={run} --input=missing.txt", "missing.txt"),
+        ("--mode=translate --model={run} --input=a.en --output=a.en", "overwrite the input"),
+        (
+            "--mode=translate --model={run} --input=a.en --output=a.de --source_prev=3",
+            "--source_prev=3",
+        ),
+        ("--mode=translate --model={run} --beam_size=0", "at least 1"),
+        (
+            "--mode=evaluate --model={run} --test_source=a.en --test_target=short.de --output=a.de",
+            "short.de",
+        ),
+        ("--mode=export --model={run}", "--export_dir"),
+        (f"{TRAIN} --architecture=cnn", "transformer, bilstm, gru"),
+        (f"{TRAIN} --train_target=short.de", "short.de"),
+        (f"{TRAIN} --train_weights=1,2", "one number for each"),
+        (f"{TRAIN} --context=multi_source --source_prev=1", "recurrent"),
+        (f"{TRAIN} --context=hierarchical --architecture=gru", "--source_prev"),
+        (f"{TRAIN} --memory=source", "--context=memory"),
+        (f"{TRAIN} --target_prev=1 --target_context=generate", "cannot see"),
+        (f"{TRAIN} --sample_windows", "needs a window"),
+        (f"{TRAIN} --context_discount=0.1", "--target_prev"),
+        (f"{TRAIN} --adapter_rank=4", "needs a --model"),
+        (f"{TRAIN} --width=30", "multiple of --heads"),
+        (f"{TRAIN} --model={{run}} --architecture=gru", "--architecture=gru"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_damages_nothing(
+    flags, message, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    files = {"a.en": "a\nb\n\nc\n", "a.de": "x\ny\n\nz\n", "short.de": "x\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert main([flag.format(run=RUN) for flag in flags.split()]) == 1
+    output, log = capsys.readouterr()
+    assert (output, log.count("Error: ")) == ("", 1)
+    assert message in log.splitlines()[-1]
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+@pytest.mark.parametrize("run", RELEASED, ids=lambda path: path.name)
+def test_a_released_run_folder_still_translates(run):
+    result = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "docmt_tf.main",
+            "--mode=translate",
+            f"--model={run}",
+            "--input_format=lines",
+        ],
+        input=b"the lamp\r\nit is old\r\n\r\nthe table\r\nit is old",
+        capture_output=True,
+        check=True,
+        cwd=tasks.ROOT,
+    )
+    assert result.stdout == b"das lampe\nsie ist alt\n\ndas tisch\ner ist alt\n"
+    assert result.stderr.decode().splitlines() == [f"Using the best weights (step 300) of {run}."]
+
+
+@pytest.mark.parametrize("run", RELEASED, ids=lambda path: path.name)
+def test_a_released_run_folder_still_resumes(run, tmp_path, capsys):
+    shutil.copytree(run, tmp_path / "run")
+    corpus = tasks.write_corpus(tmp_path)
+    tasks.docmt(
+        "--mode=train", f"--model_dir={tmp_path}/run", *corpus, "--max_steps=302", "--batch_size=64"
+    )
+    assert "from step 300" in capsys.readouterr().err
+    assert (tmp_path / "run/checkpoints/step-000000302.safetensors").exists()
+
+
+def test_the_measuring_modes_run_in_order_on_one_model(tmp_path, capsys):
+    test_set = tasks.write_corpus(tmp_path, split="test", count=10, seed=5)
+    documents = tasks.examples("previous", 10, 5)
+    items = tasks.write_contrastive_set(tmp_path / "set.jsonl", documents)
+    hypotheses, metrics = tmp_path / "hypotheses.txt", tmp_path / "metrics.json"
+    common = [f"--model={RUN}", *test_set, f"--metrics_file={metrics}"]
+    tasks.docmt("--mode=evaluate,contrastive", *common, items, "--cxmi", f"--output={hypotheses}")
+    references = [sentence for document in documents for sentence in document.target]
+    assert hypotheses.read_text().splitlines() == references
+    result = json.loads(metrics.read_text())
+    assert (result["ter"], result["documents"], result["accuracy"]) == (0, 10, 100)
+    assert result["accuracy_without_context"] < 100
+    assert result["cxmi"] > max(0, result["cxmi_wrong_context"])
+
+    capsys.readouterr()
+    tasks.docmt("--mode=score", *common)
+    scores = list(map(float, capsys.readouterr().out.split()))
+    assert len(scores) == len(references)
+    assert -2 < min(scores) <= max(scores) < 0
+
+    report = tmp_path / "report.html"
+    tasks.docmt(
+        "--mode=compare", *common, f"--systems={tmp_path}/test.source,{RUN}", f"--report={report}"
+    )
+    assert [system["ter"] for system in json.loads(metrics.read_text())["systems"]] == [100, 0]
+    assert "das lampe" in report.read_text()
+
+
+def test_n_best_lists_numbered_alternatives(tmp_path, capsys):
+    (tmp_path / "in.txt").write_text("the lamp\nit is old\n")
+    tasks.docmt(
+        "--mode=translate",
+        f"--model={RUN}",
+        f"--input={tmp_path}/in.txt",
+        "--input_format=lines",
+        "--n_best=2",
+    )
+    rows = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
+    assert [row[0] for row in rows] == ["1", "1", "2", "2"]
+    assert [row[2] for row in rows[::2]] == ["das lampe", "sie ist alt"]

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from docmt_tf.data import padded
+from docmt_tf.data.nests import take
+from docmt_tf.data.vocabulary_training import learn_shortlist
+from docmt_tf.data.windows import Sentences, build_windows
+from docmt_tf.decoding.beam_search import BeamSearch
+from tests.support import random_model, small_vocabulary
+
+SOURCE = ["the lamp is old.", "we see a new red table.", "buy."]
+LIMITS = [7, 9, 3]
+
+
+def window_of(model):
+    ids = model.vocabulary.source(SOURCE)
+    sentences = Sentences(ids, ids, tf.zeros(3, tf.int32), tf.range(3))
+    return build_windows(sentences, sentences.place, model.config.context, 9, 9)
+
+
+def search(model, **settings):
+    window = window_of(model)
+    searcher = BeamSearch(model, model.config.search.updated(settings))
+    found = searcher(
+        window, None, model.target_prefix(window), tf.constant(LIMITS), tf.constant(False)
+    )
+    tokens = [
+        [[t for t in beam if t != padded.PAD] for beam in row]
+        for row in found.tokens.numpy().tolist()
+    ]
+    return tokens, found.rank.numpy()
+
+
+def plain_search(model, row, beam_size, penalty, allowed=None):
+    """One sentence, no cache and no batch: the definition of what the graph computes."""
+    vocabulary, window = model.vocabulary, take(window_of(model), [row])
+    encoding, prefix = (
+        model.encode(window),
+        padded.pack(model.target_prefix(window))[0].numpy().tolist(),
+    )
+    writable = [token for token, text in enumerate(vocabulary.spellings) if text]
+    alive, finished = [(0.0, [])], []
+    for length in range(1, LIMITS[row] + 1):
+        inputs = tf.constant([prefix + tokens for _, tokens in alive])
+        output, _ = model.decode(take(encoding, [0] * len(alive)), inputs)
+        logits = model.logits(output.features[:, -1])
+        if allowed is not None:
+            logits = tf.where(np.isin(range(len(vocabulary)), allowed), logits, -1e9)
+        candidates = [
+            (total + log_probs[token], [*tokens, token])
+            for (total, tokens), log_probs in zip(
+                alive, tf.nn.log_softmax(logits).numpy(), strict=True
+            )
+            for token in writable
+            + [vocabulary.end_id] * any(vocabulary.spellings[t].strip() for t in tokens)
+        ]
+        candidates.sort(reverse=True)
+        finished += [
+            (total / length**penalty, [t for t in tokens if t != vocabulary.end_id])
+            for total, tokens in candidates[:beam_size]
+            if tokens[-1] == vocabulary.end_id or length == LIMITS[row]
+        ]
+        finished = sorted(finished, reverse=True)[:beam_size]
+        alive = [c for c in candidates if c[1][-1] != vocabulary.end_id][:beam_size]
+        if len(finished) == beam_size and alive[0][0] / length**penalty <= finished[-1][0]:
+            break
+    return finished
+
+
+@pytest.mark.parametrize(("beam_size", "penalty"), [(1, 1.0), (3, 1.0), (3, 0.0)])
+def test_the_search_equals_a_plain_one(beam_size, penalty):
+    model = random_model(source_prev=1, target_prev=1)
+    tokens, ranks = search(model, beam_size=beam_size, length_penalty=penalty)
+    for row in range(len(SOURCE)):
+        expected_ranks, expected = zip(*plain_search(model, row, beam_size, penalty), strict=True)
+        assert tokens[row] == list(expected)
+        np.testing.assert_allclose(ranks[row], expected_ranks, atol=1e-4)
+
+
+def test_a_shortlist_is_the_fixed_list_and_the_sentences_own_pieces():
+    vocabulary = learn_shortlist(small_vocabulary(), ["it is a"])
+    model = random_model(vocabulary)
+    tokens, ranks = search(model)
+    assert not np.allclose(ranks, search(model, shortlist=False)[1])
+    for row, source in enumerate(SOURCE):
+        own = vocabulary.source([source])[0].numpy().tolist()
+        allowed = [*vocabulary.shortlist, *own, vocabulary.end_id, vocabulary.break_id]
+        expected_ranks, expected = zip(*plain_search(model, row, 3, 1.0, allowed), strict=True)
+        assert tokens[row] == list(expected)
+        np.testing.assert_allclose(ranks[row], expected_ranks, atol=1e-4)
+
+
+def test_a_model_that_favours_the_end_and_unknown_pieces_still_writes_text():
+    model = random_model()
+    vocabulary = model.vocabulary
+    favoured = [vocabulary.end_id, vocabulary.unknown_id, vocabulary.break_id, vocabulary.ids["▁"]]
+    model.output_bias.assign(6.0 * np.isin(range(len(vocabulary)), favoured))
+    tokens, _ = search(model)
+    for best in (row[0] for row in tokens[:2]):
+        assert b"".join(vocabulary.spellings[token] for token in best).strip()
+        assert not {vocabulary.unknown_id, vocabulary.break_id} & set(best)

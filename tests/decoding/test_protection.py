@@ -1,0 +1,82 @@
+import random
+import string
+
+import pytest
+import tensorflow as tf
+
+from docmt_tf.decoding.protection import protect, restore
+
+KNOWN = frozenset(string.ascii_letters + string.digits + ".,!?'-:()%/@ä")
+SPANS = [
+    "{name}",
+    "%s",
+    "%(count)d",
+    "https://example.org/a?b=ñ",
+    "🦊",
+    "👩‍👩‍👧",
+    "Łódź",
+    "<b>",
+    "</b>",
+    "XQ7",
+    "{\\an8}",
+    "&amp;",
+    "a@example.org",
+    "日本語",
+]
+
+
+def strings(tensor):
+    return [text.decode() for text in tensor.numpy()]
+
+
+def through(line, model=lambda text: text):
+    protected = protect(tf.constant([line]), KNOWN)
+    return strings(restore(tf.constant([model(*strings(protected.text))]), protected))[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "seen"),
+    [
+        ("Ready 🦊 Let us go to Łódź.", "Ready XQ1 Let us go to XQ2."),
+        ("Hello {name}", "Hello XQ1"),
+        ("<i>now</i>", "now"),
+        ("Do it <i>now</i>, please", "Do it XQ1 now XQ2, please"),
+        ("See www.example.org/x.", "See XQ1."),
+        ("50% sure, 3 %d", "50% sure, 3 XQ1"),
+        ("Bär", "Bär"),
+    ],
+)
+def test_the_model_sees_stand_ins_and_the_user_gets_the_spans_back(line, seen):
+    assert strings(protect(tf.constant([line]), KNOWN).text) == [seen]
+    assert through(line) == line
+
+
+def test_spans_follow_their_stand_ins():
+    assert through("{a} likes {b}", lambda _: "XQ2 gefällt XQ1") == "{b} gefällt {a}"
+
+
+def test_dropped_repeated_and_invented_stand_ins_lose_nothing_and_add_nothing():
+    line = "Click <b>here</b> for {name} now"
+    assert through(line, lambda _: "Hier XQ2 XQ2 XQ9 jetzt") == "Hier <b></b> jetzt {name}"
+
+
+def test_a_typographic_apostrophe_does_not_cut_a_word():
+    assert strings(protect(tf.constant(["don’t"]), KNOWN).text) == ["don't"]
+
+
+def test_random_lines_keep_every_span_whatever_the_model_does():
+    generator = random.Random(0)
+    words = [
+        generator.choices([*SPANS, *["word"] * 20], k=generator.randint(0, 9)) for _ in range(300)
+    ]
+    lines = [" ".join(line) for line in words]
+    protected = protect(tf.constant(lines), KNOWN)
+    assert strings(restore(protected.text, protected)) == lines
+    garbled = [
+        " ".join(generator.choices([*text.split(), "XQ1", "wort"], k=6))
+        for text in strings(protected.text)
+    ]
+    for line, restored in zip(
+        words, strings(restore(tf.constant(garbled), protected)), strict=True
+    ):
+        assert [restored.count(span) for span in SPANS] == [line.count(span) for span in SPANS]

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.data import padded
+from docmt_tf.data.nests import pick, take
+from docmt_tf.data.windows import Sentences, build_windows
+from docmt_tf.models.stored_model import StoredModel, create_model
+from docmt_tf.models.translation_model import NO_ADAPTER
+from docmt_tf.models.weights import trainable_arrays
+from tests.support import MECHANISMS, SIZES, random_model
+
+SOURCE = ["the lamp is old.", "it is red.", "we see a new table.", "buy it."]
+
+
+def windows(model):
+    ids = model.vocabulary.source(SOURCE)
+    sentences = Sentences(ids, ids[::-1], tf.zeros(4, tf.int32), tf.range(4))
+    memory = model.remember(model.summarize(ids), sentences.document)
+    drafts = tf.random.stateless_normal([4, SIZES["width"]], [0, 0])
+    window = build_windows(sentences, sentences.place, model.config.context, 9, 9)
+    return window, memory and memory.with_drafts(drafts)
+
+
+@pytest.fixture(scope="module", params=MECHANISMS)
+def model(request):
+    return random_model(**MECHANISMS[request.param])
+
+
+def test_cached_steps_with_reordering_equal_the_full_pass(model):
+    window, memory = windows(model)
+    encoding = model.encode(window, memory)
+    prefix = padded.pack(model.target_prefix(window), to_right=True)
+    _, state = model.decode(encoding, prefix)
+    generator = np.random.default_rng(0)
+    histories = prefix[:, None]
+    for _ in range(3):
+        parents = generator.integers(0, histories.shape[1], (4, 2))
+        tokens = tf.constant(generator.integers(4, 40, (4, 2)), tf.int32)
+        histories = tf.concat([pick(histories, parents), tokens[:, :, None]], 2)
+        output, state = model.step(
+            state._replace(hypothesis=pick(state.hypothesis, parents)), tokens
+        )
+    for beam in range(2):
+        packed = padded.pack(histories[:, beam])
+        full, _ = model.decode(encoding, packed)
+        last = pick(full, padded.lengths(packed) - 1)
+        np.testing.assert_allclose(output.features[:, beam], last.features, atol=1e-4)
+        np.testing.assert_allclose(output.top[:, beam], last.top, atol=1e-4)
+
+
+def test_a_batch_equals_its_rows(model):
+    window, memory = windows(model)
+    together, _ = model(window, memory=memory)
+    alone = [model(take(window, [row]), memory=memory)[0].logits for row in range(4)]
+    np.testing.assert_allclose(together.logits, tf.concat(alone, 0), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"architecture": "bilstm", "context": "multi_source", "source_prev": 1},
+        {"architecture": "gru", "context": "hierarchical", "source_prev": 3},
+        {"architecture": "gru", "context": "memory"},
+        {"architecture": "gru", "context": "memory", "memory_to": "output"},
+        {"architecture": "transformer", "context": "memory"},
+    ],
+    ids=str,
+)
+def test_a_context_model_starts_with_its_sentence_models_outputs(settings):
+    sentence_model = random_model(architecture=settings["architecture"])
+    vocabulary = sentence_model.vocabulary
+    model = create_model(ModelConfig().updated(SIZES | settings), vocabulary, NO_ADAPTER)
+    StoredModel(sentence_model.config, vocabulary, trainable_arrays(sentence_model)).initialize(
+        model
+    )
+    window, memory = windows(model)
+    expected, _ = sentence_model(windows(sentence_model)[0])
+    np.testing.assert_allclose(model(window, memory=memory)[0].logits, expected.logits, atol=1e-5)

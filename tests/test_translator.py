@@ -1,0 +1,166 @@
+"""The promises of every mode, on untrained models."""
+
+import functools
+import logging
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from docmt_tf import Translator, UserError
+from docmt_tf.decoding.live_backend import LiveBackend
+from docmt_tf.decoding.scorer import _Request
+from docmt_tf.documents.document import Document
+from docmt_tf.documents.passage import Passage
+from tests.support import MECHANISMS, random_documents, random_model
+
+DOCUMENTS = random_documents(6, longest=11)
+QUICK = ("sentence", "force", "generate", "gru-memory-context")
+EVERY = [pytest.param(m, marks=() if m in QUICK else pytest.mark.slow) for m in MECHANISMS]
+
+
+@functools.cache
+def setup_for(mechanism):
+    model = random_model(**MECHANISMS[mechanism])
+    backend = LiveBackend(model, model.config.search)
+    return Translator(backend, model), backend, model
+
+
+def translator_for(mechanism):
+    return setup_for(mechanism)[0]
+
+
+@pytest.mark.parametrize("mechanism", EVERY)
+def test_a_document_does_not_depend_on_its_neighbours(mechanism):
+    _, backend, _ = setup_for(mechanism)
+    texts = ["a.", " ".join(["we see the lamp"] * 20), *map("\n".join, DOCUMENTS)]
+    for text, together in zip(texts, backend(texts), strict=True):
+        (alone,) = backend([text])
+        assert together.translation == alone.translation
+        assert together.score == pytest.approx(alone.score, rel=1e-4)
+        assert [bool(line) for line in alone.translation.split("\n")] == [True] * (
+            text.count("\n") + 1
+        )
+
+
+@pytest.mark.parametrize("mechanism", ["force", "generate"])
+def test_pieces_give_the_text_of_the_whole(mechanism, monkeypatch):
+    translator, backend, _ = setup_for(mechanism)
+    document = [sentence for part in DOCUMENTS for sentence in (*part, "", "\u200b", "***")]
+    whole = backend(["\n".join(document)])[0].translation.split("\n")
+    monkeypatch.setattr(backend, "sentences_per_call", 5)
+    assert translator.translate([document]) == [whole]
+
+
+def test_blank_and_wordless_lines_come_back_as_they_were():
+    translator = translator_for("force")
+    assert translator.translate([]) == []
+    lines = ["", " \t", "* * *", "12:30", "https://example.org", "🦊"]
+    assert translator.translate([lines, []]) == [["", "", *lines[2:]], []]
+
+
+def test_a_line_of_5000_words_is_translated_in_pieces(caplog):
+    lines = ["it is old.", " ".join(["we see the lamp."] * 1250), "buy it."]
+    (translations,) = translator_for("sentence").translate([lines])
+    assert len(translations) == 3
+    assert len(translations[1]) > 20 * len(translations[0])
+    assert "in pieces" in caplog.text
+
+
+def test_wrong_numbers_of_breaks_fall_back_to_the_lone_sentence(caplog):
+    translator = translator_for("generate")
+    with caplog.at_level(logging.WARNING):
+        (translations,) = translator.translate(DOCUMENTS[:1])
+    fallbacks = int(caplog.records[-1].getMessage().split()[0])
+    (alone,) = translator.without_context().translate(DOCUMENTS[:1])
+    assert sum(a == b for a, b in zip(translations, alone, strict=True)) >= fallbacks > 0
+
+
+@pytest.mark.parametrize("mechanism", ["force", "gru-memory-context"])
+def test_without_context_each_sentence_is_its_own_document(mechanism):
+    translator, sentences = translator_for(mechanism), tuple(DOCUMENTS[0])
+    document = Document("", sentences, sentences)
+    (alone,) = translator.without_context().score([document])
+    singles = translator.score([Document("", (s,), (s,)) for s in sentences])
+    np.testing.assert_allclose(alone, np.ravel(singles), rtol=1e-4)
+    assert not np.allclose(alone, translator.score([document])[0], rtol=1e-3)
+
+
+def test_scoring_agrees_with_decoding():
+    translator, backend, model = setup_for("force")
+    vocabulary = model.vocabulary
+    bias = model.output_bias.numpy()
+    # With only whole words to write, a text has just one tokenisation.
+    words = [vocabulary.ids[piece] for piece in ("▁lamp", "▁table", "▁old", "▁red")]
+    allowed = np.isin(range(len(vocabulary)), [*words, vocabulary.end_id])
+    model.output_bias.assign(np.where(allowed, 2 * bias, -50))
+    try:
+        source = tuple(DOCUMENTS[0][:4])
+        (reply,) = backend(["\n".join(source)])
+        (scores,) = translator.score([Document("", source, tuple(reply.translation.split("\n")))])
+    finally:
+        model.output_bias.assign(tf.constant(bias))
+    assert sum(scores) == pytest.approx(reply.score, rel=1e-4)
+
+
+def test_a_missing_target_before_is_the_models_own_translation():
+    translator = translator_for("force")
+    before, source, candidates = "the lamp is old.", "it is red.", ("a lamp.", "a table.")
+    ((own, _),) = translator.translate([[before, source]])
+    missing, given, other = translator.score_candidates(
+        [
+            Passage((before,), source, (), known, candidates)
+            for known in (None, (own,), ("we buy.",))
+        ]
+    )
+    assert missing == pytest.approx(given, rel=1e-4)
+    assert missing != pytest.approx(other, rel=1e-4)
+
+
+def test_scoring_does_not_leak_a_reference_through_the_memory():
+    """If no memory has seen it, a reference scores just as it does as a mere candidate."""
+    translator = translator_for("window-and-memory")
+    source, target = ("the lamp.", "it is old.", "we buy it."), ("a red.", "is new.", "we see.")
+    scorer = translator._scorer
+
+    stored, changed, neighbour = scorer._run(
+        [
+            _Request(source, references, [(1, target[1])])
+            for references in (
+                target,
+                (target[0], "the table.", target[2]),
+                (*target[:2], "a lamp."),
+            )
+        ]
+    )
+    assert stored == pytest.approx(changed, rel=1e-6)
+    assert stored != pytest.approx(neighbour, rel=1e-5)
+
+
+def test_alternatives_are_distinct_ranked_and_led_by_the_translation():
+    translator = translator_for("sentence")
+    (lines,) = translator.n_best(DOCUMENTS[:1], 3)
+    assert [found[0][0] for found in lines] == translator.translate(DOCUMENTS[:1])[0]
+    for texts, ranks in (zip(*found, strict=True) for found in lines):
+        assert len(set(texts)) == len(texts) > 1
+        assert list(ranks) == sorted(ranks, reverse=True)
+
+
+@pytest.mark.slow
+def test_a_memory_model_takes_5000_sentences():
+    (translations,) = translator_for("gru-memory-context").translate([["a lamp.", "it is."] * 2500])
+    assert len(translations) == 5000
+    assert all(translations)
+
+
+@pytest.mark.parametrize(
+    ("documents", "message"),
+    [
+        (["a sentence, not a document"], "not a list of sentences"),
+        ([["a" * 100_001]], "Sentence 1 of document 1 has 100,001 bytes"),
+        ([["a."] * 10_001], "at most 10,000"),
+    ],
+)
+def test_input_past_a_limit_is_refused(documents, message):
+    with pytest.raises(UserError, match=message):
+        translator_for("gru-memory-context").translate(documents)

@@ -1,0 +1,98 @@
+import collections
+import itertools
+
+import numpy as np
+import pytest
+
+from docmt_tf.config import ContextConfig
+from docmt_tf.data.token_cache import TokenizedCorpus, write_tokens
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.documents.document import Document
+from docmt_tf.training.batch_order import BatchOrder
+from docmt_tf.training.batches import Batches
+from docmt_tf.training.config import TrainingConfig
+from tests.support import random_documents, small_vocabulary
+
+
+@pytest.fixture
+def make_set(tmp_path_factory):
+    def make(*corpora, weights=(), max_length=50, **window):
+        tokenized = []
+        for documents in corpora:
+            folder = tmp_path_factory.mktemp("tokens")
+            pairs = [d if isinstance(d, Document) else Document("", d, d) for d in documents]
+            write_tokens(pairs, small_vocabulary(), folder)
+            tokenized.append(TokenizedCorpus.open("corpus", folder))
+        return TrainingSet(tokenized, weights, ContextConfig(**window), max_length)
+
+    return make
+
+
+def first_epoch(order):
+    return list(itertools.islice(order.starting_at(0), order.batches_per_epoch))
+
+
+def first_window(sentences, **settings):
+    batches = Batches(sentences, TrainingConfig(**settings), small_vocabulary().unknown_id)
+    return next(iter(batches.dataset(0, range(1), 1))).window
+
+
+def texts(ids):
+    return [text.decode() for text in small_vocabulary().decode(ids).numpy()]
+
+
+@pytest.mark.parametrize("by_document", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_epoch_has_every_window_once_within_the_token_budget(make_set, seed, by_document):
+    sentences = make_set(random_documents(80, seed), source_prev=1, target_prev=1)
+    config = TrainingConfig(batch_size=100, seed=seed, bucket_width=1 + seed)
+    order = BatchOrder(sentences, config, by_document)
+    batches = first_epoch(order)
+    assert sorted(np.concatenate([batch.rows for batch in batches])) == list(range(len(sentences)))
+    for batch in batches:
+        longest = np.max(sentences.window_lengths(*batch)) + 2  # BREAK and the end token
+        assert len(batch.rows) * longest <= 100
+    later = [
+        next(order.starting_at(len(batches) + 1)),
+        list(itertools.islice(order.starting_at(0), len(batches) + 2))[-1],
+    ]
+    assert later[0].rows.tolist() == later[1].rows.tolist() != batches[1].rows.tolist()
+
+
+def test_a_dropped_pair_leaves_a_gap_and_is_counted(make_set):
+    document = Document("", ("a lamp", "we buy", "the table"), ("a lamp", " ", "the table"))
+    sentences = make_set([document, ["old " * 30]], source_prev=2, max_length=5)
+    window = first_window(sentences)
+    before = map(tuple, map(texts, window.source_before))
+    assert dict(zip(texts(window.source), before, strict=True)) == {
+        "a lamp": ("", ""),
+        "the table": ("a lamp", ""),
+    }
+    assert "Dropped 1 with a blank side and 1 whose window is too long" in sentences.describe()[0]
+
+
+def test_corpora_are_mixed_by_weight_and_never_share_a_window(make_set):
+    sentences = make_set([["lamp"] * 90], [["table"] * 10], weights=[1, 3], source_prev=1)
+    window = first_window(sentences, batch_size=5000)
+    assert collections.Counter(texts(window.source)) == {"lamp": 25, "table": 75}
+    for before, current in zip(
+        texts(window.source_before[:, 0]), texts(window.source), strict=True
+    ):
+        assert before in ("", current)
+
+
+def test_sampled_windows_take_every_size(make_set):
+    window = first_window(make_set([["lamp"] * 300], source_prev=2), sample_windows=True)
+    sizes = collections.Counter(map(tuple, map(texts, window.source_before)))
+    assert set(sizes) == {("", ""), ("", "lamp"), ("lamp", "lamp")}
+    assert min(sizes.values()) > 70
+
+
+def test_coword_dropout_masks_only_the_current_source(make_set):
+    sentences = make_set([["the old lamp"] * 300], source_prev=1)
+    window = first_window(sentences, coword_dropout=0.2)
+    shares = [
+        np.mean(part == small_vocabulary().unknown_id)
+        for part in (window.source, window.source_before, window.target)
+    ]
+    assert shares == [pytest.approx(0.2, abs=0.05), 0, 0]
