@@ -90,6 +90,7 @@ class Batches:
             seed=np.array([self._config.seed, number * replicas + replica]),
         )
 
+    @tf.autograph.experimental.do_not_convert
     def _to_batch(self, excerpt: _Excerpt) -> Batch:
         rows, before, after = excerpt.planned
         window = build_windows(excerpt.sentences, rows, self._sentences.context, before, after)

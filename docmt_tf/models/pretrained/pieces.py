@@ -31,7 +31,7 @@ def rebuild_sentencepiece(repository: Repository) -> bytes:
             "add the spiece.model that it was made from."
         )
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
-    model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
+    model = sentencepiece_model_pb2.ModelProto()
     for piece, score in unigram["vocab"]:
         kind = model.SentencePiece.CONTROL if piece in special else None
         model.pieces.add(piece=piece, score=score, type=kind)
