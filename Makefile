@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 CORPORA := corpora
-LANGUAGE := de
+TARGET := de
 
 .PHONY: demo test lint test-slow bundled lock
 
@@ -23,11 +23,11 @@ test-slow: $(READY)
 
 # Trains and packs a bundled model; docs/models.md says what $(CORPORA) must hold.
 bundled: $(READY)
-	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(LANGUAGE) \
-		--output=runs/data/en-$(LANGUAGE)
-	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(LANGUAGE).cfg \
-		--model_dir=runs/en-$(LANGUAGE)
-	$(BIN)/python -m recipes.bundle runs/en-$(LANGUAGE) en-$(LANGUAGE)
+	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(TARGET) \
+		--output=runs/data/en-$(TARGET)
+	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(TARGET).cfg \
+		--model_dir=runs/en-$(TARGET)
+	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) en-$(TARGET)
 
 # TensorFlow is held at the release that TF Serving is built with.
 lock: $(READY)

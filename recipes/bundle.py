@@ -15,6 +15,10 @@ from docmt_tf.models.weight_file import write_weights
 
 def bundle(run: RunFolder, destination: RunFolder) -> None:
     weights, notes = next(run.sound_checkpoints(skip=OPTIMIZER_PREFIX))
+    # T5's pretraining targets were all 114 tokens long, and its decoder ends as soon as a
+    # distance falls in the last bucket. A window is often that long, the training data hardly ever.
+    distances = weights["decoder.relative.table"] = weights["decoder.relative.table"].copy()
+    distances[-1] = distances[-2]
     halved = {name: values.astype(np.float16) for name, values in weights.items()}
     write_weights(destination.best, halved, {"step": notes["step"]})
     destination.write_blueprint(run.read_blueprint())

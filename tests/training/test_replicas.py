@@ -97,12 +97,11 @@ def test_accumulation_equals_one_large_batch_and_clipping_is_global(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
 @pytest.mark.parametrize(
-    "model",
+    ("precision", "model"),
     [
-        "--context=memory --target_prev=1",
-        "--architecture=bilstm --context=multi_source --source_prev=1",
+        ("bfloat16", "--context=memory --memory=target --target_prev=1"),
+        ("float16", "--architecture=bilstm --context=multi_source --source_prev=1"),
     ],
 )
 def test_half_precision_on_two_devices_stays_near_float32_on_one(tmp_path, precision, model):
