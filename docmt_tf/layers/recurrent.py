@@ -105,7 +105,7 @@ class AdditiveAttention(SizedLayer):
 
     def call(self, queries: tf.Tensor, source: Attended) -> tf.Tensor:
         """[B * K, query width] to [B * K, value width], for K hypotheses a sentence."""
-        value_width, width = self.key.kernel.shape
+        width, value_width = self.key.kernel.shape
         queries = tf.reshape(self.query(queries), [tf.shape(source.keys)[0], -1, 1, width])
         scores = self.score(tf.tanh(queries + source.keys[:, None]))[..., 0]  # [B, K, S]
         weights = tf.nn.softmax(scores + source.bias[:, None])

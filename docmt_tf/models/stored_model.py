@@ -54,7 +54,9 @@ class StoredModel:
         fitting = {
             name: values[: variables[name].shape[0]]
             for name, values in weights.items()
-            if name in variables and values.shape[1:] == tuple(variables[name].shape[1:])
+            # A recurrent cell's kernel has further rows for the context that its model takes.
+            if name in variables
+            and (values.shape == tuple(variables[name].shape) or name.startswith("cells."))
         }
         assign(model, fitting)
         return set(fitting)

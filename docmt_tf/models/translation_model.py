@@ -159,7 +159,7 @@ class TranslationModel(keras.Model):
         if self.memory is None:
             return encoding
         if memory is None:
-            read = tf.zeros([batch, self.memory.projection.kernel.shape[1]], self.compute_dtype)
+            read = tf.zeros([batch, self.memory.projection.kernel.shape[0]], self.compute_dtype)
         else:
             read = self.memory(queries, window.place, memory, dropout=dropout)
         if self.biases_logits:

@@ -37,7 +37,7 @@ def merge_adapter(base: Weights, trained: Weights) -> Weights:
     for name in trained:
         layer, _, kind = name.rpartition(".")
         if kind == "down":
-            update = merged.pop(name) @ merged.pop(f"{layer}.up")
+            update = merged.pop(f"{layer}.up").T @ merged.pop(name).T
             merged[f"{layer}.kernel"] = np.add(update, base[f"{layer}.kernel"], out=update)
         elif kind == "added":
             merged[f"{layer}.table"] = np.concatenate([base[f"{layer}.table"], merged.pop(name)])

@@ -28,7 +28,7 @@ def test_an_encoder_block_equals_keras_nlps(norm_first):
     config = NetworkConfig(width=8, heads=2, feed_forward_width=16, norm_first=norm_first)
     ours = TransformerBlock(config, decoder=False)
     ours.self_attention.query_key_value.set_weights(
-        [np.stack([q, k, v], 1).reshape(8, 24), np.stack([q_bias, k_bias, v_bias]).reshape(24)]
+        [np.stack([q, k, v], 1).reshape(8, 24).T, np.stack([q_bias, k_bias, v_bias]).reshape(24)]
     )
     layers = (
         ours.self_attention.merge,
@@ -37,7 +37,7 @@ def test_an_encoder_block_equals_keras_nlps(norm_first):
         ours.feed_forward,
     )
     for weight, values in zip([w for layer in layers for w in layer.weights], rest, strict=True):
-        weight.assign(values.reshape(weight.shape))
+        weight.assign(values.reshape(weight.shape[::-1]).T)
     outputs, _ = ours(inputs.reshape(10, 8), tf.zeros([2, 1, 1, 5]), dropout=NO_DROPOUT)
     np.testing.assert_allclose(outputs, tf.reshape(theirs(inputs), [10, 8]), rtol=1e-3, atol=1e-3)
 
@@ -60,7 +60,7 @@ class TestDocumentMemory:
     def layer(self):
         keras.utils.set_random_seed(0)
         layer = DocumentMemory("both", width=4, query_width=6, output_width=5)
-        layer.projection.kernel.assign(normal(10, 5))
+        layer.projection.kernel.assign(normal(5, 10))
         return layer
 
     def changed_reads(self, layer, field, cell):

@@ -136,7 +136,7 @@ def _weights(tensors: Weights, network: NetworkConfig) -> Weights:
 def _block(tensors: Weights, prefix: str, decoder: bool) -> Weights:
     block = {}
     for ours, parts in (_DECODER_LINEARS if decoder else _ENCODER_LINEARS).items():
-        block[f"{ours}.kernel"] = np.concatenate([tensors[f"{prefix}.{p}.weight"] for p in parts]).T
+        block[f"{ours}.kernel"] = np.concatenate([tensors[f"{prefix}.{p}.weight"] for p in parts])
         block[f"{ours}.bias"] = np.concatenate([tensors[f"{prefix}.{p}.bias"] for p in parts])
     for ours, theirs in (_DECODER_NORMS if decoder else _ENCODER_NORMS).items():
         block[f"{ours}.scale"] = tensors[f"{prefix}.{theirs}.weight"]

@@ -123,7 +123,7 @@ def _block(tensors: Weights, prefix: str, network: NetworkConfig, decoder: bool)
         # T5 does not scale its attention scores; we do, so its queries grow to make up for it.
         scales = {"q": np.float32(np.sqrt(network.head_width or 1))}
         parts = [tensors[f"{prefix}.{layer}.{name}.weight"] * scales.get(name, 1) for name in names]
-        return np.concatenate(parts).T
+        return np.concatenate(parts)
 
     last = 2 if decoder else 1
     dense = f"{last}.DenseReluDense"
