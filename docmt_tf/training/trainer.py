@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import logging
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from docmt_tf.models.loading import load_model
 from docmt_tf.models.run_folder import Blueprint, RunFolder
 from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import Stage, TranslationModel
+from docmt_tf.models.weight_file import read_weights
 from docmt_tf.models.weights import assign, named_variables
 from docmt_tf.options import require
 from docmt_tf.training.checkpoints import Checkpoint, read_latest
@@ -52,6 +54,8 @@ def train(
             write_record(job, preparation.corpus_keys)
             folder.write_blueprint(blueprint)
         resumed = read_latest(folder)
+        if resumed is None:
+            _check_nothing_is_lost(folder, job)
         require(
             cluster.all_equal(resumed.progress.step if resumed else 0),
             f"The workers see different checkpoints: {job.model_dir} must be a shared folder.",
@@ -60,7 +64,7 @@ def train(
         stages = _initialize(model, blueprint, start, resumed)
         summaries = Summaries(job.model_dir / "tensorboard" if cluster.is_chief else None)
         summaries.text("flags", _as_flags(job, blueprint), resumed.progress.step if resumed else 0)
-        count = sum(weight.numpy().size for weight in model.trainable_weights)
+        count = sum(math.prod(weight.shape) for weight in model.trainable_weights)
         _log.info("Training %s weights on %d device(s).", f"{count:,}", cluster.replicas)
         mirror = Mirror(blueprint)
         run = Run(model, mirror, sentences, dev, job.config, folder, cluster, summaries, on_best)
@@ -79,6 +83,16 @@ def _exclusive(folder: Path) -> Iterator[None]:
     with lock:
         atomic.remove_drafts(folder)
         yield
+
+
+def _check_nothing_is_lost(folder: RunFolder, job: TrainingJob) -> None:
+    """Starting over replaces the best weights, which is harmless only before any checkpoint."""
+    if folder.best.exists():
+        require(
+            read_weights(folder.best)[1]["step"] <= job.config.checkpoint_every,
+            f"{folder.path} has best weights but no checkpoint to resume from: give it as "
+            "--model, with a new --model_dir.",
+        )
 
 
 def _load_start(job: TrainingJob) -> StoredModel | None:

@@ -111,6 +111,10 @@ def test_early_stopping_resumes_and_keeps_the_best(tmp_path):
     tasks.docmt(*runs.flags(tmp_path, "cut", *options))
     runs.assert_same_run(folder.path, tmp_path / "cut")
 
+    shutil.rmtree(tmp_path / "cut/checkpoints")
+    assert main(runs.flags(tmp_path, "cut", *options, "--checkpoint_every=1")) == 1
+    assert RunFolder(tmp_path / "cut").best.exists()
+
     events = EventAccumulator(str(folder.path / "tensorboard")).Reload()
     names = ("loss", "learning_rate", "gradient_norm", "tokens_per_second")
     expected = {"flags", "dev/loss", "dev/samples", *(f"train/{name}" for name in names)}
