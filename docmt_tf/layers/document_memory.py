@@ -33,9 +33,9 @@ class DocumentMemory(SizedLayer):
         self.reads_target = kind != "source"
         self._width = width
         if self.reads_source:
-            self.summary_norm = built(keras.layers.LayerNormalization(), None, 2 * width)
-            self.forward = Recurrence("gru", 2 * width, query_width // 2)
-            self.backward = Recurrence("gru", 2 * width, query_width // 2, backwards=True)
+            self.summary_norm = built(keras.layers.LayerNormalization(), None, 3 * width)
+            self.forward = Recurrence("gru", 3 * width, query_width // 2)
+            self.backward = Recurrence("gru", 3 * width, query_width // 2, backwards=True)
         if self.reads_target:
             self.target_query = Linear(query_width, width)
         # Zero, so that the memory stage starts exactly where the sentence model ended.
@@ -43,7 +43,7 @@ class DocumentMemory(SizedLayer):
         self.projection = Linear(read_width, output_width, initializer="zeros")
 
     def fill(self, summaries: tf.Tensor, document: tf.Tensor, dropout: Dropout) -> Memory:
-        """Runs the document RNN over the language models' `summaries` [M, 2 * width]."""
+        """Runs the document RNN over the language models' `summaries` [M, 3 * width]."""
         count = tf.size(document)
         no_draft = tf.zeros([count, self._width], self.compute_dtype)
         if not self.reads_source:
@@ -68,12 +68,13 @@ class DocumentMemory(SizedLayer):
         if self.reads_target:
             # At full size the draft picks the cells most like itself so sharply that no
             # gradient reaches the others.
-            drafts = tf.gather(memory.draft, place) * self._width**-0.5
-            reads.append(self._read(drafts + self.target_query(queries), memory.target, others))
+            scale = self._width**-0.5
+            target_queries = tf.gather(memory.draft, place) * scale + self.target_query(queries)
+            reads.append(self._read(target_queries * scale, memory.target, others))
         return self.projection(dropout(tf.concat(reads, -1)))
 
     def _read(self, queries: tf.Tensor, cells: tf.Tensor, visible: tf.Tensor) -> tf.Tensor:
-        scores = tf.matmul(queries * queries.shape[-1] ** -0.5, cells, transpose_b=True)
+        scores = tf.matmul(queries, cells, transpose_b=True)
         weights = tf.nn.softmax(scores + mask_to_bias(visible, self.compute_dtype))
         # The second mask makes a one-sentence document read zero.
         return tf.matmul(weights * tf.cast(visible, weights.dtype), cells)

@@ -21,9 +21,13 @@ class SentenceSummarizer(SizedLayer):
         self.backward = Recurrence("bilstm", width, width, backwards=True)
 
     def call(self, sentences: tf.Tensor) -> tf.Tensor:
-        """Ids [B, S] to the mean state of both models [B, 2 * width]."""
+        """Ids [B, S] to the mean of both models' states and of the embeddings [B, 3 * width].
+
+        The states alone blur words that occur in the same places, such as two nouns.
+        """
         ids, ahead, behind = self._read(sentences, NO_DROPOUT)
-        return masked_mean(tf.concat([ahead, behind], -1), ids != padded.PAD)
+        is_word = (ids != padded.PAD) & (ids != self._end_id)
+        return masked_mean(tf.concat([ahead, behind, self._embed(ids)], -1), is_word)
 
     def predict(self, sentences: tf.Tensor, dropout: Dropout) -> tuple[tf.Tensor, tf.Tensor]:
         """Features [B, T, width] and the token that each should predict [B, T], or padding."""
@@ -33,8 +37,11 @@ class SentenceSummarizer(SizedLayer):
         features = tf.concat([ahead[:, :-1], behind[:, 1:]], 1)
         return dropout(features), tf.concat([following, preceding], 1)
 
+    def _embed(self, ids: tf.Tensor) -> tf.Tensor:
+        return self.embedding(ids) * self._width**0.5
+
     def _read(self, sentences: tf.Tensor, dropout: Dropout) -> tuple[tf.Tensor, ...]:
         edge = padded.column(self._end_id, sentences)
         ids = padded.pack(tf.concat([edge, sentences, edge], 1))
-        vectors, present = dropout(self.embedding(ids) * self._width**0.5), ids != padded.PAD
+        vectors, present = dropout(self._embed(ids)), ids != padded.PAD
         return ids, self.forward(vectors, present)[0], self.backward(vectors, present)[0]

@@ -133,7 +133,7 @@ class TranslationModel(keras.Model):
 
     @property
     def summary_width(self) -> int:
-        return 0 if self.summarizer is None else 2 * self.config.network.width
+        return 0 if self.summarizer is None else 3 * self.config.network.width
 
     def summarize(self, sentences: tf.Tensor) -> tf.Tensor:
         """Source ids [B, S] to the frozen vectors that `remember` takes [B, summary width]."""

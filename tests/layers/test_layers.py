@@ -64,7 +64,7 @@ class TestDocumentMemory:
         return layer
 
     def changed_reads(self, layer, field, cell):
-        memory = layer.fill(normal(6, 8), self.document, NO_DROPOUT).with_drafts(normal(6, 4))
+        memory = layer.fill(normal(6, 12), self.document, NO_DROPOUT).with_drafts(normal(6, 4))
         cells = np.array(getattr(memory, field))
         cells[cell] += 1
         queries, altered = normal(6, 6), memory._replace(**{field: cells})
@@ -78,12 +78,12 @@ class TestDocumentMemory:
         assert self.changed_reads(layer, field, 1) == [0, 2]
 
     def test_a_one_sentence_document_reads_zero(self, layer):
-        memory = layer.fill(normal(6, 8), self.document, NO_DROPOUT).with_drafts(normal(6, 4))
+        memory = layer.fill(normal(6, 12), self.document, NO_DROPOUT).with_drafts(normal(6, 4))
         reads = layer(normal(6, 6), tf.range(6), memory, dropout=NO_DROPOUT).numpy()
         assert np.flatnonzero(~reads.any(1)).tolist() == [3]
 
     def test_the_document_rnn_stops_at_boundaries(self, layer):
-        summaries = normal(6, 8)
+        summaries = normal(6, 12)
         together = layer.fill(summaries, self.document, NO_DROPOUT).source
         for part in (slice(0, 3), slice(4, 6)):
             alone = layer.fill(summaries[part], self.document[part], NO_DROPOUT).source
