@@ -93,6 +93,7 @@ class _Cache(NamedTuple):
 class _Hypothesis(NamedTuple):
     ancestors: tf.Tensor  # [B, K, entries]
     breaks: tf.Tensor  # [B, K], how many it has read
+    mean: tf.Tensor  # [B, K, width], of the top layer's states so far
 
 
 class Transformer(TranslationModel):
@@ -137,11 +138,14 @@ class Transformer(TranslationModel):
         visible = present[:, None] & (steps[:, None] >= steps)
         bias = self.decoder.bias(visible, steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)
-        output, cache = self._run_decoder(cache, tokens, positions, breaks, bias, dropout)
-        return output, DecoderState(cache, _Hypothesis(present[:, None], breaks[:, -1:]))
+        states, cache = self._run_decoder(cache, tokens, positions, breaks, bias, dropout)
+        weights = tf.cast(present, states.dtype)[:, :, None]
+        means = tf.cumsum(states * weights, 1) / tf.maximum(tf.cumsum(weights, 1), 1)
+        hypothesis = _Hypothesis(present[:, None], breaks[:, -1:], means[:, -1:])
+        return self._output(states, means), DecoderState(cache, hypothesis)
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
-        cache, (ancestors, breaks) = state
+        cache, (ancestors, breaks, mean) = state
         batch, beams = tf.shape(tokens)[0], tf.shape(tokens)[1]
         now = cache.entry_steps[0, -1] + 1
         entry_steps = tf.concat([cache.entry_steps, tf.fill([batch, beams], now)], 1)
@@ -149,9 +153,14 @@ class Transformer(TranslationModel):
         bias = self.decoder.bias(ancestors, now[None], entry_steps[0])
         breaks += self._is_break(tokens)
         positions = cache.length[:, None]
-        output, cache = self._run_decoder(cache, tokens, positions, breaks, bias, NO_DROPOUT)
+        states, cache = self._run_decoder(cache, tokens, positions, breaks, bias, NO_DROPOUT)
         cache = cache._replace(entry_steps=entry_steps, length=cache.length + 1)
-        return output, DecoderState(cache, _Hypothesis(ancestors, breaks))
+        mean += (states - mean) / tf.cast(cache.length, states.dtype)[:, None, None]
+        return self._output(states, mean), DecoderState(cache, _Hypothesis(ancestors, breaks, mean))
+
+    def _output(self, states: tf.Tensor, means: tf.Tensor) -> DecoderOutput:
+        """A Transformer's last state says little but "end", so the mean stands for the sentence."""
+        return DecoderOutput(states * self.config.network.output_scale, means)
 
     def _run_decoder(
         self,
@@ -161,15 +170,14 @@ class Transformer(TranslationModel):
         breaks: tf.Tensor,
         bias: tf.Tensor,
         dropout: Dropout,
-    ) -> tuple[DecoderOutput, _Cache]:
+    ) -> tuple[tf.Tensor, _Cache]:
         inputs = self.decoder.place(self.target_embedding(tokens), positions)
         if self.memory is not None:
             inputs += cache.input_bias[:, None]
         source_bias = self._source_bias(cache.source_slots[:, None], breaks[:, :, None])
         sources = [EncodedSource(memory, source_bias) for memory in cache.source]
         states, target = self.decoder.run(inputs, bias, dropout, sources, cache.target)
-        output = DecoderOutput(states * self.config.network.output_scale, states)
-        return output, cache._replace(target=target)
+        return states, cache._replace(target=target)
 
     def _source_bias(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
         context, visible = self.config.context, slots != _NO_SLOT

@@ -43,7 +43,7 @@ class DecoderState(NamedTuple):
 
 class DecoderOutput(NamedTuple):
     features: tf.Tensor  # [B, T or K, width], the input of the output layer
-    top: tf.Tensor  # The same shape: the top layer's state, which is a target memory's cell.
+    top: tf.Tensor  # The same shape: the state that sums up the sentence, for a target memory.
 
 
 class Predictions(NamedTuple):
