@@ -133,7 +133,8 @@ def test_gives_the_text_that_translate_gives(system):
 def test_a_document_is_the_same_merged_split_and_shuffled_as_alone(system):
     documents = ["\n".join(document) for document in documents_for(system, 50)]
     alone = [system.translate([document])[0] for document in documents]
-    assert len({reply.translation for reply in alone}) > 20, "too monotonous to show a leak"
+    distinct = {(reply.translation, round(reply.score, 1)) for reply in alone}
+    assert len(distinct) > 20, "too monotonous to show a leak"
     assert_same(system.translate(documents), alone)
     parts = [documents[:3], documents[3:20], documents[20:]]
     assert_same([reply for part in parts for reply in system.translate(part)], alone)
