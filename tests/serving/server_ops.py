@@ -8,7 +8,8 @@ _CORE = """
     MatrixDiagV3 Max Maximum Mean MergeV2Checkpoints Min Minimum Mul Neg NoOp NotEqual OnesLike Pack
     Pad PadV2 PartitionedCall Placeholder Pow Prod RaggedGather RaggedRange RaggedTensorToTensor
     Range ReadVariableOp RealDiv ReduceJoin Relu Reshape RestoreV2 ReverseV2 Roll Rsqrt SaveV2
-    ScatterNd SegmentMax SegmentSum Select SelectV2 Shape ShardedFilename Sigmoid Sin Size Softmax Split SplitV Square
+    ScatterNd SegmentMax SegmentSum Select SelectV2 Shape ShardedFilename Sigmoid
+    Sin Size Softmax Split SplitV Square
     SquaredDifference Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
     StaticRegexFullMatch StaticRegexReplace StopGradient StridedSlice StringJoin StringLength
     StringSplitV2 StringStrip StringToNumber Sub Substr Sum Tanh TensorListConcatV2

@@ -53,6 +53,8 @@ def model_named(name):
 def sensitive_model(**settings):
     """A random model whose text changes with its context. A plain one repeats a single piece."""
     model = random_model(tie_embeddings="none", **settings)
+    if settings.get("architecture") == "gru" and settings.get("context") == "memory":
+        return model  # Sensitive already; any more, and its passes blow rounding errors up.
     for name, variable in named_variables(model).items():
         if name.endswith("kernel"):
             variable.assign(3 * variable.numpy())
