@@ -64,7 +64,7 @@ def test_a_window_model_writes_the_word_that_its_neighbour_decides(tmp_path, cue
 
 
 def test_only_target_context_follows_the_previous_translation(tmp_path):
-    translator = train(tmp_path, "target", "--target_prev=1 --block_size=2", steps=300)
+    translator = train(tmp_path, "target", "--target_prev=1", steps=300)
     assert preferred_accuracy(translator, "target", tmp_path) > 95
     documents = tasks.examples("target", 20, seed=1)
     for document, lines in zip(
