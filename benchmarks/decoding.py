@@ -1,4 +1,4 @@
-"""Decoding time against CTranslate2, and against ourselves without context.
+"""Decoding time against CTranslate2, transformers and ourselves without context.
 
 python -m benchmarks.decoding float32 --test_set=corpora/ted-en-de/test
 """
@@ -29,10 +29,17 @@ def contestants(options: argparse.Namespace) -> list[Contestant]:
     """The first is compared with each of the others."""
     if options.contest == "context":
         return [ours("context", options.model), ours("none", options.model, use_context=False)]
+    if options.contest == "memory":
+        return [ours("memory", options.model), ours("sentence", options.sentence_model)]
+    shortlisted = ours("shortlist, no context", options.model, use_context=False, shortlist=True)
+    if options.contest == "transformers":
+        settings = {**T5, "batch_size": 16}
+        peer = Contestant("transformers", "decode_transformers", settings, peer_python("decoding"))
+        return [shortlisted, peer]
     settings = itertools.product(options.peer_batch_sizes, options.peer_workers)
     peers = [ctranslate2(options.contest, *setting) for setting in settings]
     if options.contest == "int8":
-        return [ours("shortlist", options.model, use_context=False, shortlist=True), *peers]
+        return [shortlisted, *peers]
     return [ours("T5-small", T5["model"], target_language="de"), *peers]
 
 
@@ -56,9 +63,10 @@ def main(options: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("contest", choices=["float32", "int8", "context"])
+    parser.add_argument("contest", choices=["float32", "int8", "transformers", "context", "memory"])
     parser.add_argument("--test_set", required=True, help="the path before .en, .de and .docids")
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--sentence_model", help="what the memory model started from")
     parser.add_argument("--sentences_per_document", type=int)
     parser.add_argument("--one_document", type=int, help="join this many sentences into one")
     parser.add_argument("--rounds", type=int, default=3)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import os
 import re
 from pathlib import Path
 
@@ -23,6 +24,10 @@ class Kind(enum.Enum):
 class Location:
     kind: Kind
     path: str
+
+
+def default_cache_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "docmt_tf"
 
 
 def bundled_names() -> list[str]:

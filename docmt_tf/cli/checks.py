@@ -57,6 +57,7 @@ def _check_training(command: Command, given: dict[str, Any]) -> None:
     config, setup = TrainingConfig.of(given), SetupConfig.of(given)
     folder = Path(command.model_dir or "")
     command.training_weights()
+    command.distillation_shares()
     require(
         command.dev_source or not (command.dev_target or command.dev_docids),
         "--dev_target and --dev_docids need --dev_source.",

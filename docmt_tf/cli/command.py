@@ -41,10 +41,17 @@ class Command(Options):
         f"'{SENTENCES_ONLY}' for unrelated sentences.",
     )
     train_weights: tuple[str, ...] = option((), "Each corpus's share; by default, its size.")
+    train_distillation: tuple[str, ...] = option(
+        (),
+        "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
+        "references: one number, or one for each corpus.",
+    )
     dev_source: str | None = option(None, "Source file of the dev set.")
     dev_target: str | None = option(None, "Target file of the dev set.")
     dev_docids: str | None = option(None, "Document ids of the dev set.")
-    cache_dir: str | None = option(None, "Keeps tokenised corpora; by default ~/.cache/docmt_tf.")
+    cache_dir: str | None = option(
+        None, "Keeps tokenised corpora and traced graphs; by default ~/.cache/docmt_tf."
+    )
 
     input: str = option("-", "File or folder to translate; - is standard input.")
     output: str = option("-", "Takes translations, hypotheses or scores; - is standard output.")
@@ -89,16 +96,27 @@ class Command(Options):
         return list(map(_corpus, sources, *lists))
 
     def training_weights(self) -> list[float]:
-        try:
-            weights = list(map(float, self.train_weights))
-        except ValueError as error:
-            raise UserError(f"--train_weights must be numbers: {error}.") from error
+        weights = self._per_corpus("train_weights", self.train_weights)
         require(all(0 < weight < 1e9 for weight in weights), "--train_weights must be positive.")
-        require(
-            len(weights) in (0, len(self.training_corpora())),
-            "--train_weights needs one number for each file of --train_source.",
-        )
         return weights
+
+    def distillation_shares(self) -> list[float]:
+        given = self.train_distillation
+        repeats = len(self.training_corpora()) if len(given) == 1 else 1
+        shares = self._per_corpus("train_distillation", given * repeats)
+        require(all(0 <= share <= 1 for share in shares), "--train_distillation is from 0 to 1.")
+        require(self.model or not any(shares), "--train_distillation needs a --model to follow.")
+        return shares
+
+    def _per_corpus(self, flag: str, values: tuple[str, ...]) -> list[float]:
+        require(
+            len(values) in (0, len(self.training_corpora())),
+            f"--{flag} needs one number for each file of --train_source.",
+        )
+        try:
+            return list(map(float, values))
+        except ValueError as error:
+            raise UserError(f"--{flag} must be numbers: {error}.") from error
 
     def dev_corpus(self) -> CorpusFiles | None:
         return (

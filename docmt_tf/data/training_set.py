@@ -25,10 +25,12 @@ class TrainingSet:
         weights: Sequence[float],
         context: ContextConfig,
         max_length: int,
+        teacher_shares: Sequence[float] = (),
     ) -> None:
         self.context = context
         self._corpora = corpora
         self._weights = np.array(weights, float)  # Empty: each corpus counts by its size.
+        self._teacher_shares = np.array(teacher_shares or [0] * len(corpora), np.float32)
         self._bounds = np.cumsum([0, *(len(corpus.document) for corpus in corpora)])
         self._lengths = {
             side: np.concatenate([getattr(corpus, side).lengths for corpus in corpora])
@@ -86,6 +88,9 @@ class TrainingSet:
                 for rows, count in zip(usable, counts, strict=True)
             ]
         return generator.permutation(np.concatenate(usable))
+
+    def teacher_shares(self, rows: np.ndarray) -> np.ndarray:
+        return self._teacher_shares[np.searchsorted(self._bounds, rows, "right") - 1]
 
     def rows_of(self, documents: np.ndarray) -> np.ndarray:
         bounds = self.document_bounds

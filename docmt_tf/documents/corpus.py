@@ -3,8 +3,9 @@
 import dataclasses
 import itertools
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from docmt_tf.documents.boundaries import split_at_blank_lines, split_by_ids, split_into_sentences
 from docmt_tf.documents.document import Document
@@ -40,6 +41,11 @@ class CorpusFiles:
         if self.target in (None, self.source):
             return str(self.source)
         return f"{self.source} and {self.target}"
+
+
+def reader_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags that `read_corpus` takes."""
+    return {name: settings.get(name) for name in ("source_language", "target_language", "encoding")}
 
 
 def read_corpus(

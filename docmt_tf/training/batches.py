@@ -24,11 +24,19 @@ class MemoryInputs(NamedTuple):
     is_drafted: tf.Tensor  # [M]; elsewhere the target memory is empty, as in a first pass
 
 
+class Lesson(NamedTuple):
+    """What a teacher needs."""
+
+    source: tf.Tensor  # [B, S], the current sentences before CoWord dropout
+    shares: tf.Tensor  # [B]
+
+
 class Batch(NamedTuple):
     window: Window
     memory: MemoryInputs | tuple[()]
     weight: tf.Tensor  # 0 for the filler of a replica that got no rows
     seed: tf.Tensor  # int64 [2]
+    lesson: Lesson | tuple[()] = ()
 
 
 class _Excerpt(NamedTuple):
@@ -39,6 +47,7 @@ class _Excerpt(NamedTuple):
     memory: MemoryInputs | tuple[()]
     weight: np.float32
     seed: np.ndarray
+    teacher_shares: np.ndarray
 
 
 class Batches:
@@ -88,17 +97,19 @@ class Batches:
             memory,
             weight=np.float32(has_rows),
             seed=np.array([self._config.seed, number * replicas + replica]),
+            teacher_shares=self._sentences.teacher_shares(rows),
         )
 
     @tf.autograph.experimental.do_not_convert
     def _to_batch(self, excerpt: _Excerpt) -> Batch:
         rows, before, after = excerpt.planned
         window = build_windows(excerpt.sentences, rows, self._sentences.context, before, after)
+        lesson = Lesson(window.source, excerpt.teacher_shares)
         if rate := self._config.coword_dropout:
             draws = tf.random.stateless_uniform(tf.shape(window.source), -excerpt.seed - 1)
             masked = (draws < rate) & (window.source != padded.PAD)
             window = window._replace(source=tf.where(masked, self._mask_id, window.source))
-        return Batch(window, excerpt.memory, excerpt.weight, excerpt.seed)
+        return Batch(window, excerpt.memory, excerpt.weight, excerpt.seed, lesson)
 
     def _signature(self) -> _Excerpt:
         memory: MemoryInputs | tuple[()] = ()
@@ -111,6 +122,7 @@ class Batches:
             memory,
             weight=tf.TensorSpec([]),
             seed=tf.TensorSpec([2], tf.int64),
+            teacher_shares=tf.TensorSpec([None]),
         )
 
 

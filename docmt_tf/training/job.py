@@ -1,18 +1,14 @@
 """A request to train, as plain data."""
 
 import dataclasses
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
+from docmt_tf.documents.corpus import CorpusFiles, read_corpus, reader_options
 from docmt_tf.documents.document import Document
+from docmt_tf.locations import default_cache_dir
 from docmt_tf.training.config import SetupConfig, TrainingConfig
-
-
-def default_cache_dir() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "docmt_tf"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +22,7 @@ class TrainingJob:
     dev: CorpusFiles | None = None
     start: str | None = None
     cache_dir: Path = dataclasses.field(default_factory=default_cache_dir)
+    distillation: Sequence[float] = ()  # For each corpus, the share of the loss that `start` sets.
 
     @property
     def setup(self) -> SetupConfig:
@@ -37,8 +34,7 @@ class TrainingJob:
 
     @property
     def reader_options(self) -> dict[str, Any]:
-        names = ("source_language", "target_language", "encoding")
-        return {name: self.settings.get(name) for name in names}
+        return reader_options(self.settings)
 
     def read(self, files: CorpusFiles) -> Iterator[Document]:
         return read_corpus(files, **self.reader_options)

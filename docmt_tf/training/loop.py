@@ -26,6 +26,7 @@ from docmt_tf.training.interruption import StopRequests, TrainingInterrupted
 from docmt_tf.training.mirror import Mirror
 from docmt_tf.training.schedules import learning_rate
 from docmt_tf.training.summaries import Summaries
+from docmt_tf.training.teacher import Teacher
 from docmt_tf.training.updater import StepResult, Updater
 
 _MOST_SKIPS_IN_A_ROW = 50
@@ -46,6 +47,7 @@ class Run:
     cluster: Cluster
     summaries: Summaries
     on_best: Callable[[TranslationModel], object] | None = None
+    teacher: Teacher | None = None
 
 
 def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) -> None:
@@ -76,7 +78,7 @@ class StageLoop:
         epochs = self._config.max_epochs or math.inf
         self._total_steps = math.ceil(min(self._config.max_steps, epochs * self._steps_per_epoch))
         self._meter = _Meter()
-        self.updater = Updater(run.model, stage, self._config, run.cluster)
+        self.updater = Updater(run.model, stage, self._config, run.cluster, run.teacher)
 
     def train(self) -> None:
         progress = self._progress

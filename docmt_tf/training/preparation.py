@@ -70,7 +70,9 @@ class Preparation:
             key += vocabulary.fingerprint()
             folder = token_cache.cached(job.cache_dir, key, f"tokens of {files.name}", write)
             corpora.append(TokenizedCorpus.open(files.name, folder))
-        sentences = TrainingSet(corpora, job.weights, context, job.config.max_length)
+        sentences = TrainingSet(
+            corpora, job.weights, context, job.config.max_length, job.distillation
+        )
         for line in sentences.describe():
             _log.info("%s", line)
         if context.has_memory:

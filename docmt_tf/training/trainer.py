@@ -27,6 +27,7 @@ from docmt_tf.training.mirror import Mirror
 from docmt_tf.training.preparation import Preparation
 from docmt_tf.training.record import check_resumable, write_record
 from docmt_tf.training.summaries import Summaries
+from docmt_tf.training.teacher import Teacher
 
 _POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
 
@@ -68,6 +69,9 @@ def train(
         _log.info("Training %s weights on %d device(s).", f"{count:,}", cluster.replicas)
         mirror = Mirror(blueprint)
         run = Run(model, mirror, sentences, dev, job.config, folder, cluster, summaries, on_best)
+        if start and any(job.distillation):
+            with cluster.strategy.scope():
+                run = dataclasses.replace(run, teacher=Teacher(start.build()))
         run_stages(run, stages, resumed)
     cluster.anyone(False)  # No worker leaves before the chief has saved.
 

@@ -11,13 +11,14 @@ from docmt_tf.data.windows import build_windows
 from docmt_tf.decoding.forcing import last_states
 from docmt_tf.layers.document_memory import Memory
 from docmt_tf.layers.dropout import Dropout
-from docmt_tf.models.translation_model import Stage, TranslationModel
+from docmt_tf.models.translation_model import Predictions, Stage, TranslationModel
 from docmt_tf.models.weights import named_variables
 from docmt_tf.training.batches import Batch, MemoryInputs
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.loss import summed_loss
 from docmt_tf.training.optimizer import Optimizer
+from docmt_tf.training.teacher import Teacher
 
 _STEPS_BEFORE_DOUBLING = 2000
 
@@ -44,8 +45,14 @@ class Updater:
     """Sums token losses over batches and replicas, and only then divides, checks and clips."""
 
     def __init__(
-        self, model: TranslationModel, stage: Stage, config: TrainingConfig, cluster: Cluster
+        self,
+        model: TranslationModel,
+        stage: Stage,
+        config: TrainingConfig,
+        cluster: Cluster,
+        teacher: Teacher | None = None,
     ) -> None:
+        self._teacher = teacher if stage.translates else None
         self._model, self._stage, self._config, self._cluster = model, stage, config, cluster
         trained = {id(weight) for weight in stage.weights}
         self._variables = {
@@ -95,12 +102,21 @@ class Updater:
             predictions = self._stage.predict(
                 batch.window, memory, dropout, config.context_discount
             )
-            loss = summed_loss(predictions, config.label_smoothing)
+            loss = self._loss(predictions, batch, tape)
             scaled = loss * batch.weight * loss_scale
         gradients = tape.gradient(scaled, variables, unconnected_gradients="zero")
         sizes = tf.cast([tf.size(predictions.labels), tf.size(batch.window.place)], tf.float32)
         counts = tf.concat([[loss, tf.reduce_sum(predictions.weights)], sizes], 0)
         return _Sums(list(map(tf.convert_to_tensor, gradients)), counts * batch.weight)
+
+    def _loss(self, predictions: Predictions, batch: Batch, tape: tf.GradientTape) -> tf.Tensor:
+        smoothing = self._config.label_smoothing
+        if self._teacher is None or not batch.lesson:
+            return summed_loss(predictions, smoothing)
+        window, shares = batch.window._replace(source=batch.lesson.source), batch.lesson.shares
+        with tape.stop_recording():
+            taught = self._teacher.predict(window)
+        return self._teacher.summed_loss(predictions, taught, window, shares, smoothing)
 
     def _memory(
         self, inputs: MemoryInputs, dropout: Dropout, tape: tf.GradientTape

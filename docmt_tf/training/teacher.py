@@ -1,0 +1,67 @@
+"""Self-distillation: the model that training started from holds the new one close to itself."""
+
+import tensorflow as tf
+
+from docmt_tf.data import padded
+from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.models.translation_model import Predictions, TranslationModel
+from docmt_tf.training.loss import summed_loss
+
+
+class Teacher:
+    """A frozen model that reads the previous sentences and the current one as plain text.
+
+    Even a sentence model takes terms and genders from context that is joined in that way.
+    """
+
+    def __init__(self, model: TranslationModel) -> None:
+        self._model = model
+
+    def predict(self, window: Window) -> Predictions:
+        shown = min(window.source_before.shape[1], window.target_before.shape[1])
+        source, target = (
+            self._known(padded.pack(tf.concat([*_last(before, shown), current], 1)))
+            for before, current in (
+                (window.source_before, window.source),
+                (window.target_before, window.target),
+            )
+        )
+        rows = tf.range(tf.size(window.place))
+        sentences = Sentences(source, target, document=rows, place=rows)
+        return self._model(build_windows(sentences, rows, self._model.config.context, 0, 0))[0]
+
+    def summed_loss(
+        self,
+        student: Predictions,
+        taught: Predictions,
+        window: Window,
+        shares: tf.Tensor,  # [B], of each window's loss, the part that follows the teacher
+        smoothing: float,
+    ) -> tf.Tensor:
+        rows, size = student.rows, len(self._model.vocabulary)
+        to_end = _row_ends(student, rows) - tf.range(tf.size(rows))  # 1 for the end token
+        own_length = tf.gather(padded.lengths(window.target) + 1, rows)
+        taught_length = _row_ends(taught, rows) - _row_ends(taught, rows - 1)
+        # After a finished sentence a sentence model wants to stop, so it cannot teach the first
+        # token there. Nor can it teach a letter that it lacks.
+        is_taught = (to_end < own_length) | ((to_end == own_length) & (to_end == taught_length))
+        share = tf.where(is_taught & (student.labels < size), tf.gather(shares, rows), 0.0)
+
+        logits = tf.gather(taught.logits, tf.maximum(_row_ends(taught, rows) - to_end, 0))
+        wanted = tf.pad(tf.nn.softmax(logits), [[0, 0], [0, student.logits.shape[-1] - size]])
+        imitation = tf.nn.softmax_cross_entropy_with_logits(wanted, student.logits)
+        references = student._replace(weights=student.weights * (1 - share))
+        return summed_loss(references, smoothing) + tf.reduce_sum(imitation * share)
+
+    def _known(self, ids: tf.Tensor) -> tf.Tensor:
+        vocabulary = self._model.vocabulary
+        return tf.where(ids < len(vocabulary), ids, vocabulary.unknown_id)
+
+
+def _last(slots: tf.Tensor, count: int) -> list[tf.Tensor]:
+    return tf.unstack(slots, axis=1)[slots.shape[1] - count :]
+
+
+def _row_ends(predictions: Predictions, rows: tf.Tensor) -> tf.Tensor:
+    """The index after the last position of each of `rows`."""
+    return tf.searchsorted(predictions.rows, rows, "right")

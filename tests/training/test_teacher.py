@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from docmt_tf.data import padded
+from docmt_tf.data.windows import Sentences, build_windows
+from docmt_tf.main import main
+from docmt_tf.models.run_folder import RunFolder
+from docmt_tf.training.teacher import Teacher
+from tests.support import random_model, small_vocabulary
+from tests.training import runs
+
+SOURCE = ["the lamp is old.", "it is red.", "we see."]
+TARGET = ["a new table.", "buy Ö it.", "it is a lamp."]
+
+
+def windows(model, source, target):
+    rows = tf.range(len(source))
+    sentences = Sentences(tf.constant(source), tf.constant(target), 0 * rows, rows)
+    return build_windows(sentences, rows, model.config.context, 9, 9)
+
+
+def unpadded(ids):
+    return [[token for token in row if token != padded.PAD] for row in ids.numpy().tolist()]
+
+
+@pytest.mark.parametrize("context_weight", [0.0, 0.5])
+def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
+    base, vocabulary = random_model(), small_vocabulary().extended("Ö")
+    student = random_model(vocabulary, source_prev=1, source_next=1, target_prev=1)
+    sources, targets = vocabulary.source(SOURCE), vocabulary.target(TARGET)
+    window, shares = windows(student, sources, targets), [0.3, 0.6, 1.0]
+    predictions, _ = student(window, context_weight=context_weight)
+    teacher = Teacher(base)
+    loss = teacher.summed_loss(predictions, teacher.predict(window), window, tf.constant(shares), 0)
+
+    sources, targets, letter = (
+        [[], *unpadded(sources)],
+        [[], *unpadded(targets)],
+        vocabulary.ids["Ö"],
+    )
+    expected = 0.0
+    for row, share in enumerate(shares):
+        joined = [
+            vocabulary.unknown_id if t == letter else t for t in targets[row] + targets[row + 1]
+        ]
+        taught, _ = base(windows(base, [sources[row] + sources[row + 1]], [joined]))
+        mine, own = predictions.rows == row, len(targets[row + 1]) + 1
+        log_probs = tf.nn.log_softmax(predictions.logits[mine]).numpy()
+        labels, weights = predictions.labels[mine].numpy(), predictions.weights[mine].numpy()
+        for place in range(-len(labels), 0):
+            loss_here = -log_probs[place, labels[place]] * weights[place]
+            first_taught = -own + bool(targets[row])
+            if place >= first_taught and labels[place] != letter:
+                wanted = tf.nn.softmax(taught.logits[place]).numpy()
+                loss_here = (1 - share) * loss_here - share * wanted @ log_probs[place, :-1]
+            expected += loss_here
+    assert float(loss) == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.slow
+def test_a_model_that_only_follows_itself_stays_as_it_is(tmp_path):
+    assert main(runs.flags(tmp_path, "base", "--max_steps=2")) == 0
+    before = RunFolder(tmp_path / "base").load().weights
+
+    def change(share):
+        flags = [f"--model={tmp_path / 'base'}", f"--train_distillation={share}", "--dropout=0"]
+        flags += ["--optimizer=sgd", "--schedule=constant", "--learning_rate=0.1", "--max_steps=2"]
+        assert main(runs.flags(tmp_path, f"share-{share}", *flags)) == 0
+        after = RunFolder(tmp_path / f"share-{share}").load().weights
+        return max(np.abs(after[name] - before[name]).max() for name in before)
+
+    assert change(1) < 1e-5 < 1e-3 < change(0.5)
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("0.5", "needs a --model"),
+        ("2", "from 0 to 1"),
+        ("0,0", "one number for each"),
+        ("x", "numbers"),
+    ],
+)
+def test_bad_shares_are_refused(tmp_path, capsys, flag, message):
+    assert main(runs.flags(tmp_path, "run", f"--train_distillation={flag}")) == 1
+    assert message in capsys.readouterr().err
