@@ -132,7 +132,7 @@ class SearchConfig(Options):
         None, "Show a window model at most this many sentences on either side.", least=0
     )
     shortlist: bool = option(True, "Restrict the output vocabulary, if the model has a shortlist.")
-    decode_batch_size: int = option(32, "Sentences searched together.", least=1)
+    decode_batch_size: int = option(64, "Sentences searched together.", least=1)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -44,11 +44,13 @@ class Translator:
         source_language: str | None = None,
         target_language: str | None = None,
         weights: str = "best",
+        cache_dir: str | Path | None = None,
         **search: Any,
     ) -> Self:
         """Opens a bundled name, a run folder, an export, or a Hugging Face id or folder.
 
-        `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`.
+        `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`. With a
+        `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
         _check_search(search)
         require(weights in ("best", "last", "average"), "weights must be best, last or average.")
@@ -63,7 +65,8 @@ class Translator:
             from docmt_tf.models.loading import load_model
 
             network = load_model(str(model), weights=weights, **languages).build()
-            translator = cls._of(network, network.config.search.updated(search))
+            folder = None if cache_dir is None else Path(cache_dir).expanduser()
+            translator = cls._of(network, network.config.search.updated(search), folder)
         translator.check_settings({**languages, **search}, str(model))
         return translator
 
@@ -124,10 +127,12 @@ class Translator:
         )
 
     @classmethod
-    def _of(cls, model: "TranslationModel", search: SearchConfig) -> Self:
+    def _of(
+        cls, model: "TranslationModel", search: SearchConfig, cache_dir: Path | None = None
+    ) -> Self:
         from docmt_tf.decoding.live_backend import LiveBackend
 
-        return cls(LiveBackend(model, search), model)
+        return cls(LiveBackend(model, search, cache_dir=cache_dir), model)
 
     @property
     def _search(self) -> SearchConfig:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from docmt_tf.cli.command import Command
 from docmt_tf.config import SearchConfig
-from docmt_tf.documents.corpus import read_corpus
+from docmt_tf.documents.corpus import read_corpus, reader_options
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
 from docmt_tf.documents.output_file import write_output
+from docmt_tf.locations import default_cache_dir
 from docmt_tf.translator import Translator
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Modes:
 
     def train(self) -> None:
         from docmt_tf.training.cluster import Cluster
-        from docmt_tf.training.job import TrainingJob, default_cache_dir
+        from docmt_tf.training.job import TrainingJob
         from docmt_tf.training.trainer import train
 
         command, cluster = self._command, Cluster()
@@ -48,7 +49,8 @@ class Modes:
             weights=command.training_weights(),
             dev=command.dev_corpus(),
             start=command.model,
-            cache_dir=Path(command.cache_dir or default_cache_dir()),
+            cache_dir=self._cache_dir,
+            distillation=command.distillation_shares(),
         )
         train(job, cluster, self._export_model if job.config.export_best else None)
         self._is_chief = cluster.is_chief
@@ -148,13 +150,17 @@ class Modes:
             source_language=self._command.source_language,
             target_language=self._command.target_language,
             weights=self._command.weights,
+            cache_dir=self._cache_dir,
             **SearchConfig.select(self._given),
         )
 
+    @property
+    def _cache_dir(self) -> Path:
+        return Path(self._command.cache_dir or default_cache_dir())
+
     @functools.cached_property
     def _test_sets(self) -> list[list[Document]]:
-        names = ("source_language", "target_language", "encoding")
-        options = {name: getattr(self._command, name) for name in names}
+        options = reader_options(self._given)
         return [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
 
     @property

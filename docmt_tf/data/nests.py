@@ -20,6 +20,19 @@ def pick(nest: Any, indices: tf.Tensor) -> Any:
     return tf.nest.map_structure(lambda tensor: tf.gather(tensor, indices, batch_dims=1), nest)
 
 
+def join(first: Any, second: Any) -> Any:
+    """Appends the rows of `second`. Where other axes differ, zeros fill up the shorter."""
+    return tf.nest.map_structure(_join, first, second)
+
+
+def _join(first: tf.Tensor, second: tf.Tensor) -> tf.Tensor:
+    if first.shape.rank == 1:
+        return tf.concat([first, second], 0)
+    at_the_end = [[0, 0]] + [[0, 1]] * (first.shape.rank - 1)
+    gap = tf.expand_dims(tf.shape(second) - tf.shape(first), 1) * at_the_end
+    return tf.concat([tf.pad(first, tf.maximum(gap, 0)), tf.pad(second, tf.maximum(-gap, 0))], 0)
+
+
 def any_sizes(nest: Any) -> Any:
     """Shape invariants for a loop whose tensors keep only their rank."""
     return tf.nest.map_structure(lambda tensor: tf.TensorShape([None] * tensor.shape.rank), nest)

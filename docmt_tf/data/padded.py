@@ -30,6 +30,13 @@ def pack(ids: tf.Tensor, *, to_right: bool = False) -> tf.Tensor:
     return tf.ensure_shape(packed, [None, None])
 
 
+def places(condition: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The columns where each row of [B, T] is true, then fillers; and which are not fillers."""
+    count = longest(tf.reduce_sum(tf.cast(condition, tf.int32), 1))
+    is_true, columns = tf.math.top_k(tf.cast(condition, tf.float32), count)  # Ties keep order.
+    return columns, is_true > 0
+
+
 def widen(ids: tf.Tensor, width: tf.Tensor) -> tf.Tensor:
     """Pads the last axis to at least `width`."""
     missing = tf.maximum(width - tf.shape(ids)[-1], 0)

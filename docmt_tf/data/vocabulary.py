@@ -44,6 +44,11 @@ class Tokenizer:
         self._unknown_id = unknown_id
         self.resource = lasting_tokenizer(model)
 
+    @property
+    def handle(self) -> tf.Tensor:
+        """What a graph that tokenises captures."""
+        return self.resource._model_resource.resource_handle
+
     def ragged(self, text: tf.Tensor) -> tf.RaggedTensor:
         pieces = self.resource.tokenize(text)
         return pieces.with_flat_values(tf.gather(self._ids, pieces.flat_values))
@@ -113,6 +118,10 @@ class Vocabulary:
         text = tf.strings.reduce_join(tf.gather(table, ids - padded.PAD), axis=-1)
         # Byte pieces can spell half a character.
         return normalize(tf.strings.unicode_transcode(text, "UTF-8", "UTF-8", errors="ignore"))
+
+    def retokenize(self, ids: tf.Tensor) -> tf.Tensor:
+        """A hypothesis as context: cut from its text, as in training and in `next_sentence`."""
+        return self.target(self.decode(ids))
 
     def extended(self, pieces: Iterable[str]) -> "Vocabulary":
         """Appends BREAK or letters. Letters are for writing: the source side stays as it is."""

@@ -9,6 +9,12 @@ import tensorflow as tf
 _TOKENS_PER_ROW = 192
 
 
+def capacity(costs: tf.Tensor, batch_size: int) -> tf.Tensor:
+    """How many rows a batch may hold, if its rows take as many tokens as these."""
+    longest = tf.maximum(tf.reduce_max(costs), _TOKENS_PER_ROW)
+    return tf.maximum(batch_size * _TOKENS_PER_ROW // longest, 1)
+
+
 def map_in_batches(
     function: Callable[[tf.Tensor], Any],
     lengths: tf.Tensor,
@@ -26,8 +32,7 @@ def map_in_batches(
     empties = tf.nest.flatten(nothing)
 
     def run_batch(start: tf.Tensor, count: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple:
-        longest = tf.maximum(tf.reduce_max(costs[start : start + batch_size]), _TOKENS_PER_ROW)
-        end = start + tf.maximum(batch_size * _TOKENS_PER_ROW // longest, 1)
+        end = start + capacity(costs[start : start + batch_size], batch_size)
         parts = tf.nest.flatten(function(order[start:end]))
         return end, count + 1, [a.write(count, p) for a, p in zip(arrays, parts, strict=True)]
 

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
-from docmt_tf.data.nests import any_sizes, pick, put, take
+from docmt_tf.data.nests import any_sizes, pick, take
 from docmt_tf.data.windows import Window
 from docmt_tf.decoding.output_layer import IMPOSSIBLE, OutputLayer, SentenceChoices
 from docmt_tf.layers.document_memory import Memory
@@ -33,23 +33,29 @@ class Hypotheses(NamedTuple):
 
 
 class _Beams(NamedTuple):
-    """Unfinished hypotheses. All are [B, K], but for `tokens`."""
+    """Unfinished hypotheses, best first. All are [B, K], but for `tokens`."""
 
     tokens: tf.Tensor  # [B, K, L]
-    last: tf.Tensor
+    last: tf.Tensor  # Padding marks an empty place, on which no work is spent.
     total: tf.Tensor  # Log-probability.
     since_break: tf.Tensor  # The part of it after the last BREAK.
     has_text: tf.Tensor  # Whether anything visible follows the last BREAK.
 
 
-class _Active(NamedTuple):
-    """The sentences still in the batch. The first axis of every tensor is B."""
+class Searches(NamedTuple):
+    """A batch of sentences, each at a step of its own. The first axis of every tensor is B."""
 
-    rows: tf.Tensor
+    steps: tf.Tensor
     limits: tf.Tensor
+    may_break: tf.Tensor
     choices: SentenceChoices
     beams: _Beams
+    finished: Hypotheses
     state: DecoderState
+
+    @property
+    def going(self) -> tf.Tensor:
+        return self.beams.last[:, 0] != padded.PAD
 
 
 class BeamSearch:
@@ -58,96 +64,129 @@ class BeamSearch:
     def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
         self._model = model
         self._output_layer = OutputLayer(model, config.shortlist)
-        self._beam_size = min(config.beam_size, self._output_layer.size - 1)
+        self._bans = self._output_layer.bans(may_break=tf.constant(True))
+        self._beam_size = min(config.beam_size, self._output_layer.size - 2)
         self._length_penalty = config.length_penalty
-        self._is_visible = np.array([bool(text.strip()) for text in model.vocabulary.spellings])
+        self._is_visible = tf.constant([bool(text.strip()) for text in model.vocabulary.spellings])
 
     def __call__(
         self,
         window: Window,
         memory: Memory | None,
+        prefix: tf.Tensor,
+        limits: tf.Tensor,
+        may_break: tf.Tensor,
+    ) -> Hypotheses:
+        """Searches one batch to its end."""
+        length = tf.reduce_max(limits)
+        searches = self.start(window, memory, prefix, limits, may_break, length)
+        return self.advance(searches, length).finished
+
+    def start(
+        self,
+        window: Window,
+        memory: Memory | None,
         prefix: tf.Tensor,  # [B, P], forced; it begins with the start token, and may have gaps
         limits: tf.Tensor,  # [B], the most tokens to write
-        may_break: tf.Tensor,  # scalar
-    ) -> Hypotheses:
+        may_break: tf.Tensor,  # [B] or scalar
+        length: tf.Tensor,  # The width of the results: no less than any limit.
+    ) -> Searches:
+        batch, beams = tf.size(limits), self._beam_size
         encoding = self._model.encode(window, memory)
-        output, state = self._model.decode(encoding, padded.pack(prefix, to_right=True))
-        batch, length = tf.size(limits), tf.reduce_max(limits)
-        choices = self._output_layer.choices(window, encoding.logit_bias)
-        bans = self._output_layer.bans(may_break)
-
-        def advance(step: tf.Tensor, active: _Active, finished: Hypotheses) -> tuple:
-            output, state = self._model.step(active.state, active.beams.last)
-            return step + 1, *self._choose(
-                step, output, active._replace(state=state), finished, bans
-            )
-
-        # The pass over the prefix already predicts the first token, from one row a sentence.
-        first = DecoderOutput(*(part[:, -1:] for part in output))
-        active = _Active(tf.range(batch), limits, choices, _root(batch, length), state)
-        finished = Hypotheses.empty(
-            batch, self._beam_size, length, self._model.config.network.width
+        # The last token is left for the first step, which is then like any other.
+        prefix = tf.concat(
+            [padded.column(padded.PAD, prefix), padded.pack(prefix, to_right=True)], 1
         )
-        loop = (tf.constant(1), *self._choose(tf.constant(0), first, active, finished, bans))
-        _, _, finished = tf.while_loop(
-            lambda _, active, __: tf.size(active.rows) > 0, advance, loop, any_sizes(loop)
+        _, state = self._model.decode(encoding, prefix[:, :-1])
+        zeros, is_root = tf.zeros([batch, beams]), tf.range(beams) == 0
+        return Searches(
+            steps=tf.zeros_like(limits),
+            limits=limits,
+            may_break=tf.broadcast_to(may_break, [batch]),
+            choices=self._output_layer.choices(window, encoding.logit_bias),
+            beams=_Beams(
+                tokens=tf.fill([batch, beams, length], padded.PAD),
+                last=padded.keep(prefix[:, -1:], is_root),
+                total=tf.where(is_root, zeros, IMPOSSIBLE),
+                since_break=zeros,
+                has_text=tf.cast(zeros, tf.bool),
+            ),
+            finished=Hypotheses.empty(batch, beams, length, self._model.config.network.width),
+            state=state._replace(hypothesis=pick(state.hypothesis, tf.cast(zeros, tf.int32))),
         )
-        return finished
 
-    def _choose(
-        self,
-        step: tf.Tensor,
-        output: DecoderOutput,
-        active: _Active,
-        finished: Hypotheses,
-        bans: tf.Tensor,
-    ) -> tuple[_Active, Hypotheses]:
+    def advance(self, searches: Searches, most_steps: tf.Tensor | int) -> Searches:
+        def step(count: tf.Tensor, searches: Searches) -> tuple[tf.Tensor, Searches]:
+            output, state = self._model.step(searches.state, searches.beams.last)
+            return count + 1, self._choose(output, searches._replace(state=state))
+
+        def goes_on(count: tf.Tensor, searches: Searches) -> tf.Tensor:
+            return (count < most_steps) & tf.reduce_any(searches.going)
+
+        loop = (tf.constant(0), searches)
+        return tf.while_loop(goes_on, step, loop, any_sizes(loop))[1]
+
+    def keep(self, searches: Searches, rows: tf.Tensor) -> Searches:
+        kept = take(searches._replace(state=()), rows)
+        return kept._replace(state=self._model.keep(searches.state, rows))
+
+    def _choose(self, output: DecoderOutput, searches: Searches) -> Searches:
         """Extends the beams by one token, and retires what has ended."""
-        candidates, parents = self._extend(step, output.features, active, bans)
-        at_limit = step + 1 >= active.limits
-        ends = (candidates.last == self._model.vocabulary.end_id) | at_limit[:, None]
-        penalty = tf.cast(step + 1, tf.float32) ** self._length_penalty
+        steps = searches.steps + 1
+        at_limit = (steps >= searches.limits)[:, None]
+        penalty = tf.cast(steps[:, None], tf.float32) ** self._length_penalty
+        candidates, parents = self._extend(output.features, searches, at_limit)
+        ends = (candidates.last == self._model.vocabulary.end_id) | at_limit
+        is_possible = candidates.total > IMPOSSIBLE / 2
 
         # An ending counts only if it would have kept its place in the beam.
-        counts = ends & (candidates.total > IMPOSSIBLE / 2)
-        counts &= tf.range(tf.shape(ends)[1]) < self._beam_size
+        counts = ends & is_possible & (tf.range(2 * self._beam_size) < self._beam_size)
         ending = Hypotheses(
             candidates.tokens,
             tf.where(counts, candidates.total / penalty, -np.inf),
             candidates.since_break,
             pick(output.top, parents),
         )
-        best = self._merge(take(finished, active.rows), ending)
-        finished = put(finished, active.rows, best)
+        finished = self._merge(searches.finished, ending)
 
-        _, going_on = tf.math.top_k(tf.where(ends, -np.inf, candidates.total), self._beam_size)
+        totals, going_on = tf.math.top_k(
+            tf.where(ends, IMPOSSIBLE, candidates.total), self._beam_size
+        )
+        is_promising = totals[:, :1] / penalty > finished.rank[:, -1:]
+        is_alive = is_promising & (totals > IMPOSSIBLE / 2)
         beams = pick(candidates, going_on)
-        hypothesis = pick(active.state.hypothesis, pick(parents, going_on))
-        active = active._replace(beams=beams, state=active.state._replace(hypothesis=hypothesis))
-        promising = ~at_limit & (beams.total[:, 0] / penalty > best.rank[:, -1])
-        return _only(active, promising), finished
+        beams = beams._replace(
+            last=padded.keep(beams.last, is_alive), total=tf.where(is_alive, totals, IMPOSSIBLE)
+        )
+        hypothesis = pick(searches.state.hypothesis, pick(parents, going_on))
+        state = searches.state._replace(hypothesis=hypothesis)
+        return searches._replace(steps=steps, beams=beams, finished=finished, state=state)
 
     def _extend(
-        self, step: tf.Tensor, features: tf.Tensor, active: _Active, bans: tf.Tensor
+        self, features: tf.Tensor, searches: Searches, at_limit: tf.Tensor
     ) -> tuple[_Beams, tf.Tensor]:
         """The best continuations in order, enough for a full beam if all end, and their parents."""
-        vocabulary, beams, count = self._model.vocabulary, active.beams, self._beam_size + 1
-        log_probs, tokens = self._output_layer.likeliest(features, active.choices, bans, count)
-        is_last = (step + 1 >= active.limits)[:, None, None]
-        stops = (tokens == vocabulary.end_id) | is_last
+        vocabulary, beams = self._model.vocabulary, searches.beams
+        count = self._beam_size + 2  # The end and a BREAK may be among them.
+        log_probs, tokens = self._output_layer.likeliest(
+            features, searches.choices, self._bans, count, beams.last != padded.PAD
+        )
+        stops = (tokens == vocabulary.end_id) | at_limit[:, None]
         would_be_empty = stops & ~tf.gather(self._is_visible, tokens) & ~beams.has_text[:, :, None]
-        log_probs = tf.where(would_be_empty, IMPOSSIBLE, log_probs)
+        is_misplaced = (tokens == vocabulary.break_id) & ~searches.may_break[:, None, None]
+        log_probs = tf.where(would_be_empty | is_misplaced, IMPOSSIBLE, log_probs)
 
-        flat = [tf.size(active.rows), -1]
+        flat = [-1, self._beam_size * count]
         totals = tf.reshape(beams.total[:, :, None] + log_probs, flat)
-        totals, best = tf.math.top_k(totals, tf.minimum(2 * self._beam_size, tf.shape(totals)[1]))
+        totals, best = tf.math.top_k(totals, 2 * self._beam_size)
         log_probs, tokens = pick((tf.reshape(log_probs, flat), tf.reshape(tokens, flat)), best)
         parents = best // count
         before = pick(beams, parents)
         is_break = tokens == vocabulary.break_id
         written = padded.keep(tokens, tokens != vocabulary.end_id)[:, :, None]
+        is_next = tf.range(tf.shape(before.tokens)[2]) == searches.steps[:, None, None]
         candidates = _Beams(
-            tokens=tf.where(tf.range(tf.shape(before.tokens)[2]) == step, written, before.tokens),
+            tokens=tf.where(is_next, written, before.tokens),
             last=tokens,
             total=totals,
             since_break=tf.where(is_break, 0.0, before.since_break + log_probs),
@@ -158,16 +197,3 @@ class BeamSearch:
     def _merge(self, first: Hypotheses, second: Hypotheses) -> Hypotheses:
         both = tf.nest.map_structure(lambda *parts: tf.concat(parts, 1), first, second)
         return pick(both, tf.math.top_k(both.rank, self._beam_size).indices)
-
-
-def _root(batch: tf.Tensor, length: tf.Tensor) -> _Beams:
-    zeros = tf.zeros([batch, 1])
-    tokens = tf.fill([batch, 1, length], padded.PAD)
-    return _Beams(tokens, tokens[:, :, 0], zeros, zeros, tf.cast(zeros, tf.bool))
-
-
-def _only(active: _Active, staying: tf.Tensor) -> _Active:
-    """Finished sentences leave the batch; nothing is copied in a step where none do."""
-    return tf.cond(
-        tf.reduce_all(staying), lambda: active, lambda: take(active, padded.indices(staying))
-    )

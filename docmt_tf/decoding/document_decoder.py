@@ -1,26 +1,18 @@
-"""Translates documents of token ids: passes over turns over batches of beam searches."""
+"""Translates documents of token ids: one pass, or several for a target memory."""
 
-from typing import NamedTuple
-
-import numpy as np
 import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.nests import any_sizes, put, take
-from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.data.windows import Sentences
 from docmt_tf.decoding.batching import map_in_batches
-from docmt_tf.decoding.beam_search import BeamSearch, Hypotheses
-from docmt_tf.decoding.schedule import all_at_once, in_blocks
+from docmt_tf.decoding.beam_search import Hypotheses
+from docmt_tf.decoding.decoding_pass import Decoded, DecodingPass
 from docmt_tf.layers.document_memory import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
 _ANY_DISTANCE = 1 << 20
-
-
-class Decoded(NamedTuple):
-    hypotheses: Hypotheses  # [N, alternatives, ...], of the current sentence alone
-    fell_back: tf.Tensor  # [N]: a window had the wrong number of BREAKs, and was redone alone
 
 
 def context_reach(config: SearchConfig) -> int:
@@ -37,11 +29,7 @@ class DocumentDecoder:
         self._model = model
         self._config = config
         self._context = model.config.context
-        self._alternatives = alternatives
-        self._reach = context_reach(config)
-        has_target_context = bool(min(self._context.target_prev, self._reach))
-        self._generates = has_target_context and config.target_context == "generate"
-        self._forces = has_target_context and not self._generates
+        self._one_pass = DecodingPass(model, config, alternatives, context_reach(config))
 
     def remember(self, sentences: Sentences) -> Memory | None:
         """The documents' memories before any draft, or None if they are not read."""
@@ -83,7 +71,7 @@ class DocumentDecoder:
         def goes_on(passes: tf.Tensor, unsettled: tf.Tensor, _: Decoded) -> tf.Tensor:
             return (passes < self._config.max_passes) & tf.reduce_any(unsettled)
 
-        loop = (tf.constant(0), wanted, self._nothing(tf.size(wanted), self._longest(sentences)))
+        loop = (tf.constant(0), wanted, self._one_pass.nothing(sentences))
         return tf.while_loop(goes_on, revise, loop, any_sizes(loop))[2]
 
     def draft(self, sentences: Sentences, memory: Memory | None) -> Hypotheses:
@@ -92,101 +80,3 @@ class DocumentDecoder:
         unseen = sentences._replace(target=sentences.target[:, :0])
         everything = tf.ones_like(position, tf.bool)
         return self._one_pass(unseen, everything, position // self._config.block_size, memory)[0]
-
-    def _one_pass(
-        self, sentences: Sentences, wanted: tf.Tensor, block: tf.Tensor, memory: Memory | None
-    ) -> Decoded:
-        """Translates each wanted sentence once, against a memory that stays as it is."""
-        if self._forces:
-            schedule = in_blocks(sentences, wanted, block, self._context)
-        else:
-            schedule = all_at_once(sentences, wanted)
-        search = BeamSearch(self._model, self._config)
-        length = self._longest(sentences)
-
-        def take_turn(
-            turn: tf.Tensor, turns: tf.Tensor, targets: tf.Tensor, done: Decoded
-        ) -> tuple:
-            rows = padded.indices(turns == turn)
-            table = schedule.sentences._replace(target=targets)
-            # When generating, the only later turn redoes the failed windows, without context.
-            generating = (turn == 0) & self._generates
-            redoing = (turn > 0) & self._generates
-            reach = tf.where(redoing, 0, self._reach)
-            window = build_windows(table, rows, self._context, reach, reach)
-            found, malformed = self._search(search, window, memory, generating, length)
-            if self._forces:
-                targets = self._with_targets(targets, rows, found)
-            turns = put(turns, rows, tf.where(malformed, turn + 1, turn))
-            done = put(done, rows, Decoded(found, tf.fill([tf.size(rows)], redoing)))
-            return turn + 1, turns, targets, done
-
-        nothing = self._nothing(tf.size(schedule.turn), length)
-        loop = (tf.constant(0), schedule.turn, schedule.sentences.target, nothing)
-        *_, done = tf.while_loop(
-            lambda turn, turns, *_: turn <= tf.reduce_max(turns), take_turn, loop, any_sizes(loop)
-        )
-        return take(done, schedule.results)
-
-    def _search(
-        self,
-        search: BeamSearch,
-        window: Window,
-        memory: Memory | None,
-        generating: tf.Tensor,
-        length: tf.Tensor,
-    ) -> tuple[Hypotheses, tf.Tensor]:
-        """The current sentences' translations, and whether each best one was malformed."""
-        prefix = self._model.target_prefix(window)
-        written = padded.lengths(window.source)
-        if self._generates:
-            prefix = padded.keep(prefix, ~generating | (tf.range(tf.shape(prefix)[1]) == 0))
-            again = padded.lengths(window.source_before[:, -self._context.target_prev :]) + 1
-            written += tf.where(generating, tf.reduce_sum(again, 1), 0)
-        limits = _length_limit(written)
-
-        def search_batch(rows: tf.Tensor) -> Hypotheses:
-            batch_window, batch_prefix, batch_limits = take((window, prefix, limits), rows)
-            found = search(batch_window, memory, batch_prefix, batch_limits, generating)
-            places = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
-            found = Hypotheses(*(tf.gather(part, places, axis=1) for part in found))
-            return found._replace(tokens=padded.widen(found.tokens, length))
-
-        found = map_in_batches(
-            search_batch,
-            written,
-            self._nothing(0, length).hypotheses,
-            self._config.decode_batch_size,
-            costs=window.source_lengths(),
-        )
-        return self._last_sentences(found, tf.where(generating, self._context.target_prev, 0))
-
-    def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
-        is_break = tf.cast(found.tokens == self._model.vocabulary.break_id, tf.int32)
-        tokens = padded.keep(found.tokens, tf.cumsum(is_break, axis=2, reverse=True) == 0)
-        malformed = (tf.reduce_sum(is_break, 2) != breaks) | (
-            (breaks > 0) & (padded.lengths(tokens) == 0)
-        )
-        found = found._replace(tokens=tokens, rank=tf.where(malformed, -np.inf, found.rank))
-        return found, malformed[:, 0] & (breaks > 0)
-
-    def _with_targets(self, targets: tf.Tensor, rows: tf.Tensor, found: Hypotheses) -> tf.Tensor:
-        """Context is tokenised from the text, as it is in training and in `next_sentence`."""
-        vocabulary = self._model.vocabulary
-        new = vocabulary.target(vocabulary.decode(found.tokens[:, 0]))
-        targets = padded.widen(targets, tf.maximum(tf.shape(new)[1], 1))  # `put` needs a column.
-        return put(targets, rows, padded.widen(new, tf.shape(targets)[1]))
-
-    def _longest(self, sentences: Sentences) -> tf.Tensor:
-        slots = 1 + self._context.target_prev * self._generates
-        return _length_limit(slots * (tf.shape(sentences.source)[1] + 1))
-
-    def _nothing(self, rows: tf.Tensor | int, length: tf.Tensor) -> Decoded:
-        width = self._model.config.network.width
-        return Decoded(
-            Hypotheses.empty(rows, self._alternatives, length, width), tf.zeros([rows], tf.bool)
-        )
-
-
-def _length_limit(source_tokens: tf.Tensor) -> tf.Tensor:
-    return 2 * source_tokens + 10

@@ -1,16 +1,20 @@
 """Runs the text graph of a model that is in memory."""
 
 import dataclasses
+import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import Reply
+from docmt_tf.decoding.graph_cache import cached_graph
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.models.weights import named_variables
 
 SENTENCES_PER_CALL = 1200  # Enough to fill batches; few enough to bound memory.
 
@@ -19,12 +23,27 @@ class LiveBackend:
     sentences_per_call = SENTENCES_PER_CALL
 
     def __init__(
-        self, model: TranslationModel, search: SearchConfig, alternatives: int = 1
+        self,
+        model: TranslationModel,
+        search: SearchConfig,
+        alternatives: int = 1,
+        cache_dir: Path | None = None,
     ) -> None:
         self.config: ModelConfig | None = dataclasses.replace(model.config, search=search)
-        decoder = TextDecoder(model, search, alternatives)
+        self._model, self._alternatives, self._cache_dir = model, alternatives, cache_dir
+        self._decoder = TextDecoder(model, search, alternatives)
+
+    @functools.cached_property
+    def _translate(self) -> Callable:
         signature = [tf.TensorSpec([None], tf.string)]
-        self._translate = tf.function(decoder.documents, signature, autograph=False)
+        function = tf.function(self._decoder.documents, signature, autograph=False)
+        if self._cache_dir is None:
+            return function
+        vocabulary = self._model.vocabulary
+        resources = [variable.value.handle for variable in named_variables(self._model).values()]
+        resources += [vocabulary.source.handle, vocabulary.target.handle]
+        key = repr((self.config, self._alternatives, vocabulary)).encode()
+        return cached_graph(function.get_concrete_function, resources, key, self._cache_dir)
 
     def __call__(self, documents: Sequence[str]) -> list[Reply]:
         result = self._translate(tf.constant(documents, tf.string))

@@ -6,17 +6,20 @@ import numpy as np
 import tensorflow as tf
 
 from docmt_tf.data import padded
+from docmt_tf.data.nests import pick
 from docmt_tf.data.windows import Window
+from docmt_tf.layers.packing import Packing
 from docmt_tf.models.translation_model import TranslationModel
 
 IMPOSSIBLE = -1e9
+_GROUP = 64
 
 
 class SentenceChoices(NamedTuple):
     """The part of the output layer that differs between sentences."""
 
     logit_bias: tf.Tensor  # [B, columns], or [B, 0]
-    extra_ids: tf.Tensor  # [B, E]: a window's tokens that the shortlist lacks, such as names
+    extra_ids: tf.Tensor  # [B, E]: a window's tokens that the shortlist lacks; then zeros
     extra_vectors: tf.Tensor  # [B, E, width]
     extra_bias: tf.Tensor  # [B, E]
 
@@ -29,7 +32,6 @@ class OutputLayer:
 
     def __init__(self, model: TranslationModel, use_shortlist: bool) -> None:
         vocabulary = model.vocabulary
-        self._width = model.config.network.width
         self._has_logit_bias = model.biases_logits
         self._shortened = use_shortlist and bool(vocabulary.shortlist)
         tokens = np.arange(len(vocabulary))
@@ -40,6 +42,7 @@ class OutputLayer:
         self._is_extra = is_text & ~listed
         self._is_break = self._columns == vocabulary.break_id
         self._never = ~(is_text | is_stop)[self._columns]
+        self._groups_with_bans = len(set(np.flatnonzero(self._never | self._is_break) // _GROUP))
 
         self._table = model.output_embedding.matrix()
         self._full_bias = (
@@ -59,9 +62,8 @@ class OutputLayer:
         return tf.where(self._never | (self._is_break & ~may_break), IMPOSSIBLE, 0.0)
 
     def choices(self, window: Window, logit_bias: tf.Tensor) -> SentenceChoices:
-        ids = self._extra_ids(window) if self._shortened else window.source[:, :0]
-        rows = tf.maximum(ids, 0)
-        bias = tf.where(ids == padded.PAD, IMPOSSIBLE, 0.0)
+        rows = tf.maximum(self._extra_ids(window) if self._shortened else window.source[:, :0], 0)
+        bias = tf.zeros_like(rows, tf.float32)
         if self._full_bias is not None:
             bias += tf.gather(self._full_bias, rows)
         if self._has_logit_bias and self._shortened:
@@ -70,24 +72,51 @@ class OutputLayer:
         return SentenceChoices(logit_bias, rows, tf.gather(self._table, rows), bias)
 
     def likeliest(
-        self, features: tf.Tensor, choices: SentenceChoices, bans: tf.Tensor, count: int
+        self,
+        features: tf.Tensor,
+        choices: SentenceChoices,
+        bans: tf.Tensor,
+        count: int,
+        present: tf.Tensor | None = None,  # [B, K]; elsewhere the results mean nothing
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Features [B, K, width] to log-probabilities and tokens, both [B, K, count]."""
-        logits = tf.matmul(tf.reshape(features, [-1, self._width]), self._kernel, transpose_b=True)
+        packing = Packing(tf.ones(tf.shape(features)[:2], tf.bool) if present is None else present)
+        logits = tf.matmul(packing.pack(features), self._kernel, transpose_b=True)
         if self._bias is not None:
             logits = tf.nn.bias_add(logits, self._bias)
-        logits = tf.reshape(logits, [tf.shape(features)[0], -1, self.size])
         if self._has_logit_bias:
-            logits += choices.logit_bias[:, None]
+            logits += tf.gather(choices.logit_bias, packing.owners)
+        extra = logits[:, :0]
+        if self._shortened:
+            extra = tf.matmul(features, choices.extra_vectors, transpose_b=True)
+            extra += tf.where(choices.extra_ids > 0, choices.extra_bias, IMPOSSIBLE)[:, None]
+            extra = packing.pack(extra)
+        log_probs, columns = map(packing.unpack, self._best([logits, extra], bans, count))
         if not self._shortened:
-            return tf.math.top_k(tf.nn.log_softmax(logits) + bans, count)
-        extra = tf.matmul(features, choices.extra_vectors, transpose_b=True)
-        logits = tf.concat([logits, extra + choices.extra_bias[:, None]], -1)
-        bans = tf.pad(bans, [[0, tf.shape(extra)[-1]]])
-        log_probs, columns = tf.math.top_k(tf.nn.log_softmax(logits) + bans, count)
+            return log_probs, columns
         listed_ids = tf.gather(self._columns, tf.minimum(columns, self.size - 1))
         extra_ids = tf.gather(choices.extra_ids, tf.maximum(columns - self.size, 0), batch_dims=1)
         return log_probs, tf.where(columns < self.size, listed_ids, extra_ids)
+
+    def _best(
+        self, parts: list[tf.Tensor], bans: tf.Tensor, count: int
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        """Equals `top_k(log_softmax(concat(parts)) + bans)`, in half the time.
+
+        The best columns lie in the groups with the highest maxima, so only those are sorted.
+        """
+        rows, size = tf.shape(parts[0])[0], self.size + tf.shape(parts[1])[1]
+        filler = tf.fill([rows, -size % _GROUP], IMPOSSIBLE)
+        logits = tf.concat([*parts, filler], 1)
+        groups = tf.reshape(logits, [rows, -1, _GROUP])
+        needed = tf.minimum(count + self._groups_with_bans, tf.shape(groups)[1])
+        _, chosen = tf.math.top_k(tf.reduce_max(groups, 2), needed)
+        columns = tf.reshape(chosen[:, :, None] * _GROUP + tf.range(_GROUP), [rows, -1])
+        bans = tf.pad(bans, [[0, tf.shape(logits)[1] - self.size]])
+        finalists = tf.reshape(pick(groups, chosen), [rows, -1]) + tf.gather(bans, columns)
+        best, places = tf.math.top_k(finalists, count)
+        log_probs = best - tf.reduce_logsumexp(logits, 1, keepdims=True)
+        return log_probs, tf.minimum(pick(columns, places), size - 1)
 
     def _extra_ids(self, window: Window) -> tf.Tensor:
         slots = [window.source_before, window.target_before]

@@ -100,8 +100,8 @@ class Scorer:
         return [[scores[key] for key in keys] for keys in wanted]
 
     def _fill_gaps(self, sentences: Sentences, gaps: tf.Tensor) -> Sentences:
-        written = self._as_target(self._decoder(sentences, gaps, sentences.document)[0].tokens)
-        written = padded.keep(written, gaps[:, None])
+        found, _ = self._decoder(sentences, gaps, sentences.document)
+        written = padded.keep(self._model.vocabulary.retokenize(found.tokens[:, 0]), gaps[:, None])
         return sentences._replace(target=padded.pack(tf.concat([sentences.target, written], 1)))
 
     def _score_ids(
@@ -119,7 +119,7 @@ class Scorer:
         which it never reads, has seen its translation.
         """
         drafts = self._decoder.draft(sentences, memory)
-        drafted = sentences._replace(target=self._as_target(drafts.tokens))
+        drafted = sentences._replace(target=self._model.vocabulary.retokenize(drafts.tokens[:, 0]))
         window = self._windows(drafted, sentences.place, sentences.target)
         references = last_states(self._model, window, memory)
         draft_cells = tf.ensure_shape(drafts.state[:, 0], memory.target.shape)
@@ -130,10 +130,6 @@ class Scorer:
         context = self._model.config.context
         window = build_windows(sentences, rows, context, self._reach, self._reach)
         return window._replace(target=targets)
-
-    def _as_target(self, hypotheses: tf.Tensor) -> tf.Tensor:
-        vocabulary = self._model.vocabulary
-        return vocabulary.target(vocabulary.decode(hypotheses[:, 0]))
 
 
 def _passage_request(passage: Passage) -> _Request:

@@ -1,6 +1,7 @@
 """Multi-head attention over flat activations, with keys and values that can be cached."""
 
 import functools
+from collections.abc import Callable
 
 import tensorflow as tf
 
@@ -8,8 +9,14 @@ from docmt_tf.config import NetworkConfig
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.packing import Packing
 
 KeysAndValues = tuple[tf.Tensor, tf.Tensor]  # Each [B, heads, S, head width].
+Store = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # Puts new keys or values among cached ones.
+
+
+def append(cached: tf.Tensor, new: tf.Tensor) -> tf.Tensor:
+    return tf.concat([cached, new], 2)
 
 
 def mask_to_bias(visible: tf.Tensor, dtype: str) -> tf.Tensor:
@@ -19,7 +26,7 @@ def mask_to_bias(visible: tf.Tensor, dtype: str) -> tf.Tensor:
 
 
 class _MultiHeadAttention(SizedLayer):
-    """Activations are [B * T, width], since one large product is faster than B small ones.
+    """Activations are the rows [N, width] of a `Packing`; without one, all [B * T] positions.
 
     A `bias` is added to the scores. It broadcasts to [B, heads, T, S], and its first axis is B.
     """
@@ -34,18 +41,18 @@ class _MultiHeadAttention(SizedLayer):
         )
         self.merge = self._linear(self._inner_width, config.width)
 
-    def _split(self, flat: tf.Tensor, batch: tf.Tensor, parts: int) -> list[tf.Tensor]:
-        """[B * T, parts * heads * head width] to `parts` of [B, heads, T, head width]."""
-        split = tf.reshape(flat, [batch, -1, parts, self.heads, self.head_width])
-        return tf.unstack(tf.transpose(split, [2, 0, 3, 1, 4]), parts)
-
     def _attend(
-        self, queries: tf.Tensor, memory: KeysAndValues, bias: tf.Tensor, dropout: Dropout
+        self,
+        queries: tf.Tensor,
+        memory: KeysAndValues,
+        bias: tf.Tensor,
+        dropout: Dropout,
+        packing: Packing,
     ) -> tf.Tensor:
         keys, values = memory
         scores = tf.matmul(queries * self.head_width**-0.5, keys, transpose_b=True) + bias
         attended = tf.matmul(dropout(tf.nn.softmax(scores)), values)
-        return self.merge(tf.reshape(tf.transpose(attended, [0, 2, 1, 3]), [-1, self._inner_width]))
+        return self.merge(packing.join_heads(attended, self.heads, self.head_width))
 
 
 class SelfAttention(_MultiHeadAttention):
@@ -54,12 +61,19 @@ class SelfAttention(_MultiHeadAttention):
         self.query_key_value = self._linear(config.width, 3 * self._inner_width)
 
     def call(
-        self, inputs: tf.Tensor, bias: tf.Tensor, cache: KeysAndValues | None, dropout: Dropout
+        self,
+        inputs: tf.Tensor,
+        bias: tf.Tensor,
+        cache: KeysAndValues | None,
+        dropout: Dropout,
+        packing: Packing | None = None,
+        store: Store = append,
     ) -> tuple[tf.Tensor, KeysAndValues]:
-        queries, keys, values = self._split(self.query_key_value(inputs), tf.shape(bias)[0], 3)
+        packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
+        queries, keys, values = packing.split_heads(self.query_key_value(inputs), 3, self.heads)
         if cache is not None:
-            keys, values = tf.concat([cache[0], keys], 2), tf.concat([cache[1], values], 2)
-        return self._attend(queries, (keys, values), bias, dropout), (keys, values)
+            keys, values = store(cache[0], keys), store(cache[1], values)
+        return self._attend(queries, (keys, values), bias, dropout, packing), (keys, values)
 
 
 class CrossAttention(_MultiHeadAttention):
@@ -68,12 +82,21 @@ class CrossAttention(_MultiHeadAttention):
         self.query = self._linear(config.width, self._inner_width)
         self.key_value = self._linear(config.width, 2 * self._inner_width)
 
-    def project(self, encoded: tf.Tensor, batch: tf.Tensor) -> KeysAndValues:
-        keys, values = self._split(self.key_value(encoded), batch, 2)
+    def project(
+        self, encoded: tf.Tensor, batch: tf.Tensor, packing: Packing | None = None
+    ) -> KeysAndValues:
+        packing = packing or Packing.without_padding(encoded, batch)
+        keys, values = packing.split_heads(self.key_value(encoded), 2, self.heads)
         return keys, values
 
     def call(
-        self, inputs: tf.Tensor, bias: tf.Tensor, memory: KeysAndValues, dropout: Dropout
+        self,
+        inputs: tf.Tensor,
+        bias: tf.Tensor,
+        memory: KeysAndValues,
+        dropout: Dropout,
+        packing: Packing | None = None,
     ) -> tf.Tensor:
-        (queries,) = self._split(self.query(inputs), tf.shape(bias)[0], 1)
-        return self._attend(queries, memory, bias, dropout)
+        packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
+        (queries,) = packing.split_heads(self.query(inputs), 1, self.heads)
+        return self._attend(queries, memory, bias, dropout, packing)

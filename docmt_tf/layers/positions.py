@@ -37,11 +37,13 @@ class RelativePositions(SizedLayer):
         self._buckets = _buckets(config.relative_buckets, self._reach, bidirectional)
 
     def call(self, query_positions: tf.Tensor, key_positions: tf.Tensor) -> tf.Tensor:
-        """[T] and [S] to [1, heads, T, S]."""
-        offsets = key_positions[None, :] - query_positions[:, None]
+        """[T] and [S] to [1, heads, T, S], or [B, T] and [B, S] to [B, heads, T, S]."""
+        if query_positions.shape.rank == 1:
+            query_positions, key_positions = query_positions[None], key_positions[None]
+        offsets = key_positions[:, None, :] - query_positions[:, :, None]
         offsets = tf.clip_by_value(offsets, -self._reach, self._reach) + self._reach
         bias = tf.gather(tf.convert_to_tensor(self.table), tf.gather(self._buckets, offsets))
-        return tf.transpose(bias, [2, 0, 1])[None]
+        return tf.transpose(bias, [0, 3, 1, 2])
 
 
 def _buckets(count: int, reach: int, bidirectional: bool) -> np.ndarray:

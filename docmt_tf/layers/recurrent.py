@@ -88,7 +88,15 @@ class BidirectionalEncoder(SizedLayer):
 class Attended(NamedTuple):
     keys: tf.Tensor  # [B, S, attention width]
     values: tf.Tensor  # [B, S, value width]
-    bias: tf.Tensor  # [B, S]
+    present: tf.Tensor  # [B, S], with the padding at the end
+
+    @property
+    def bias(self) -> tf.Tensor:
+        return mask_to_bias(self.present, self.keys.dtype)
+
+    def trimmed(self) -> "Attended":
+        length = tf.reduce_sum(tf.cast(tf.reduce_any(self.present, 0), tf.int32))
+        return Attended(*(part[:, :length] for part in self))
 
 
 class AdditiveAttention(SizedLayer):
@@ -101,7 +109,7 @@ class AdditiveAttention(SizedLayer):
         self.score = Linear(width, 1)
 
     def project(self, values: tf.Tensor, present: tf.Tensor) -> Attended:
-        return Attended(self.key(values), values, mask_to_bias(present, self.compute_dtype))
+        return Attended(self.key(values), values, present)
 
     def call(self, queries: tf.Tensor, source: Attended) -> tf.Tensor:
         """[B * K, query width] to [B * K, value width], for K hypotheses a sentence."""

@@ -7,10 +7,11 @@ import keras
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
-from docmt_tf.layers.attention import CrossAttention, KeysAndValues, SelfAttention
+from docmt_tf.layers.attention import CrossAttention, KeysAndValues, SelfAttention, Store, append
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.packing import Packing
 
 ACTIVATIONS = {
     "relu": tf.nn.relu,
@@ -80,21 +81,32 @@ class TransformerBlock(SizedLayer):
 
     def call(
         self,
-        states: tf.Tensor,  # [B * T, width]
+        states: tf.Tensor,  # [N, width]
         bias: tf.Tensor,
         dropout: Dropout,
         source: EncodedSource | None = None,
         cache: KeysAndValues | None = None,
+        packing: Packing | None = None,
+        store: Store = append,
     ) -> tuple[tf.Tensor, KeysAndValues]:
         norm = self.self_attention_norm
         update, cache = self.self_attention(
-            self._enter(states, norm), bias, cache=cache, dropout=dropout
+            self._enter(states, norm),
+            bias,
+            cache=cache,
+            dropout=dropout,
+            packing=packing,
+            store=store,
         )
         states = self._leave(states + dropout(update), norm)
         if source is not None:
             norm = self.cross_attention_norm
             update = self.cross_attention(
-                self._enter(states, norm), source.bias, source.memory, dropout=dropout
+                self._enter(states, norm),
+                source.bias,
+                source.memory,
+                dropout=dropout,
+                packing=packing,
             )
             states = self._leave(states + dropout(update), norm)
         norm = self.feed_forward_norm

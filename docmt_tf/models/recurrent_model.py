@@ -104,6 +104,14 @@ class RecurrentModel(TranslationModel):
         output, states = tf.nest.map_structure(lambda x: tf.reshape(x, shape), (output, states))
         return output, state._replace(hypothesis=states)
 
+    def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
+        encoding, hypothesis = super().keep(state, rows)
+        source = encoding.source._replace(attended=encoding.source.attended.trimmed())
+        if source.context and source.context.attended:
+            context = source.context._replace(attended=source.context.attended.trimmed())
+            source = source._replace(context=context)
+        return DecoderState(encoding._replace(source=source), hypothesis)
+
     def _advance(
         self, encoding: Encoding, states: CellStates, embedded: tf.Tensor, masks: list
     ) -> tuple[CellStates, tf.Tensor]:

@@ -8,6 +8,7 @@ import numpy as np
 from docmt_tf.config import HubModel, ModelConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.errors import UserError
+from docmt_tf.layers.base import blank_weights
 from docmt_tf.models.recurrent_model import RecurrentModel
 from docmt_tf.models.transformer import Transformer
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
@@ -32,7 +33,8 @@ class StoredModel:
     hub: HubModel | None = None  # Where exactly these weights can be fetched again.
 
     def build(self) -> TranslationModel:
-        model = create_model(self.config, self.vocabulary)
+        with blank_weights():
+            model = create_model(self.config, self.vocabulary)
         expected = {name: tuple(v.shape) for name, v in named_variables(model).items()}
         found = {name: values.shape for name, values in self.weights.items()}
         if wrong := sorted({name for name, _ in expected.items() ^ found.items()}):

@@ -6,11 +6,14 @@ import tensorflow as tf
 
 from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data import padded
+from docmt_tf.data.nests import pick, take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window
-from docmt_tf.layers.attention import KeysAndValues, mask_to_bias
+from docmt_tf.layers.attention import KeysAndValues, Store, append, mask_to_bias
 from docmt_tf.layers.base import SizedLayer
+from docmt_tf.layers.cache import SharedCache, select_entries
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
+from docmt_tf.layers.packing import Packing
 from docmt_tf.layers.positions import RelativePositions, SinusoidalPositions
 from docmt_tf.layers.recurrent import masked_mean
 from docmt_tf.layers.transformer_block import EncodedSource, Normalization, TransformerBlock
@@ -23,8 +26,9 @@ from docmt_tf.models.translation_model import (
     TranslationModel,
 )
 
-# The slots of source tokens that belong to no sentence: the task prefix and the end, and padding.
-_EVERY_SLOT, _NO_SLOT = 1000, 1001
+# A source token's slot is its sentence in the window, counted from 1. The task prefix and the end
+# belong to every sentence, and padding to none.
+_EVERY_SLOT, _NO_SLOT = 1000, 0
 
 
 class _Stack(SizedLayer):
@@ -32,7 +36,6 @@ class _Stack(SizedLayer):
 
     def __init__(self, config: NetworkConfig, adapter_rank: int, *, decoder: bool) -> None:
         super().__init__()
-        self._width = config.width
         self._scale = config.width**0.5 if config.scale_embeddings else 1.0
         depth = config.decoder_layers if decoder else config.encoder_layers
         self.blocks = [
@@ -57,35 +60,38 @@ class _Stack(SizedLayer):
     def run(
         self,
         inputs: tf.Tensor,  # [B, T, width]
+        present: tf.Tensor,  # [B, T]
         bias: tf.Tensor,
         dropout: Dropout,
         sources: list[EncodedSource] | None = None,
         caches: list[KeysAndValues] | None = None,
+        store: Store = append,
     ) -> tuple[tf.Tensor, list[KeysAndValues]]:
-        states = dropout(tf.reshape(inputs, [-1, self._width]))
+        packing = Packing(present)
+        states = dropout(packing.pack(inputs))
         grown = []
         for index, block in enumerate(self.blocks):
             source = sources[index] if sources else None
             cache = caches[index] if caches else None
-            states, cache = block(states, bias, dropout=dropout, source=source, cache=cache)
+            states, cache = block(
+                states,
+                bias,
+                dropout=dropout,
+                source=source,
+                cache=cache,
+                packing=packing,
+                store=store,
+            )
             grown.append(cache)
         if self.norm is not None:
             states = self.norm(states)
-        return tf.reshape(states, [tf.shape(inputs)[0], -1, self._width]), grown
+        return packing.unpack(states), grown
 
 
-class _Cache(NamedTuple):
-    """What a sentence's hypotheses share.
-
-    Each step appends the keys and values of all K hypotheses, and these never move. A
-    hypothesis is just a mask over the entries of its ancestors, so reordering a beam copies no
-    cache, and a forced prefix is stored once.
-    """
-
+class _Sentence(NamedTuple):
     source: list[KeysAndValues]
-    source_slots: tf.Tensor  # [B, S], each token's sentence in the window
-    target: list[KeysAndValues]  # Each [B, heads, entries, head width].
-    entry_steps: tf.Tensor  # [B, entries], the step that added each
+    source_slots: tf.Tensor  # [B, S]
+    target: SharedCache
     length: tf.Tensor  # [B], tokens read so far
     input_bias: tf.Tensor  # [B, width]
 
@@ -113,50 +119,59 @@ class Transformer(TranslationModel):
         present, steps = ids != padded.PAD, tf.range(tf.shape(ids)[1])
         inputs = self.encoder.place(self.source_embedding(ids), steps[None])
         bias = self.encoder.bias(present[:, None], steps, steps)
-        states, _ = self.encoder.run(inputs, bias, dropout)
+        states, _ = self.encoder.run(inputs, present, bias, dropout)
         is_shared = (steps < len(self.vocabulary.task_prefix)) | (ids == self.vocabulary.end_id)
-        slots = tf.cumsum(self._is_break(ids), axis=1, exclusive=True)
+        slots = tf.cumsum(self._is_break(ids), axis=1, exclusive=True) + 1
         slots = tf.where(present, tf.where(is_shared, _EVERY_SLOT, slots), _NO_SLOT)
-        return (states, slots), masked_mean(states, slots == self.config.context.source_prev)
+        query = masked_mean(states, slots == self.config.context.source_prev + 1)
+        if self.config.context.aligned_attention:
+            entries, slots = self._source_ahead(slots, tf.zeros_like(slots[:, :1]))
+            states = pick(states, entries)
+        return (states, slots), query
 
     def decode(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
     ) -> tuple[DecoderOutput, DecoderState]:
         encoded, source_slots = encoding.source
-        batch, steps = tf.shape(tokens)[0], tf.range(tf.shape(tokens)[1])
-        flat = tf.reshape(encoded, [-1, self.config.network.width])
-        cache = _Cache(
-            source=[block.cross_attention.project(flat, batch) for block in self.decoder.blocks],
+        steps, present = tf.range(tf.shape(tokens)[1]), tokens != padded.PAD
+        positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
+        packing = Packing(source_slots != _NO_SLOT)
+        rows, batch = packing.pack(encoded), tf.shape(tokens)[0]
+        sentence = _Sentence(
+            source=[b.cross_attention.project(rows, batch, packing) for b in self.decoder.blocks],
             source_slots=source_slots,
-            target=[],
-            entry_steps=tf.tile(steps[None], [batch, 1]),
+            target=SharedCache([], positions),
             length=padded.lengths(tokens),
             input_bias=encoding.input_bias,
         )
-        present = tokens != padded.PAD
-        positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
-        visible = present[:, None] & (steps[:, None] >= steps)
-        bias = self.decoder.bias(visible, steps, steps)
+        bias = self.decoder.bias(present[:, None] & (steps[:, None] >= steps), steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)
-        states, cache = self._run_decoder(cache, tokens, positions, breaks, bias, dropout)
+        states, sentence = self._run_decoder(sentence, tokens, positions, breaks, bias, dropout)
         weights = tf.cast(present, states.dtype)[:, :, None]
         means = tf.cumsum(states * weights, 1) / tf.maximum(tf.cumsum(weights, 1), 1)
         hypothesis = _Hypothesis(present[:, None], breaks[:, -1:], means[:, -1:])
-        return self._output(states, means), DecoderState(cache, hypothesis)
+        return self._output(states, means), DecoderState(sentence, hypothesis)
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
-        cache, (ancestors, breaks, mean) = state
-        batch, beams = tf.shape(tokens)[0], tf.shape(tokens)[1]
-        now = cache.entry_steps[0, -1] + 1
-        entry_steps = tf.concat([cache.entry_steps, tf.fill([batch, beams], now)], 1)
-        ancestors = tf.concat([ancestors, tf.eye(beams, batch_shape=[batch], dtype=tf.bool)], 2)
-        bias = self.decoder.bias(ancestors, now[None], entry_steps[0])
+        sentence, (ancestors, breaks, mean) = state
+        position = sentence.length[:, None]
+        cache, ancestors, store = sentence.target.claim(ancestors, position)
+        sentence = sentence._replace(target=cache, length=sentence.length + 1)
+        bias = self.decoder.bias(ancestors, position, cache.positions)
         breaks += self._is_break(tokens)
-        positions = cache.length[:, None]
-        states, cache = self._run_decoder(cache, tokens, positions, breaks, bias, NO_DROPOUT)
-        cache = cache._replace(entry_steps=entry_steps, length=cache.length + 1)
-        mean += (states - mean) / tf.cast(cache.length, states.dtype)[:, None, None]
-        return self._output(states, mean), DecoderState(cache, _Hypothesis(ancestors, breaks, mean))
+        states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, store=store)
+        mean += (states - mean) / tf.cast(sentence.length, states.dtype)[:, None, None]
+        hypothesis = _Hypothesis(ancestors, breaks, mean)
+        return self._output(states, mean), DecoderState(sentence, hypothesis)
+
+    def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
+        sentence = take(state.sentence._replace(source=(), target=()), rows)
+        ancestors, breaks, mean = take(state.hypothesis, rows)
+        ahead, slots = self._source_ahead(sentence.source_slots, tf.reduce_min(breaks, 1, True))
+        source = select_entries(state.sentence.source, rows, ahead)
+        target, ancestors = state.sentence.target.keep(rows, ancestors)
+        sentence = sentence._replace(source=source, source_slots=slots, target=target)
+        return DecoderState(sentence, _Hypothesis(ancestors, breaks, mean))
 
     def _output(self, states: tf.Tensor, means: tf.Tensor) -> DecoderOutput:
         """A Transformer's last state says little but "end", so the mean stands for the sentence."""
@@ -164,27 +179,44 @@ class Transformer(TranslationModel):
 
     def _run_decoder(
         self,
-        cache: _Cache,
+        sentence: _Sentence,
         tokens: tf.Tensor,
         positions: tf.Tensor,
         breaks: tf.Tensor,
         bias: tf.Tensor,
-        dropout: Dropout,
-    ) -> tuple[tf.Tensor, _Cache]:
+        dropout: Dropout = NO_DROPOUT,
+        store: Store = append,
+    ) -> tuple[tf.Tensor, _Sentence]:
         inputs = self.decoder.place(self.target_embedding(tokens), positions)
         if self.memory is not None:
-            inputs += cache.input_bias[:, None]
-        source_bias = self._source_bias(cache.source_slots[:, None], breaks[:, :, None])
-        sources = [EncodedSource(memory, source_bias) for memory in cache.source]
-        states, target = self.decoder.run(inputs, bias, dropout, sources, cache.target)
-        return states, cache._replace(target=target)
+            inputs += sentence.input_bias[:, None]
+        source_bias = self._source_bias(sentence.source_slots[:, None], breaks[:, :, None])
+        sources = [EncodedSource(memory, source_bias) for memory in sentence.source]
+        states, layers = self.decoder.run(
+            inputs, tokens != padded.PAD, bias, dropout, sources, sentence.target.layers, store
+        )
+        return states, sentence._replace(target=sentence.target._replace(layers=layers))
 
     def _source_bias(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
+        visible = slots != _NO_SLOT
+        if self.config.context.aligned_attention:
+            visible = (slots == self._own_slot(breaks)) | (slots == _EVERY_SLOT)
+        return mask_to_bias(visible, self.compute_dtype)[:, None]
+
+    def _source_ahead(self, slots: tf.Tensor, breaks: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The source tokens that a decoder can still attend to after `breaks`, and their slots."""
         context, visible = self.config.context, slots != _NO_SLOT
         if context.aligned_attention:
-            own = tf.minimum(breaks - context.target_prev, 0) + context.source_prev
-            visible = (slots == own) | (slots == _EVERY_SLOT)
-        return mask_to_bias(visible, self.compute_dtype)[:, None]
+            is_ahead = (self._own_slot(breaks) <= slots) & (slots <= context.source_prev + 1)
+            visible &= is_ahead | (slots == _EVERY_SLOT)
+        entries, is_entry = padded.places(visible)
+        return entries, tf.where(is_entry, pick(slots, entries), _NO_SLOT)
+
+    def _own_slot(self, breaks: tf.Tensor) -> tf.Tensor:
+        """A target sentence whose source is not in the window has none."""
+        context = self.config.context
+        slot = tf.minimum(breaks - context.target_prev, 0) + context.source_prev + 1
+        return tf.where(slot > _NO_SLOT, slot, -1)
 
     def _is_break(self, ids: tf.Tensor) -> tf.Tensor:
         return tf.cast(ids == self.vocabulary.break_id, tf.int32)

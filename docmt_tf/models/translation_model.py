@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.data import padded
+from docmt_tf.data.nests import take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window, closed_by, opened_by
 from docmt_tf.layers.document_memory import DocumentMemory, Memory
@@ -35,7 +36,10 @@ class Encoding(NamedTuple):
 
 
 class DecoderState(NamedTuple):
-    """Split so that the search reorders only the small part."""
+    """Split so that the search reorders only the small part.
+
+    Zeros at the end of an axis mean nothing is there, so that two batches can be joined.
+    """
 
     sentence: Any  # A nest of [B, ...], shared by a sentence's hypotheses.
     hypothesis: Any  # A nest of [B, K, ...].
@@ -117,8 +121,12 @@ class TranslationModel(keras.Model):
         raise NotImplementedError
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
-        """Reads one more token for each hypothesis [B, K]."""
+        """Reads one more token for each hypothesis [B, K]. Padding marks an empty place."""
         raise NotImplementedError
+
+    def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
+        """The sentences at `rows`. A network may also drop what they no longer need."""
+        return take(state, rows)
 
     # Once a document.
 

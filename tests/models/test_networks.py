@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.data import padded
-from docmt_tf.data.nests import pick, take
+from docmt_tf.data.nests import join, pick, take
 from docmt_tf.data.windows import Sentences, build_windows
 from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import NO_ADAPTER
@@ -48,6 +48,34 @@ def test_cached_steps_with_reordering_equal_the_full_pass(model):
         last = pick(full, padded.lengths(packed) - 1)
         np.testing.assert_allclose(output.features[:, beam], last.features, atol=1e-4)
         np.testing.assert_allclose(output.top[:, beam], last.top, atol=1e-4)
+
+
+def test_a_sentence_steps_alike_whoever_joins_or_leaves_its_batch(model):
+    window, memory = windows(model)
+    generator = np.random.default_rng(0)
+
+    def start(rows):
+        part = take(window, rows)
+        prefix = padded.pack(model.target_prefix(part), to_right=True)
+        _, state = model.decode(model.encode(part, memory), prefix)
+        return state._replace(hypothesis=pick(state.hypothesis, [[0, 0]] * len(rows)))
+
+    def step(state, rows):
+        reordered = state._replace(hypothesis=pick(state.hypothesis, parents[rows]))
+        return model.step(reordered, tf.constant(tokens[rows], tf.int32))
+
+    alone, together, present = [start([row]) for row in range(4)], start([1, 3]), [1, 3]
+    for turn in range(5):
+        if turn == 2:
+            together = join(model.keep(together, tf.constant([1])), start([2, 0]))
+            present = [3, 2, 0]
+        if turn == 4:
+            together, present = model.keep(together, tf.constant([0, 2])), [3, 0]
+        parents, tokens = generator.integers(0, 2, (4, 2)), generator.integers(4, 40, (4, 2))
+        output, together = step(together, present)
+        for place, row in enumerate(present):
+            expected, alone[row] = step(alone[row], [row])
+            np.testing.assert_allclose(output.features[place], expected.features[0], atol=1e-4)
 
 
 def test_a_batch_equals_its_rows(model):

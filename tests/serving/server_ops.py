@@ -3,13 +3,13 @@
 _CORE = """
     Abs Add AddV2 All Any AsString Assert AssignVariableOp BatchMatMulV2 BiasAdd BroadcastTo Cast
     ConcatV2 Const Cos Cumsum DenseBincount DisableCopyOnRead Einsum EnsureShape Equal ExpandDims
-    Fill FloorDiv FloorMod GatherNd GatherV2 Greater GreaterEqual Identity If InvertPermutation
+    Exp Fill FloorDiv FloorMod GatherNd GatherV2 Greater GreaterEqual Identity If InvertPermutation
     IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot LogicalOr LowerBound MatMul
     MatrixDiagV3 Max Maximum Mean MergeV2Checkpoints Min Minimum Mul Neg NoOp NotEqual OnesLike Pack
     Pad PadV2 PartitionedCall Placeholder Pow Prod RaggedGather RaggedRange RaggedTensorToTensor
     Range ReadVariableOp RealDiv ReduceJoin Relu Reshape RestoreV2 ReverseV2 Roll Rsqrt SaveV2
-    ScatterNd SegmentMax SegmentSum Select SelectV2 Shape ShardedFilename Sigmoid
-    Sin Size Softmax Split SplitV Square
+    ScatterNd ScatterNdNonAliasingAdd SegmentMax SegmentSum Select SelectV2 Shape
+    ShardedFilename Sigmoid Sin Size Softmax Split SplitV Square
     SquaredDifference Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
     StaticRegexFullMatch StaticRegexReplace StopGradient StridedSlice StringJoin StringLength
     StringSplitV2 StringStrip StringToNumber Sub Substr Sum Tanh TensorListConcatV2

@@ -1,0 +1,76 @@
+"""Traced graphs on disk: tracing is the largest part of a short command's time."""
+
+import contextlib
+import functools
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import keras
+import tensorflow as tf
+import tensorflow_text as tf_text
+from google.protobuf.message import DecodeError
+
+import docmt_tf
+from docmt_tf import atomic
+
+_MOST_GRAPHS = 32  # Of about 2 MB each.
+_LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
+
+
+def cached_graph(
+    trace: Callable[[], tf.types.experimental.ConcreteFunction],
+    resources: Sequence[tf.Tensor],
+    key: bytes,
+    cache_dir: Path,
+) -> Callable[[tf.Tensor], Sequence[tf.Tensor]]:
+    """What `trace` returns: a function from a vector of strings to a flat sequence.
+
+    `resources` are the handles that it may capture; `key` covers all else that it depends on.
+    A stored graph holds no weights. A cache that cannot be used only costs time.
+    """
+    path = cache_dir / "graphs" / f"{hashlib.sha256(_code_version() + key).hexdigest()[:32]}.pb"
+    with contextlib.suppress(OSError, DecodeError, LookupError, ValueError):
+        return _restore(path.read_bytes(), resources)
+    function = trace()
+    with contextlib.suppress(OSError):
+        atomic.write_bytes(path, _serialize(function, resources))
+        for old in sorted(path.parent.glob("*.pb"), key=lambda p: -p.stat().st_mtime)[
+            _MOST_GRAPHS:
+        ]:
+            old.unlink()
+    return function
+
+
+def _serialize(function: tf.types.experimental.ConcreteFunction, resources: Sequence) -> bytes:
+    numbers = {id(handle): number for number, handle in enumerate(resources)}
+    layout = {
+        "inputs": [tensor.name for tensor in function.inputs],
+        "captures": [numbers[id(handle)] for handle in function.captured_inputs],
+        "outputs": [tensor.name for tensor in function.outputs],
+    }
+    graph = function.graph.as_graph_def()
+    graph.node.add(name=_LAYOUT, op="NoOp").attr["_json"].s = json.dumps(layout).encode()
+    return graph.SerializeToString()
+
+
+def _restore(content: bytes, resources: Sequence[tf.Tensor]) -> Callable:
+    graph = tf.compat.v1.GraphDef.FromString(content)
+    layout = json.loads(graph.node[-1].attr["_json"].s)
+    captured = [resources[number] for number in layout["captures"]]
+
+    def run(argument: tf.Tensor) -> list[tf.Tensor]:
+        inputs = dict(zip(layout["inputs"], [argument, *map(tf.identity, captured)], strict=True))
+        return tf.import_graph_def(graph, inputs, layout["outputs"])
+
+    return tf.compat.v1.wrap_function(run, [tf.TensorSpec([None], tf.string)])
+
+
+@functools.cache
+def _code_version() -> bytes:
+    sources = sorted(Path(docmt_tf.__file__).parent.rglob("*.py"))
+    libraries = tf.__version__, tf_text.__version__, keras.__version__
+    return hashlib.sha256(
+        b"".join(map(Path.read_bytes, sources)) + repr(libraries).encode()
+    ).digest()
