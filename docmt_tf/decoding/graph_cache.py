@@ -1,13 +1,13 @@
 """Traced graphs on disk: tracing is the largest part of a short command's time."""
 
 import contextlib
-import functools
 import hashlib
+import importlib.metadata
 import json
+import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import keras
 import tensorflow as tf
 import tensorflow_text as tf_text
 from google.protobuf.message import DecodeError
@@ -17,6 +17,16 @@ from docmt_tf import atomic
 
 _MOST_GRAPHS = 32  # Of about 2 MB each.
 _LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
+
+
+def _code_version() -> bytes:
+    sources = map(Path.read_bytes, sorted(Path(docmt_tf.__file__).parent.rglob("*.py")))
+    others = map(importlib.metadata.version, ("keras", "keras-nlp", "sentencepiece"))
+    versions = repr([tf.__version__, tf_text.__version__, *others]).encode()
+    return hashlib.sha256(b"".join(sources) + versions).digest()
+
+
+_CODE_VERSION = _code_version()  # Now, since the files may change under a long command.
 
 
 def cached_graph(
@@ -30,7 +40,7 @@ def cached_graph(
     `resources` are the handles that it may capture; `key` covers all else that it depends on.
     A stored graph holds no weights. A cache that cannot be used only costs time.
     """
-    path = cache_dir / "graphs" / f"{hashlib.sha256(_code_version() + key).hexdigest()[:32]}.pb"
+    path = cache_dir / "graphs" / f"{hashlib.sha256(_CODE_VERSION + key).hexdigest()[:32]}.pb"
     with contextlib.suppress(OSError, DecodeError, LookupError, ValueError):
         return _restore(path.read_bytes(), resources)
     function = trace()
@@ -51,8 +61,20 @@ def _serialize(function: tf.types.experimental.ConcreteFunction, resources: Sequ
         "outputs": [tensor.name for tensor in function.outputs],
     }
     graph = function.graph.as_graph_def()
+    _rename_functions(graph)
     graph.node.add(name=_LAYOUT, op="NoOp").attr["_json"].s = json.dumps(layout).encode()
     return graph.SerializeToString()
+
+
+def _rename_functions(graph: tf.compat.v1.GraphDef) -> None:
+    """TensorFlow numbers loop bodies from zero in each process, and refuses two of one name."""
+    suffix, functions = f"_{uuid.uuid4().hex}", graph.library.function
+    for function in functions:
+        function.signature.name += suffix
+    for node in [*graph.node, *(node for function in functions for node in function.node_def)]:
+        for attribute in node.attr.values():
+            if attribute.HasField("func"):
+                attribute.func.name += suffix
 
 
 def _restore(content: bytes, resources: Sequence[tf.Tensor]) -> Callable:
@@ -65,12 +87,3 @@ def _restore(content: bytes, resources: Sequence[tf.Tensor]) -> Callable:
         return tf.import_graph_def(graph, inputs, layout["outputs"])
 
     return tf.compat.v1.wrap_function(run, [tf.TensorSpec([None], tf.string)])
-
-
-@functools.cache
-def _code_version() -> bytes:
-    sources = sorted(Path(docmt_tf.__file__).parent.rglob("*.py"))
-    libraries = tf.__version__, tf_text.__version__, keras.__version__
-    return hashlib.sha256(
-        b"".join(map(Path.read_bytes, sources)) + repr(libraries).encode()
-    ).digest()

@@ -39,10 +39,11 @@ class LiveBackend:
         function = tf.function(self._decoder.documents, signature, autograph=False)
         if self._cache_dir is None:
             return function
-        vocabulary = self._model.vocabulary
-        resources = [variable.value.handle for variable in named_variables(self._model).values()]
+        vocabulary, variables = self._model.vocabulary, named_variables(self._model)
+        resources = [variable.value.handle for variable in variables.values()]
         resources += [vocabulary.source.handle, vocabulary.target.handle]
-        key = repr((self.config, self._alternatives, vocabulary)).encode()
+        network = self.config, vocabulary, list(variables), self._model.compute_dtype
+        key = repr((network, self._alternatives)).encode()
         return cached_graph(function.get_concrete_function, resources, key, self._cache_dir)
 
     def __call__(self, documents: Sequence[str]) -> list[Reply]:

@@ -20,7 +20,7 @@ def write_record(job: TrainingJob, corpus_keys: list[str]) -> None:
     record = {
         "model": job.start,
         "setup": dataclasses.asdict(job.setup),
-        "training": dataclasses.asdict(job.config),
+        "training": _settings(job),
         "corpora": corpus_keys,
     }
     atomic.write_text(job.model_dir / _FILE, json.dumps(record, indent=2) + "\n")
@@ -43,10 +43,15 @@ def check_resumable(job: TrainingJob, config: ModelConfig, corpus_keys: list[str
         f"{job.model_dir} cannot be resumed with flags that change its model: "
         f"{', '.join(conflicts)}. Use another --model_dir.",
     )
-    for name, value in dataclasses.asdict(job.config).items():
+    for name, value in _settings(job).items():
         if record["training"].get(name, value) != value:
             _log.warning(
                 "--%s is %s; the run began with %s.", name, value, record["training"][name]
             )
     if record["corpora"] != corpus_keys:
         _log.warning("The training corpora differ from those that the run began with.")
+
+
+def _settings(job: TrainingJob) -> dict[str, Any]:
+    per_corpus = {"train_weights": list(job.weights), "train_distillation": list(job.distillation)}
+    return dataclasses.asdict(job.config) | per_corpus

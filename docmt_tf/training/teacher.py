@@ -9,26 +9,30 @@ from docmt_tf.training.loss import summed_loss
 
 
 class Teacher:
-    """A frozen model that reads the previous sentences and the current one as plain text.
-
-    Even a sentence model takes terms and genders from context that is joined in that way.
-    """
+    """A frozen model. It reads the student's window, or else as much of it as it can."""
 
     def __init__(self, model: TranslationModel) -> None:
         self._model = model
 
     def predict(self, window: Window) -> Predictions:
+        context, size = self._model.config.context, len(self._model.vocabulary)
+        slots = [
+            s.shape[1] for s in (window.source_before, window.source_after, window.target_before)
+        ]
+        if slots != [context.source_prev, context.source_next, context.target_prev]:
+            window = self._as_one_sentence(window)
+        unknown = self._model.vocabulary.unknown_id
+        known = Window(*(tf.where(part < size, part, unknown) for part in window))
+        return self._model(known._replace(place=window.place))[0]
+
+    def _as_one_sentence(self, window: Window) -> Window:
+        """Even a sentence model takes terms and genders from the text that it is joined to."""
         shown = min(window.source_before.shape[1], window.target_before.shape[1])
-        source, target = (
-            self._known(padded.pack(tf.concat([*_last(before, shown), current], 1)))
-            for before, current in (
-                (window.source_before, window.source),
-                (window.target_before, window.target),
-            )
-        )
+        source = padded.pack(tf.concat([*_last(window.source_before, shown), window.source], 1))
+        target = padded.pack(tf.concat([*_last(window.target_before, shown), window.target], 1))
         rows = tf.range(tf.size(window.place))
         sentences = Sentences(source, target, document=rows, place=rows)
-        return self._model(build_windows(sentences, rows, self._model.config.context, 0, 0))[0]
+        return build_windows(sentences, rows, self._model.config.context, 0, 0)
 
     def summed_loss(
         self,
@@ -52,10 +56,6 @@ class Teacher:
         imitation = tf.nn.softmax_cross_entropy_with_logits(wanted, student.logits)
         references = student._replace(weights=student.weights * (1 - share))
         return summed_loss(references, smoothing) + tf.reduce_sum(imitation * share)
-
-    def _known(self, ids: tf.Tensor) -> tf.Tensor:
-        vocabulary = self._model.vocabulary
-        return tf.where(ids < len(vocabulary), ids, vocabulary.unknown_id)
 
 
 def _last(slots: tf.Tensor, count: int) -> list[tf.Tensor]:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 import tensorflow as tf
 
@@ -43,6 +46,24 @@ def test_a_damaged_graph_is_traced_again(tmp_path, kept):
     (path,) = (tmp_path / "graphs").iterdir()
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     assert [length_plus(2, tmp_path), length_plus(3, tmp_path)] == [5, 5]
+
+
+LOOP = """
+import sys, pathlib, docmt_tf, tensorflow as tf
+from docmt_tf.decoding.graph_cache import cached_graph
+for step in map(int, sys.argv[2:]):
+    count = lambda text: tf.while_loop(lambda n: n < 10, lambda n: [n + step], [tf.size(text)])
+    function = tf.function(count, [tf.TensorSpec([None], tf.string)], autograph=False)
+    graph = cached_graph(function.get_concrete_function, [], bytes(step), pathlib.Path(sys.argv[1]))
+    print(int(graph(tf.constant([""]))[0]))
+"""
+
+
+@pytest.mark.slow
+def test_graphs_from_different_processes_run_side_by_side(tmp_path):
+    for steps, expected in [("4", "13"), ("5", "11"), ("4 5 7", "13 11 15")]:
+        command = [sys.executable, "-c", LOOP, tmp_path, *steps.split()]
+        assert subprocess.check_output(command, text=True).split() == expected.split()
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):

@@ -58,6 +58,12 @@ def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
     assert float(loss) == pytest.approx(expected, rel=1e-4)
 
 
+def test_a_teacher_with_the_same_window_reads_it_whole():
+    model = random_model(source_prev=1, source_next=1, target_prev=1)
+    window = windows(model, *[model.vocabulary.source(SOURCE)] * 2)
+    np.testing.assert_array_equal(Teacher(model).predict(window).logits, model(window)[0].logits)
+
+
 @pytest.mark.slow
 def test_a_model_that_only_follows_itself_stays_as_it_is(tmp_path):
     assert main(runs.flags(tmp_path, "base", "--max_steps=2")) == 0
