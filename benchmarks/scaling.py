@@ -52,6 +52,8 @@ def startup(options: argparse.Namespace, folder: Path) -> None:
     (folder / "in.txt").write_text("Hello.\n")
     translate = [*DOCMT, "--mode=translate", f"--model={options.model}", f"--input={folder}/in.txt"]
     bare = [sys.executable, "-c", "import tensorflow"]
+    translate.append(f"--cache_dir={folder}/cache")
+    print(f"before the graph is cached: {measure(translate)}")
     ours, theirs = zip(*((measure(translate), measure(bare)) for _ in range(3)), strict=True)
     print(f"first translation: {min(ours)}; import tensorflow: {min(theirs)}")
     print("ratio:", ratio([cost.seconds for cost in ours], [cost.seconds for cost in theirs]))

@@ -24,7 +24,7 @@ def main(options: argparse.Namespace, pieces: str) -> None:
             {"pieces": pieces, "onednn": onednn},
             peer_python("opennmt"),
         )
-        for onednn in (True, False)
+        for onednn in map(bool, options.peer_onednn)
     ]
     race([ours, *peers], options.steps, options.rounds)
     for contestant in (ours, *peers):
@@ -41,5 +41,6 @@ if __name__ == "__main__":
     parser.add_argument("target")
     parser.add_argument("--steps", type=int, default=10)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--peer_onednn", type=int, nargs="+", default=[1, 0])
     with tempfile.TemporaryDirectory() as scratch:
         main(parser.parse_args(), scratch)
