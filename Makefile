@@ -27,7 +27,7 @@ bundled: $(READY)
 		--output=runs/data/en-$(TARGET)
 	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(TARGET).cfg \
 		--model_dir=runs/en-$(TARGET)
-	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) docmt_tf/bundled/en-$(TARGET) --strength=0.65
+	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) docmt_tf/bundled/en-$(TARGET)
 
 # TensorFlow is held at the release that TF Serving is built with.
 lock: $(READY)

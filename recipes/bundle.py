@@ -1,16 +1,20 @@
 """Packs an adapter run as a bundled model.
 
-python -m recipes.bundle runs/en-de docmt_tf/bundled/en-de --strength=0.65
+python -m recipes.bundle runs/en-de docmt_tf/bundled/en-de
 """
 
 import argparse
+import dataclasses
 from pathlib import Path
 
 import numpy as np
 
+from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.models.run_folder import OPTIMIZER_PREFIX, RunFolder
 from docmt_tf.models.weight_file import write_weights
 from docmt_tf.models.weights import Weights
+
+SIMILAR_PIECES = 3500
 
 
 def bundle(run: RunFolder, destination: RunFolder, strength: float) -> None:
@@ -24,7 +28,26 @@ def bundle(run: RunFolder, destination: RunFolder, strength: float) -> None:
     distances[-1] = distances[-2]
     halved = {name: values.astype(np.float16) for name, values in weights.items()}
     write_weights(destination.best, halved, {"step": notes["step"]})
-    destination.write_blueprint(blueprint)
+    vocabulary = widened(blueprint.vocabulary, blueprint.base.weights["source_embedding.table"])
+    destination.write_blueprint(dataclasses.replace(blueprint, vocabulary=vocabulary))
+
+
+def widened(vocabulary: Vocabulary, embeddings: np.ndarray) -> Vocabulary:
+    """Adds to the shortlist the pieces whose embeddings look most like those on it.
+
+    A multilingual model keeps each language's pieces together, so a linear fit finds the words
+    that small corpora happen to lack.
+    """
+    if not vocabulary.shortlist:
+        return vocabulary
+    directions = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
+    features = np.pad(directions, [(0, 0), (0, 1)], constant_values=1)
+    is_listed = np.isin(np.arange(len(features)), vocabulary.shortlist)
+    ridge = features.T @ features + np.eye(features.shape[1])
+    likeness = features @ np.linalg.solve(ridge, features.T @ is_listed)
+    unlisted = np.flatnonzero(~is_listed)
+    similar = unlisted[np.argsort(-likeness[unlisted])[:SIMILAR_PIECES]]
+    return vocabulary.with_shortlist(sorted([*vocabulary.shortlist, *similar.tolist()]))
 
 
 def weakened(trained: Weights, base: Weights, strength: float) -> Weights:

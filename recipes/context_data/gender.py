@@ -19,6 +19,7 @@ CUES = {
 OPPOSITE = {"m": "f", "f": "m"}
 REAL_CUE_SHARE = 0.2
 CUE_AFTER_SHARE = 0.15
+DISTANT_CUE_SHARE = 0.3  # In real text, the cue seldom stands right beside the sentence.
 
 
 def examples(
@@ -27,18 +28,20 @@ def examples(
     """Derived examples come in twins that differ in nothing but the person's gender."""
     real = [] if for_scoring else balanced(real_examples(material), count // 20, rng)
     cues, surnames = real_cues(material), read_words("surnames")
+    secular = short_pairs((run for run in material.runs if run.corpus != "sutta"), 14)
+    fillers = [pair for pair in secular if not revealed_genders(pair.source)]
     twins = []
 
     def make() -> Example:
         if not twins:
-            twins.extend(make_twins(material, cues, rng.choice(surnames), rng))
+            twins.extend(make_twins(material, cues, rng.choice(surnames), rng.choice(fillers), rng))
         return twins.pop()
 
     return real + draw(make, count - len(real))
 
 
 def make_twins(
-    material: Material, cues: dict[str, list[Pair]], surname: str, rng: random.Random
+    material: Material, cues: dict[str, list[Pair]], surname: str, filler: Pair, rng: random.Random
 ) -> Iterator[Example]:
     language, year = material.language, str(rng.randint(1950, 2020))
     roles = rng.sample(material.roles, 2)
@@ -50,8 +53,11 @@ def make_twins(
     cue_frame, frame = (rng.choice(material.frames[name]) for name in ("cues", "role_sentences"))
     use_real_cue = rng.random() < REAL_CUE_SHARE and all(cues[gender] for gender in CUES)
     cue_comes_after = rng.random() < CUE_AFTER_SHARE
+    is_distant = rng.random() < DISTANT_CUE_SHARE
     for gender in CUES:
         cue = rng.choice(cues[gender]) if use_real_cue else render(cue_frame, gender)
+        if is_distant:
+            cue = Pair(*map(" ".join, zip(cue, filler, strict=True)))
         current, wrong = render(frame, gender), render(frame, OPPOSITE[gender]).target
         pairs, focus = ((current, cue), 0) if cue_comes_after else ((cue, current), 1)
         yield Example(pairs, "recombined" if use_real_cue else "framed", gender, (wrong,), focus)
