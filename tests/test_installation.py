@@ -46,3 +46,11 @@ def test_the_bundled_model_uses_context_and_keeps_what_it_cannot_read():
     )
     assert (lamp[1], table[1]) == ("Sie ist alt.", "Er ist alt.")
     assert all(span in " ".join(odd) for span in ("🦊", "Łódź", "Hallo {name}", "<i>", "</i>"))
+
+
+@pytest.mark.slow
+def test_the_french_model_takes_a_pronouns_gender_from_the_sentence_before():
+    lamp, book = Translator.load("en-fr").translate(
+        [["I bought a lamp.", "It is heavy."], ["I bought a book.", "It is heavy."]]
+    )
+    assert (lamp[1].split()[0], book[1].split()[0]) == ("Elle", "Il")

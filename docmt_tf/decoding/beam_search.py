@@ -127,7 +127,7 @@ class BeamSearch:
         return tf.while_loop(goes_on, step, loop, any_sizes(loop))[1]
 
     def keep(self, searches: Searches, rows: tf.Tensor) -> Searches:
-        kept = take(searches._replace(state=()), rows)
+        kept = take(searches._replace(state=DecoderState((), ())), rows)
         return kept._replace(state=self._model.keep(searches.state, rows))
 
     def _choose(self, output: DecoderOutput, searches: Searches) -> Searches:
