@@ -26,8 +26,13 @@ def peer(library: str, **settings: Any) -> Contestant:
     return Contestant(name, f"decode_{library}", T5 | settings, peer_python("decoding"))
 
 
-def contestants(contest: str, options: argparse.Namespace) -> list[Contestant]:
+def ctranslate2(compute_type: str, batch_size: int, workers: int) -> Contestant:
+    return peer("ctranslate2", compute_type=compute_type, batch_size=batch_size, workers=workers)
+
+
+def contestants(options: argparse.Namespace, contest: str | None = None) -> list[Contestant]:
     """The first is compared with each of the others."""
+    contest = contest or options.contest
     model, sizes = options.model, options.peer_batch_sizes
     alone = ours("no-context", model, use_context=False, shortlist=True)
     if contest == "context":
@@ -38,10 +43,7 @@ def contestants(contest: str, options: argparse.Namespace) -> list[Contestant]:
         return [alone, ours("no-shortlist", model, use_context=False, shortlist=False)]
     if contest == "transformers":
         return [alone, *(peer(contest, batch_size=size) for size in sizes)]
-    peers = [
-        peer("ctranslate2", compute_type=contest, batch_size=size, workers=workers)
-        for size, workers in itertools.product(sizes, options.peer_workers)
-    ]
+    peers = [ctranslate2(contest, *way) for way in itertools.product(sizes, options.peer_workers)]
     t5 = ours("t5-small", T5["model"], target_language="de")
     return [alone if contest == "int8" else t5, *peers]
 
@@ -61,7 +63,7 @@ def main(options: argparse.Namespace) -> None:
     sources, references = read_test_set(options)
     everyone: dict[str, Contestant] = {}  # One that is in several contests runs only once.
     contests = [
-        [everyone.setdefault(entry.name, entry) for entry in contestants(contest, options)]
+        [everyone.setdefault(entry.name, entry) for entry in contestants(options, contest)]
         for contest in options.contests
     ]
     race(list(everyone.values()), sources, options.rounds)

@@ -24,8 +24,8 @@ def bundle(run: RunFolder, destination: RunFolder, strength: float) -> None:
     weights = weakened(trained, blueprint.base.weights, strength)
     # T5's decoder ends as soon as a distance falls in its last bucket, at about 114 tokens.
     # A window is often that long, and the training data hardly ever.
-    distances = weights["decoder.relative.table"]
-    distances[-1] = distances[-2]
+    if (distances := weights.get("decoder.relative.table")) is not None:
+        distances[-1] = distances[-2]
     halved = {name: values.astype(np.float16) for name, values in weights.items()}
     write_weights(destination.best, halved, {"step": notes["step"]})
     vocabulary = widened(blueprint.vocabulary, blueprint.base.weights["source_embedding.table"])

@@ -88,15 +88,13 @@ class BidirectionalEncoder(SizedLayer):
 class Attended(NamedTuple):
     keys: tf.Tensor  # [B, S, attention width]
     values: tf.Tensor  # [B, S, value width]
-    present: tf.Tensor  # [B, S], with the padding at the end
-
-    @property
-    def bias(self) -> tf.Tensor:
-        return mask_to_bias(self.present, self.keys.dtype)
+    bias: tf.Tensor  # [B, S]
+    # [B, S]. Batches that are joined are filled up with zeros, which a bias would leave visible.
+    present: tf.Tensor | None = None
 
     def trimmed(self) -> "Attended":
         length = tf.reduce_sum(tf.cast(tf.reduce_any(self.present, 0), tf.int32))
-        return Attended(*(part[:, :length] for part in self))
+        return tf.nest.map_structure(lambda part: part[:, :length], self)
 
 
 class AdditiveAttention(SizedLayer):
@@ -109,12 +107,14 @@ class AdditiveAttention(SizedLayer):
         self.score = Linear(width, 1)
 
     def project(self, values: tf.Tensor, present: tf.Tensor) -> Attended:
-        return Attended(self.key(values), values, present)
+        bias = mask_to_bias(present, self.compute_dtype)
+        return Attended(self.key(values), values, bias, present)
 
     def call(self, queries: tf.Tensor, source: Attended) -> tf.Tensor:
         """[B * K, query width] to [B * K, value width], for K hypotheses a sentence."""
         width, value_width = self.key.kernel.shape
         queries = tf.reshape(self.query(queries), [tf.shape(source.keys)[0], -1, 1, width])
         scores = self.score(tf.tanh(queries + source.keys[:, None]))[..., 0]  # [B, K, S]
-        weights = tf.nn.softmax(scores + source.bias[:, None])
+        bias = source.bias if source.present is None else mask_to_bias(source.present, scores.dtype)
+        weights = tf.nn.softmax(scores + bias[:, None])
         return tf.reshape(tf.matmul(weights, source.values), [-1, value_width])

@@ -34,14 +34,18 @@ def examples(
 
     def make() -> Example:
         if not twins:
-            twins.extend(make_twins(material, cues, rng.choice(surnames), rng.choice(fillers), rng))
+            twins.extend(make_twins(material, cues, rng.choice(surnames), rng, rng.choice(fillers)))
         return twins.pop()
 
     return real + draw(make, count - len(real))
 
 
 def make_twins(
-    material: Material, cues: dict[str, list[Pair]], surname: str, filler: Pair, rng: random.Random
+    material: Material,
+    cues: dict[str, list[Pair]],
+    surname: str,
+    rng: random.Random,
+    filler: Pair | None = None,  # Sometimes put between the cue and the sentence.
 ) -> Iterator[Example]:
     language, year = material.language, str(rng.randint(1950, 2020))
     roles = rng.sample(material.roles, 2)
@@ -53,11 +57,11 @@ def make_twins(
     cue_frame, frame = (rng.choice(material.frames[name]) for name in ("cues", "role_sentences"))
     use_real_cue = rng.random() < REAL_CUE_SHARE and all(cues[gender] for gender in CUES)
     cue_comes_after = rng.random() < CUE_AFTER_SHARE
-    is_distant = rng.random() < DISTANT_CUE_SHARE
+    between = filler if filler and rng.random() < DISTANT_CUE_SHARE else None
     for gender in CUES:
         cue = rng.choice(cues[gender]) if use_real_cue else render(cue_frame, gender)
-        if is_distant:
-            cue = Pair(*map(" ".join, zip(cue, filler, strict=True)))
+        if between:
+            cue = Pair(*map(" ".join, zip(cue, between, strict=True)))
         current, wrong = render(frame, gender), render(frame, OPPOSITE[gender]).target
         pairs, focus = ((current, cue), 0) if cue_comes_after else ((cue, current), 1)
         yield Example(pairs, "recombined" if use_real_cue else "framed", gender, (wrong,), focus)
