@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from docmt_tf.languages import same_language
 from docmt_tf.options import Options, option, require
 
 
@@ -49,6 +50,10 @@ class NetworkConfig(Options):
                 f"--width={self.width} must be a multiple of --heads={self.heads}.",
             )
 
+    @property
+    def has_absolute_positions(self) -> bool:
+        return self.architecture == "transformer" and self.positions != "relative"
+
 
 @dataclasses.dataclass(frozen=True)
 class ContextConfig(Options):
@@ -75,6 +80,11 @@ class ContextConfig(Options):
         "context",
         "Where memory reads enter: the decoder's input or its output layer.",
         choices=("context", "output"),
+    )
+    sentence_positions: bool = option(
+        False,
+        "Sinusoidal positions start anew in each sentence of a window, so that the current one "
+        "stands where a sentence model has learnt to find it.",
     )
 
     def __post_init__(self) -> None:
@@ -134,6 +144,9 @@ class SearchConfig(Options):
     shortlist: bool = option(True, "Restrict the output vocabulary, if the model has a shortlist.")
     decode_batch_size: int = option(64, "Sentences searched together.", least=1)
 
+    def reads_memory(self, context: ContextConfig) -> bool:
+        return self.use_context and context.has_memory
+
 
 @dataclasses.dataclass(frozen=True)
 class HubModel:
@@ -164,6 +177,11 @@ class ModelConfig:
             self.network.architecture == "transformer" or not context.aligned_attention,
             "--aligned_attention applies to the Transformer only.",
         )
+        require(
+            self.network.has_absolute_positions or not context.sentence_positions,
+            "--sentence_positions applies to a Transformer with sinusoidal positions only: "
+            "not to T5 or a recurrent network.",
+        )
         if self.search.target_context == "generate":
             require(
                 context.target_prev <= context.source_prev,
@@ -186,11 +204,17 @@ class ModelConfig:
             )
         return config
 
+    @property
+    def languages(self) -> dict[str, str]:
+        """Those that are known, by the names of their flags."""
+        both = {"source_language": self.source_language, "target_language": self.target_language}
+        return {name: code for name, code in both.items() if code}
+
     def language_conflicts(self, given: Mapping[str, Any]) -> list[str]:
         return [
-            f"--{name}={given[name]} (it has {getattr(self, name)})"
-            for name in ("source_language", "target_language")
-            if name in given and getattr(self, name) not in (None, given[name])
+            f"--{name}={given[name]} (it has {code})"
+            for name, code in self.languages.items()
+            if not same_language(given.get(name) or code, code)
         ]
 
     def conflicts(self, given: Mapping[str, Any]) -> list[str]:
@@ -200,6 +224,12 @@ class ModelConfig:
             *self.context.conflicts(given),
             *self.language_conflicts(given),
         ]
+
+    def to_dict(self) -> dict[str, Any]:
+        stored = dataclasses.asdict(self)
+        if not self.context.sentence_positions:
+            del stored["context"]["sentence_positions"]  # Older clients can then use its export.
+        return stored
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "ModelConfig":

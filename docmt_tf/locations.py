@@ -10,6 +10,8 @@ from docmt_tf.errors import UserError
 
 BUNDLED = Path(__file__).parent / "bundled"
 RUN_MANIFEST = "model.json"
+RUN_CHECKPOINTS = "checkpoints"
+WEIGHT_CHOICES = ("best", "last", "average")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*|(flan-)?t5-\w+")
 
 

@@ -28,7 +28,12 @@ SIZES = {
 MECHANISMS = {
     "sentence": {},
     "force": {"source_prev": 1, "source_next": 1, "target_prev": 1, "aligned_attention": True},
-    "generate": {"source_prev": 2, "target_prev": 1, "target_context": "generate"},
+    "generate": {
+        "source_prev": 2,
+        "target_prev": 1,
+        "target_context": "generate",
+        "sentence_positions": True,
+    },
     "bilstm-concat": {"architecture": "bilstm", "source_prev": 1, "target_prev": 1},
     "multi-source": {"architecture": "bilstm", "context": "multi_source", "source_prev": 1},
     "hierarchical": {"architecture": "gru", "context": "hierarchical", "source_prev": 3},

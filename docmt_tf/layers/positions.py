@@ -6,6 +6,20 @@ import tensorflow as tf
 from docmt_tf.config import NetworkConfig
 from docmt_tf.layers.base import SizedLayer
 
+_SENTENCE_SPACING = 128  # Few sentences are longer, and an overlap does no harm.
+
+
+def steps_since(is_start: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
+    """For rows [B, T] of `steps`, how far each is past the last start, or else past zero."""
+    columns = tf.range(tf.shape(is_start)[1])
+    starts = tf.where(is_start, steps, 0)[:, None]
+    return steps - tf.reduce_max(tf.where(columns[:, None] >= columns, starts, 0), axis=2)
+
+
+def spaced(steps: tf.Tensor, sentences_from_current: tf.Tensor) -> tf.Tensor:
+    """Gives each sentence of a window a range of positions; the current one's starts at zero."""
+    return steps + _SENTENCE_SPACING * sentences_from_current
+
 
 class SinusoidalPositions(SizedLayer):
     """Vectors to add to the embeddings. Marian puts all sines before all cosines."""
@@ -19,12 +33,13 @@ class SinusoidalPositions(SizedLayer):
         self._encoding = keras_nlp.layers.SinePositionEncoding(dtype="float32")
 
     def call(self, positions: tf.Tensor) -> tf.Tensor:
-        """[B, T] to [B, T, width]."""
-        count = tf.maximum(tf.reduce_max(positions), 0) + 1
-        table = self._encoding(tf.zeros([1, count, self._width]))[0]
+        """[B, T] to [B, T, width]. A position may be negative."""
+        first = tf.minimum(tf.reduce_min(positions), 0)
+        count = tf.maximum(tf.reduce_max(positions), 0) + 1 - first
+        table = self._encoding(tf.zeros([1, count, self._width]), start_index=first)[0]
         if self._sines_first:
             table = tf.concat([table[:, 0::2], table[:, 1::2]], axis=1)
-        return tf.gather(tf.cast(table, self.compute_dtype), tf.maximum(positions, 0))
+        return tf.gather(tf.cast(table, self.compute_dtype), positions - first)
 
 
 class RelativePositions(SizedLayer):

@@ -11,7 +11,7 @@ from docmt_tf import atomic
 from docmt_tf.config import HubModel, ModelConfig
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.errors import UserError
-from docmt_tf.locations import RUN_MANIFEST
+from docmt_tf.locations import RUN_CHECKPOINTS, RUN_MANIFEST
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
 from docmt_tf.models.stored_model import StoredModel
@@ -49,11 +49,11 @@ class RunFolder:
         self._base = path / "base.safetensors"
 
     def checkpoint(self, step: int) -> Path:
-        return self.path / "checkpoints" / f"step-{step:09d}.safetensors"
+        return self.path / RUN_CHECKPOINTS / f"step-{step:09d}.safetensors"
 
     def checkpoints(self) -> list[Path]:
         """Newest first."""
-        return sorted((self.path / "checkpoints").glob("step-*.safetensors"), reverse=True)
+        return sorted((self.path / RUN_CHECKPOINTS).glob("step-*.safetensors"), reverse=True)
 
     def sound_checkpoints(
         self, skip: str | None = None
@@ -77,7 +77,7 @@ class RunFolder:
                 write_weights(self._base, base.weights)
         manifest = {
             "format_version": FORMAT_VERSION,
-            "model": dataclasses.asdict(blueprint.config),
+            "model": blueprint.config.to_dict(),
             "adapter": dataclasses.asdict(blueprint.adapter),
             "hub_base": dataclasses.asdict(base.hub) if base and base.hub else None,
         }

@@ -14,7 +14,7 @@ from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.cache import SharedCache, select_entries
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.packing import Packing
-from docmt_tf.layers.positions import RelativePositions, SinusoidalPositions
+from docmt_tf.layers.positions import RelativePositions, SinusoidalPositions, spaced, steps_since
 from docmt_tf.layers.recurrent import masked_mean
 from docmt_tf.layers.transformer_block import EncodedSource, Normalization, TransformerBlock
 from docmt_tf.models.translation_model import (
@@ -100,6 +100,7 @@ class _Hypothesis(NamedTuple):
     ancestors: tf.Tensor  # [B, K, entries]
     breaks: tf.Tensor  # [B, K], how many it has read
     mean: tf.Tensor  # [B, K, width], of the top layer's states so far
+    position: tf.Tensor  # [B, K], of the next token, unless that is a BREAK
 
 
 class Transformer(TranslationModel):
@@ -110,6 +111,7 @@ class Transformer(TranslationModel):
         network = config.network
         self.encoder = _Stack(network, adapter.rank, decoder=False)
         self.decoder = _Stack(network, adapter.rank, decoder=True)
+        self._restarts = config.context.sentence_positions
         self._add_memory(query_width=network.width)
 
     def _encode_source(
@@ -117,7 +119,7 @@ class Transformer(TranslationModel):
     ) -> tuple[tuple[tf.Tensor, tf.Tensor], tf.Tensor]:
         ids = self.join_source(window)
         present, steps = ids != padded.PAD, tf.range(tf.shape(ids)[1])
-        inputs = self.encoder.place(self.source_embedding(ids), steps[None])
+        inputs = self.encoder.place(self.source_embedding(ids), self._source_positions(ids))
         bias = self.encoder.bias(present[:, None], steps, steps)
         states, _ = self.encoder.run(inputs, present, bias, dropout)
         is_shared = (steps < len(self.vocabulary.task_prefix)) | (ids == self.vocabulary.end_id)
@@ -146,32 +148,45 @@ class Transformer(TranslationModel):
         )
         bias = self.decoder.bias(present[:, None] & (steps[:, None] >= steps), steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)
-        states, sentence = self._run_decoder(sentence, tokens, positions, breaks, bias, dropout)
+        in_sentence = (
+            steps_since(tokens == self.vocabulary.break_id, positions)
+            if self._restarts
+            else positions
+        )
+        states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias, dropout)
         weights = tf.cast(present, states.dtype)[:, :, None]
         means = tf.cumsum(states * weights, 1) / tf.maximum(tf.cumsum(weights, 1), 1)
-        hypothesis = _Hypothesis(present[:, None], breaks[:, -1:], means[:, -1:])
+        hypothesis = _Hypothesis(
+            present[:, None],
+            breaks[:, -1:],
+            means[:, -1:],
+            in_sentence[:, -1:] + tf.cast(present[:, -1:], tf.int32),
+        )
         return self._output(states, means), DecoderState(sentence, hypothesis)
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
-        sentence, (ancestors, breaks, mean) = state
+        sentence, (ancestors, breaks, mean, own_position) = state
         position = sentence.length[:, None]
         cache, ancestors, store = sentence.target.claim(ancestors, position)
         sentence = sentence._replace(target=cache, length=sentence.length + 1)
         bias = self.decoder.bias(ancestors, position, cache.positions)
         breaks += self._is_break(tokens)
+        if self._restarts:
+            position = own_position * (1 - self._is_break(tokens))
         states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, store=store)
         mean += (states - mean) / tf.cast(sentence.length, states.dtype)[:, None, None]
-        hypothesis = _Hypothesis(ancestors, breaks, mean)
+        hypothesis = _Hypothesis(ancestors, breaks, mean, position + tf.ones_like(tokens))
         return self._output(states, mean), DecoderState(sentence, hypothesis)
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         sentence = take(state.sentence._replace(source=(), target=()), rows)
-        ancestors, breaks, mean = take(state.hypothesis, rows)
-        ahead, slots = self._source_ahead(sentence.source_slots, tf.reduce_min(breaks, 1, True))
+        hypothesis = take(state.hypothesis, rows)
+        fewest_breaks = tf.reduce_min(hypothesis.breaks, 1, keepdims=True)
+        ahead, slots = self._source_ahead(sentence.source_slots, fewest_breaks)
         source = select_entries(state.sentence.source, rows, ahead)
-        target, ancestors = state.sentence.target.keep(rows, ancestors)
+        target, ancestors = state.sentence.target.keep(rows, hypothesis.ancestors)
         sentence = sentence._replace(source=source, source_slots=slots, target=target)
-        return DecoderState(sentence, _Hypothesis(ancestors, breaks, mean))
+        return DecoderState(sentence, hypothesis._replace(ancestors=ancestors))
 
     def _output(self, states: tf.Tensor, means: tf.Tensor) -> DecoderOutput:
         """A Transformer's last state says little but "end", so the mean stands for the sentence."""
@@ -187,6 +202,8 @@ class Transformer(TranslationModel):
         dropout: Dropout = NO_DROPOUT,
         store: Store = append,
     ) -> tuple[tf.Tensor, _Sentence]:
+        if self._restarts:
+            positions = spaced(positions, tf.minimum(breaks - self.config.context.target_prev, 0))
         inputs = self.decoder.place(self.target_embedding(tokens), positions)
         if self.memory is not None:
             inputs += sentence.input_bias[:, None]
@@ -196,6 +213,17 @@ class Transformer(TranslationModel):
             inputs, tokens != padded.PAD, bias, dropout, sources, sentence.target.layers, store
         )
         return states, sentence._replace(target=sentence.target._replace(layers=layers))
+
+    def _source_positions(self, ids: tf.Tensor) -> tf.Tensor:
+        steps, prefix = tf.range(tf.shape(ids)[1])[None], len(self.vocabulary.task_prefix)
+        if not self._restarts:
+            return steps
+        breaks = tf.cumsum(self._is_break(ids), axis=1, exclusive=True)
+        follows_break = tf.pad(ids[:, :-1] == self.vocabulary.break_id, [[0, 0], [1, 0]])
+        # A sentence model's sentence comes after the task prefix.
+        in_sentence = steps_since(follows_break | (steps == prefix), steps) + prefix
+        placed = spaced(in_sentence, breaks - self.config.context.source_prev)
+        return tf.where(steps < prefix, steps, placed)
 
     def _source_bias(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
         visible = slots != _NO_SLOT

@@ -1,6 +1,5 @@
 """What an export says about itself, in a file and through a signature. Needs no TensorFlow."""
 
-import dataclasses
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +15,7 @@ DESCRIPTION_FILE = Path("assets.extra/docmt.json")
 def describe(config: ModelConfig, versions: Mapping[str, str]) -> str:
     description = {
         "format_version": FORMAT_VERSION,
-        "model": dataclasses.asdict(config),
+        "model": config.to_dict(),
         "limits": {
             "document_lines": limits.MAX_DOCUMENT_LINES,
             "document_bytes": limits.MAX_DOCUMENT_BYTES,

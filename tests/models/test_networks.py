@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -5,11 +7,12 @@ import tensorflow as tf
 from docmt_tf.config import ModelConfig
 from docmt_tf.data import padded
 from docmt_tf.data.nests import join, pick, take
-from docmt_tf.data.windows import Sentences, build_windows
+from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.layers.positions import SinusoidalPositions
 from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import NO_ADAPTER
 from docmt_tf.models.weights import trainable_arrays
-from tests.support import MECHANISMS, SIZES, random_model
+from tests.support import MECHANISMS, SIZES, random_model, small_vocabulary
 
 SOURCE = ["the lamp is old.", "it is red.", "we see a new table.", "buy it."]
 
@@ -106,3 +109,37 @@ def test_a_context_model_starts_with_its_sentence_models_outputs(settings):
     window, memory = windows(model)
     expected, _ = sentence_model(windows(sentence_model)[0])
     np.testing.assert_allclose(model(window, memory=memory)[0].logits, expected.logits, atol=1e-5)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_break_is_stepped_over_as_in_the_full_pass(restarts):
+    model = random_model(source_prev=2, target_prev=2, sentence_positions=restarts)
+    encoding, mark = model.encode(*windows(model)), model.vocabulary.break_id
+    rows = [[5, mark, 6, 7, mark, 8], [mark, mark, 5, mark, 6, 7], [5] * 6, [5, 6, 7, mark, 8, 9]]
+    tokens = tf.pad(rows, [[0, 0], [1, 0]], constant_values=model.vocabulary.start_id)
+    full, _ = model.decode(encoding, tokens)
+    _, state = model.decode(encoding, tokens[:, :3])
+    for step in range(3, 7):
+        output, state = model.step(state, tokens[:, step : step + 1])
+        np.testing.assert_allclose(output.features[:, 0], full.features[:, step], atol=1e-4)
+
+
+@pytest.mark.parametrize("prefix", [(), (7,)])
+def test_the_current_sentence_keeps_a_sentence_models_positions(prefix, monkeypatch):
+    vocabulary = dataclasses.replace(small_vocabulary(), task_prefix=prefix)
+    placed = []
+    monkeypatch.setattr(
+        SinusoidalPositions, "call", lambda _, at: placed.append(at) or tf.zeros(SIZES["width"])
+    )
+    sizes = {"source_prev": 1, "source_next": 1, "target_prev": 1}
+    model = random_model(vocabulary, **sizes, sentence_positions=True)
+    before, current, after = (
+        tf.constant([[[5, 6]]]),
+        tf.constant([[8, 9, 10]]),
+        tf.constant([[[5]]]),
+    )
+    model(Window(before, current, after, before, current, tf.constant([0])))
+    source, target = (positions.numpy()[0].tolist() for positions in placed[-2:])
+    shifted = [at + len(prefix) for at in (-128, -127, -126, 0, 1, 2, 3, 128, 129)]
+    assert source == [*range(len(prefix)), *shifted]
+    assert target == [-128, -127, -126, 0, 1, 2, 3]
