@@ -34,6 +34,8 @@ def check_call(given: dict[str, Any]) -> Command:
     if set(command.mode) - {"train", "compare"}:
         _check_model(command)
     _check_files(command, SetupConfig.of(given))
+    if "compare" in command.mode:
+        _check_systems(command)
     return command
 
 
@@ -94,6 +96,15 @@ def _check_model(command: Command) -> None:
             f"{name} is an export, which can only translate and evaluate, without --n_best or "
             "--cxmi. Give the run folder that it came from.",
         )
+
+
+def _check_systems(command: Command) -> None:
+    """Each is a file or a model, unless an earlier mode is about to write it."""
+    coming = [command.model_dir, command.export_dir, command.output] if command.mode[1:] else []
+    written = [real_path(name) for name in coming if name]
+    for name in map(str.strip, command.systems):
+        if not Path(name).is_file() and not any(map(real_path(name).is_relative_to, written)):
+            locate(name)
 
 
 def _check_files(command: Command, setup: SetupConfig) -> None:

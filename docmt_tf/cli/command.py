@@ -6,6 +6,7 @@ from pathlib import Path
 
 from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.errors import UserError
+from docmt_tf.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 from docmt_tf.options import Options, option, require
 
 MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export")
@@ -26,7 +27,7 @@ class Command(Options):
     weights: str = option(
         "best",
         "Which weights of a run to use; best is last for a run without a dev set.",
-        choices=("best", "last", "average"),
+        choices=WEIGHT_CHOICES,
     )
     server: str | None = option(None, "A TF Serving REST endpoint to translate or evaluate with.")
     source_language: str | None = option(None, "ISO code; needed if a model serves several pairs.")
@@ -41,11 +42,6 @@ class Command(Options):
         f"'{SENTENCES_ONLY}' for unrelated sentences.",
     )
     train_weights: tuple[str, ...] = option((), "Each corpus's share; by default, its size.")
-    train_distillation: tuple[str, ...] = option(
-        (),
-        "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
-        "references: one number, or one for each corpus.",
-    )
     dev_source: str | None = option(None, "Source file of the dev set.")
     dev_target: str | None = option(None, "Target file of the dev set.")
     dev_docids: str | None = option(None, "Document ids of the dev set.")
@@ -75,13 +71,18 @@ class Command(Options):
     metrics_file: str | None = option(None, "Takes the JSON of evaluate, contrastive or compare.")
     report: str | None = option(None, "Takes the HTML page of compare.")
     export_dir: str | None = option(None, "Base path; each export adds the next version.")
+    train_distillation: tuple[str, ...] = option(
+        (),
+        "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
+        "references: one number, or one for each corpus.",
+    )
 
     @property
     def model_to_use(self) -> str | None:
         """After training, the later modes use the run, not the model that it started from."""
         is_trained = "train" in self.mode or not self.model
         if self.model and self.model_dir and not is_trained:
-            is_trained = (Path(self.model_dir) / "checkpoints").is_dir()
+            is_trained = (Path(self.model_dir) / RUN_CHECKPOINTS).is_dir()
         return self.model_dir if is_trained else self.model
 
     def training_corpora(self) -> list[CorpusFiles]:

@@ -5,7 +5,7 @@ import itertools
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docmt_tf.cli.command import Command
 from docmt_tf.config import SearchConfig
@@ -18,7 +18,15 @@ from docmt_tf.translator import Translator
 
 if TYPE_CHECKING:
     from docmt_tf.evaluation.contrastive import ContrastiveItem
-    from docmt_tf.evaluation.hypotheses import System
+
+
+class _TestSet(NamedTuple):
+    documents: list[Document]
+    references: list[list[tuple[str, ...]]]  # For each reference file, each document's sentences.
+
+    @property
+    def sources(self) -> list[tuple[str, ...]]:
+        return [document.source for document in self.documents]
 
 
 class Modes:
@@ -29,6 +37,7 @@ class Modes:
         self._given = given
         self._metrics: dict[str, Any] = {}
         self._is_chief = True
+        self._test_sets: dict[tuple, _TestSet] = {}
 
     def run(self) -> None:
         self._read_inputs()
@@ -56,8 +65,8 @@ class Modes:
         self._is_chief = cluster.is_chief
 
     def translate(self) -> None:
-        command, config = self._command, self._translator.config
-        language = command.source_language or (config.source_language if config else None)
+        command = self._command
+        language = self._settings_for(self._translator).get("source_language")
         options = FileOptions(command.input_format, command.encoding, language, command.line_width)
         if command.n_best is None:
             translate_files(command.input, command.output, self._translator.translate, options)
@@ -76,19 +85,25 @@ class Modes:
         from docmt_tf.evaluation.metrics import evaluate, format_metrics
 
         command, translator = self._command, self._translator
-        hypotheses = translator.translate([document.source for document in self._test_set])
+        settings = self._settings_for(translator)
+        test_set = self._test_set(settings)
+        hypotheses = translator.translate(test_set.sources)
         if command.output != "-":
             self._write_lines(itertools.chain(*hypotheses))
-        language = command.target_language or getattr(translator.config, "target_language", None)
         metrics = evaluate(
-            hypotheses, self._references, target_language=language, meteor=command.meteor
+            hypotheses,
+            test_set.references,
+            target_language=settings.get("target_language"),
+            meteor=command.meteor,
         )
         if command.cxmi:
-            metrics |= cxmi(self._test_set, translator.score, translator.without_context().score)
+            alone = translator.without_context()
+            metrics |= cxmi(test_set.documents, translator.score, alone.score)
         self._report(metrics, format_metrics(metrics))
 
     def score(self) -> None:
-        scores = self._translator.score(self._test_set)
+        test_set = self._test_set(self._settings_for(self._translator))
+        scores = self._translator.score(test_set.documents)
         self._write_lines(f"{score:.6f}" for score in itertools.chain(*scores))
 
     def contrastive(self) -> None:
@@ -107,18 +122,30 @@ class Modes:
 
     def compare(self) -> None:
         from docmt_tf.evaluation.comparison import compare, format_comparison
+        from docmt_tf.evaluation.hypotheses import System, read_hypotheses
         from docmt_tf.evaluation.report import render_report
 
         command = self._command
-        systems = [self._system(name.strip()) for name in command.systems]
+        names = [name.strip() for name in command.systems]
+        # One model is loaded at a time. The first one says what the languages are.
+        load = functools.lru_cache(1)(self._load)
+        first_model = next((name for name in names if not Path(name).is_file()), None)
+        settings = self._settings_for(load(first_model)) if first_model else self._given
+        test_set = self._test_set(settings)
+        systems = [
+            System(name, read_hypotheses(Path(name), test_set.sources, command.encoding))
+            if Path(name).is_file()
+            else System(name, load(name).translate(test_set.sources))
+            for name in names
+        ]
         result = compare(
             systems,
-            self._references,
-            target_language=command.target_language,
+            test_set.references,
+            target_language=settings.get("target_language"),
             meteor=command.meteor,
         )
         if command.report:
-            write_output(command.report, render_report(result, self._test_set, systems))
+            write_output(command.report, render_report(result, test_set.documents, systems))
         self._report(result, format_comparison(result))
 
     def export(self) -> None:
@@ -128,7 +155,7 @@ class Modes:
         """A fault in a later mode's input must not wait for the end of training to show."""
         modes = set(self._command.mode)
         if modes & {"evaluate", "score", "compare"}:
-            _ = self._references
+            self._test_set(self._given)
         if "contrastive" in modes:
             _ = self._contrastive_items
         if self._command.meteor:
@@ -158,18 +185,19 @@ class Modes:
     def _cache_dir(self) -> Path:
         return Path(self._command.cache_dir or default_cache_dir())
 
-    @functools.cached_property
-    def _test_sets(self) -> list[list[Document]]:
-        options = reader_options(self._given)
-        return [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
+    def _settings_for(self, translator: Translator) -> dict[str, Any]:
+        """Languages that the flags leave open are the model's."""
+        return (translator.config.languages if translator.config else {}) | self._given
 
-    @property
-    def _test_set(self) -> list[Document]:
-        return self._test_sets[0]
-
-    @property
-    def _references(self) -> list[list[tuple[str, ...]]]:
-        return [[document.target for document in documents] for documents in self._test_sets]
+    def _test_set(self, settings: dict[str, Any]) -> _TestSet:
+        """Read once, as it may be a pipe, unless the languages choose the sides of one file."""
+        corpora, options = self._command.test_corpora(), reader_options(settings)
+        key = tuple(options.values()) if corpora[0].target is None else ()
+        if key not in self._test_sets:
+            sets = [list(read_corpus(files, **options)) for files in corpora]
+            references = [[document.target for document in documents] for documents in sets]
+            self._test_sets[key] = _TestSet(sets[0], references)
+        return self._test_sets[key]
 
     @functools.cached_property
     def _contrastive_items(self) -> "list[ContrastiveItem]":
@@ -178,14 +206,6 @@ class Modes:
         return read_contrastive_set(
             Path(self._command.contrastive_set or ""), self._command.encoding
         )
-
-    def _system(self, name: str) -> "System":
-        from docmt_tf.evaluation.hypotheses import System, read_hypotheses
-
-        sources = [document.source for document in self._test_set]
-        if Path(name).is_file():
-            return System(name, read_hypotheses(Path(name), sources, self._command.encoding))
-        return System(name, self._load(name).translate(sources))
 
     def _export_model(self, model: Any) -> None:
         from docmt_tf.serving.export import export_model

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from docmt_tf.config import ModelConfig
 from docmt_tf.documents.corpus import CorpusFiles, read_corpus, reader_options
 from docmt_tf.documents.document import Document
 from docmt_tf.locations import default_cache_dir
@@ -35,6 +36,12 @@ class TrainingJob:
     @property
     def reader_options(self) -> dict[str, Any]:
         return reader_options(self.settings)
+
+    def in_languages_of(self, model: ModelConfig) -> "TrainingJob":
+        """A file that holds both sides is read in the model's direction, whatever its own."""
+        if all(files.target for files in [*self.corpora, *filter(None, [self.dev])]):
+            return self
+        return dataclasses.replace(self, settings={**model.languages, **self.settings})
 
     def read(self, files: CorpusFiles) -> Iterator[Document]:
         return read_corpus(files, **self.reader_options)

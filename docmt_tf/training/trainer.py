@@ -42,12 +42,15 @@ def train(
     """Trains until the last stage ends. `on_best` gets the model at each new best dev score."""
     cluster = cluster or Cluster()
     folder = RunFolder(job.model_dir)
-    dev = list(job.read(job.dev)) if job.dev else []
-    preparation = Preparation(job)
     with _exclusive(job.model_dir) if cluster.is_chief else contextlib.nullcontext():
         is_new = not (folder.checkpoints() or folder.best.exists())
         start = _load_start(job)
-        blueprint = preparation.blueprint(start) if is_new else folder.read_blueprint()
+        begun = None if is_new else folder.read_blueprint()
+        if known := begun or start:
+            job = job.in_languages_of(known.config)
+        dev = list(job.read(job.dev)) if job.dev else []
+        preparation = Preparation(job)
+        blueprint = begun or preparation.blueprint(start)
         if not is_new:
             check_resumable(job, blueprint.config, preparation.corpus_keys)
         sentences = preparation.training_set(blueprint)
@@ -67,11 +70,12 @@ def train(
         summaries.text("flags", _as_flags(job, blueprint), resumed.progress.step if resumed else 0)
         count = sum(math.prod(weight.shape) for weight in model.trainable_weights)
         _log.info("Training %s weights on %d device(s).", f"{count:,}", cluster.replicas)
-        mirror = Mirror(blueprint)
-        run = Run(model, mirror, sentences, dev, job.config, folder, cluster, summaries, on_best)
-        if start and any(job.distillation):
-            with cluster.strategy.scope():
-                run = dataclasses.replace(run, teacher=Teacher(start.build()))
+        with cluster.strategy.scope():
+            teacher = Teacher(start.build()) if start and any(job.distillation) else None
+        mirror, config = Mirror(blueprint), job.config
+        run = Run(
+            model, mirror, sentences, dev, config, folder, cluster, summaries, on_best, teacher
+        )
         run_stages(run, stages, resumed)
     cluster.anyone(False)  # No worker leaves before the chief has saved.
 

@@ -9,6 +9,7 @@ from docmt_tf.cli.flags import GROUPS, parse_flags
 from docmt_tf.config import ModelConfig
 from docmt_tf.main import main
 from docmt_tf.models.stored_model import create_model
+from docmt_tf.models.weight_file import read_weights
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 from tests import tasks
 from tests.support import SIZES, small_vocabulary
@@ -82,6 +83,8 @@ TRAIN = "--mode=train --model_dir=run --train_source=a.en --train_target=a.de"
         (f"{TRAIN} --context=hierarchical --architecture=gru", "--source_prev"),
         (f"{TRAIN} --memory=source", "--context=memory"),
         (f"{TRAIN} --target_prev=1 --target_context=generate", "cannot see"),
+        (f"{TRAIN} --architecture=gru --sentence_positions", "sinusoidal"),
+        (f"{TRAIN} --mode=train,compare --test_source=a.en --systems=run,a.dee", "no model a.dee"),
         (f"{TRAIN} --sample_windows", "needs a window"),
         (f"{TRAIN} --context_discount=0.1", "--target_prev"),
         (f"{TRAIN} --adapter_rank=4", "needs a --model"),
@@ -174,3 +177,41 @@ def test_n_best_lists_numbered_alternatives(tmp_path, capsys):
     rows = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
     assert [row[0] for row in rows] == ["1", "1", "2", "2"]
     assert [row[2] for row in rows[::2]] == ["das lampe", "sie ist alt"]
+
+
+@pytest.fixture
+def english_to_german(tmp_path):
+    """A model that knows its languages, and a TMX file that was made in the other direction."""
+    run = shutil.copytree(RUN, tmp_path / "model")
+    manifest = json.loads((run / "model.json").read_text())
+    manifest["model"] |= {"source_language": "en", "target_language": "de"}
+    (run / "model.json").write_text(json.dumps(manifest))
+    units = "".join(
+        f'<tu><tuv xml:lang="deu"><seg>{german}</seg></tuv>'
+        f'<tuv xml:lang="en-GB"><seg>{english}</seg></tuv></tu>'
+        for english, german in [("the lamp", "das lampe"), ("it is old", "sie ist alt")]
+    )
+    corpus = tmp_path / "pairs.tmx"
+    corpus.write_text(f'<tmx version="1.4"><header srclang="deu"/><body>{units}</body></tmx>')
+    return run, corpus
+
+
+def test_a_file_with_both_sides_is_tested_in_the_models_direction(english_to_german, tmp_path):
+    run, corpus = english_to_german
+    output, metrics = tmp_path / "output", tmp_path / "metrics.json"
+    tasks.docmt(
+        *("--mode=evaluate,compare", f"--model={run}", f"--systems={output},{run}"),
+        *(f"--test_source={corpus}", f"--output={output}", f"--metrics_file={metrics}"),
+    )
+    assert output.read_text() == "das lampe\nsie ist alt\n"
+    result = json.loads(metrics.read_text())
+    assert [entry["ter"] for entry in (result, *result["systems"])] == [0, 0, 0]
+
+
+def test_a_file_with_both_sides_is_trained_on_in_the_models_direction(english_to_german, tmp_path):
+    run, corpus = english_to_german
+    tasks.docmt(
+        *("--mode=train", f"--model={run}", f"--model_dir={tmp_path}/new", "--max_steps=1"),
+        *(f"--train_source={corpus}", f"--dev_source={corpus}", "--dev_metric=loss"),
+    )
+    assert read_weights(tmp_path / "new/best.safetensors")[1]["loss"] < 0.5

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from docmt_tf.errors import UserError
+from docmt_tf.languages import same_language
 
 _UNITS_TO_INFER_FROM = 1000
 
@@ -61,19 +62,16 @@ def _infer(units: list[Unit], path: Path, source: str, target: str) -> tuple[str
 def _version(unit: Unit, language: str, other_side: str, path: Path) -> Segments | None:
     if language in unit.versions:
         return unit.versions[language]
-    variants = [code for code in unit.versions if _matches(code, language) and code != other_side]
+    variants = [
+        code for code in unit.versions if same_language(code, language) and code != other_side
+    ]
     if len(variants) > 1:
         raise _choice_error(f"{path} has several variants of {language}", unit.versions)
     return unit.versions[variants[0]] if variants else None
 
 
-def _matches(first: str, second: str) -> bool:
-    """`en` matches `en-gb`, but `en-us` does not."""
-    return first == second or first.startswith(f"{second}-") or second.startswith(f"{first}-")
-
-
 def _other_than(language: str, candidates: set[str]) -> list[str]:
-    return [code for code in candidates if not _matches(code, language)]
+    return [code for code in candidates if not same_language(code, language)]
 
 
 def _only(languages: list[str]) -> str:

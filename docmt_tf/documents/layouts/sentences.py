@@ -6,6 +6,7 @@ import regex
 import sentencex
 
 from docmt_tf.documents.layouts.words import first_letter, has_words, split_words, visible
+from docmt_tf.languages import base_language
 
 _FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.
 # The library's time grows with the square of a paragraph's length, so it reads windows.
@@ -25,7 +26,7 @@ def split_sentences(text: str, language: str | None) -> list[str]:
 
 def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
     """Groups the result of `split_words` by sentence, so no cut falls inside a URL or a tag."""
-    code = regex.split("[-_]", language or _FALLBACK_LANGUAGE)[0].lower()
+    code = base_language(language) or _FALLBACK_LANGUAGE
     plain = [_QUOTES.sub("", visible(word)) for word in words]
     cuts = [
         cut

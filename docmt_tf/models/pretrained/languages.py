@@ -6,33 +6,29 @@ from collections.abc import Sequence
 import langcodes
 from langcodes.registry_parser import parse_registry
 
+from docmt_tf.languages import parse_language
+
 
 def best_match(wanted: str, offered: Sequence[str]) -> str | None:
     """The offered code for the same language: `it` finds `ita`, and `zh` finds `cmn_Hans`."""
     for code in offered:
         if code.lower() == wanted.lower().replace("-", "_"):
             return code
-    language = _parse(wanted)
+    language = parse_language(wanted)
     if language is None:
         return None
     variants = [
         (language.distance(variant), len(code), code)
         for code in offered
-        if (variant := _parse(code)) and _written_form(variant) == _written_form(language)
+        if (variant := parse_language(code)) and _written_form(variant) == _written_form(language)
     ]
     return min(variants)[-1] if variants else None
 
 
 def single_language(code: str | None) -> str | None:
     """The shortest form of a code; None for a group, such as `itc`, `mul` or `ROMANCE`."""
-    language = _parse(code or "")
+    language = parse_language(code)
     return None if language is None or language.language in _groups() else language.to_tag()
-
-
-def _parse(code: str) -> langcodes.Language | None:
-    if not langcodes.tag_is_valid(code):
-        return None
-    return langcodes.Language.get(code).prefer_macrolanguage()
 
 
 def _written_form(language: langcodes.Language) -> tuple[str | None, str | None]:
