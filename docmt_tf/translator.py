@@ -15,7 +15,7 @@ from docmt_tf.decoding.pieces import Alternatives, search_documents, translate_d
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
 from docmt_tf.errors import UserError
-from docmt_tf.locations import Kind, locate
+from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
 
 if TYPE_CHECKING:
@@ -32,9 +32,15 @@ class Translator:
     >>> translator.translate([["I bought a lamp.", "It is old."]])
     """
 
-    def __init__(self, backend: Backend, model: "TranslationModel | None" = None) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        model: "TranslationModel | None" = None,
+        cache_dir: Path | None = None,
+    ) -> None:
         self._backend = backend
         self._model = model
+        self._cache_dir = cache_dir
 
     @classmethod
     def load(
@@ -53,7 +59,7 @@ class Translator:
         `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
         _check_search(search)
-        require(weights in ("best", "last", "average"), "weights must be best, last or average.")
+        require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
         languages = {name: code for name, code in given.items() if code}
         location = locate(str(model))
@@ -93,7 +99,8 @@ class Translator:
         model = self._live("give alternatives")
         require(count >= 1, "--n_best must be at least 1.")
         search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
-        found = search_documents(LiveBackend(model, search, search.beam_size), documents)
+        backend = LiveBackend(model, search, search.beam_size, self._cache_dir)
+        found = search_documents(backend, documents)
         return [[alternatives[:count] for alternatives in lines] for lines in found]
 
     def score(self, documents: Sequence[Document]) -> list[list[float]]:
@@ -106,7 +113,8 @@ class Translator:
     def without_context(self) -> Self:
         """The same weights, translating and scoring each sentence alone."""
         model = self._live("be run without context")
-        return self._of(model, dataclasses.replace(self._search, use_context=False))
+        search = dataclasses.replace(self._search, use_context=False)
+        return self._of(model, search, self._cache_dir)
 
     def export(self, export_dir: str | Path) -> Path:
         """Adds the next numbered SavedModel under `export_dir`, and returns its folder."""
@@ -132,7 +140,7 @@ class Translator:
     ) -> Self:
         from docmt_tf.decoding.live_backend import LiveBackend
 
-        return cls(LiveBackend(model, search, cache_dir=cache_dir), model)
+        return cls(LiveBackend(model, search, cache_dir=cache_dir), model, cache_dir)
 
     @property
     def _search(self) -> SearchConfig:

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 from docmt_tf.config import ModelConfig
 
+SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound memory.
+
 
 class Reply(NamedTuple):
     """One document's outputs of `serving_default`."""

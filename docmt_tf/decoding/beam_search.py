@@ -64,7 +64,7 @@ class BeamSearch:
     def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
         self._model = model
         self._output_layer = OutputLayer(model, config.shortlist)
-        self._bans = self._output_layer.bans(may_break=tf.constant(True))
+        self._bans = self._output_layer.bans()
         self._beam_size = min(config.beam_size, self._output_layer.size - 2)
         self._length_penalty = config.length_penalty
         self._is_visible = tf.constant([bool(text.strip()) for text in model.vocabulary.spellings])
@@ -77,7 +77,7 @@ class BeamSearch:
         limits: tf.Tensor,
         may_break: tf.Tensor,
     ) -> Hypotheses:
-        """Searches one batch to its end."""
+        """Searches one batch to its end. A pass refills its batch instead, between `advance`s."""
         length = tf.reduce_max(limits)
         searches = self.start(window, memory, prefix, limits, may_break, length)
         return self.advance(searches, length).finished

@@ -33,7 +33,7 @@ class DocumentDecoder:
 
     def remember(self, sentences: Sentences) -> Memory | None:
         """The documents' memories before any draft, or None if they are not read."""
-        if not (self._config.use_context and self._context.has_memory):
+        if not self._config.reads_memory(self._context):
             return None
         return self._model.remember(self.summarize(sentences.source), sentences.document)
 

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import importlib.metadata
 import json
+import os
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -42,13 +43,15 @@ def cached_graph(
     """
     path = cache_dir / "graphs" / f"{hashlib.sha256(_CODE_VERSION + key).hexdigest()[:32]}.pb"
     with contextlib.suppress(OSError, DecodeError, LookupError, ValueError):
-        return _restore(path.read_bytes(), resources)
+        restored = _restore(path.read_bytes(), resources)
+        with contextlib.suppress(OSError):
+            os.utime(path)  # The graphs that were used last are kept.
+        return restored
     function = trace()
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, LookupError):
         atomic.write_bytes(path, _serialize(function, resources))
-        for old in sorted(path.parent.glob("*.pb"), key=lambda p: -p.stat().st_mtime)[
-            _MOST_GRAPHS:
-        ]:
+        newest_first = sorted(path.parent.glob("*.pb"), key=os.path.getmtime, reverse=True)
+        for old in newest_first[_MOST_GRAPHS:]:
             old.unlink()
     return function
 

@@ -10,13 +10,11 @@ from pathlib import Path
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig, SearchConfig
-from docmt_tf.decoding.backend import Reply
+from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply
 from docmt_tf.decoding.graph_cache import cached_graph
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables
-
-SENTENCES_PER_CALL = 1200  # Enough to fill batches; few enough to bound memory.
 
 
 class LiveBackend:

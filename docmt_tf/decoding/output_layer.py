@@ -57,9 +57,9 @@ class OutputLayer:
     def size(self) -> int:
         return len(self._columns)
 
-    def bans(self, may_break: tf.Tensor) -> tf.Tensor:
+    def bans(self, may_break: tf.Tensor | bool = True) -> tf.Tensor:
         """What to add to the log-probabilities so that only text and stops are chosen."""
-        return tf.where(self._never | (self._is_break & ~may_break), IMPOSSIBLE, 0.0)
+        return tf.where(self._never | (self._is_break & tf.logical_not(may_break)), IMPOSSIBLE, 0.0)
 
     def choices(self, window: Window, logit_bias: tf.Tensor) -> SentenceChoices:
         rows = tf.maximum(self._extra_ids(window) if self._shortened else window.source[:, :0], 0)

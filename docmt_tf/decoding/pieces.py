@@ -64,7 +64,7 @@ def _filled_lines(number: int, document: Sequence[str]) -> list[str]:
 
 def _cut(lines: Sequence[str], backend: Backend) -> Iterator[_Piece]:
     config = backend.config
-    if config is None or (config.context.has_memory and config.search.use_context):
+    if config is None or config.search.reads_memory(config.context):
         limits.check_memory_size(len(lines))
         yield from [_Piece(lines, slice(None))] if lines else []
         return

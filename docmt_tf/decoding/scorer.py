@@ -41,6 +41,7 @@ class Scorer:
         self._decoder = DocumentDecoder(model, config)
         self._reach = context_reach(config)
         self._needs_targets = bool(min(model.config.context.target_prev, self._reach))
+        self._reads_memory = config.reads_memory(model.config.context)
         self._needs_drafts = model.revises and config.use_context
         sentences, mask = SENTENCES_SPEC, tf.TensorSpec([None], tf.bool)
         vector, table = sentences.place, sentences.target
@@ -69,7 +70,7 @@ class Scorer:
 
     def _run_group(self, requests: Sequence[_Request]) -> list[list[float]]:
         sizes = [len(request.source) for request in requests]
-        if self._model.config.context.has_memory:
+        if self._reads_memory:
             limits.check_memory_size(max(sizes))
         starts = itertools.accumulate(sizes, initial=0)
         wanted = [

@@ -9,7 +9,7 @@ from typing import Any
 
 import requests
 
-from docmt_tf.errors import UserError
+from docmt_tf.errors import UserError, root_cause
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 600.0  # The server's own limit should come first, even when it has been raised.
@@ -118,6 +118,5 @@ def _explanation(response: requests.Response) -> str:
 
 def _cause(error: BaseException) -> str:
     """The system's own words, from under the layers of `requests` and `urllib3`."""
-    while cause := error.__cause__ or error.__context__:
-        error = cause
+    error = root_cause(error)
     return getattr(error, "strerror", None) or textwrap.shorten(str(error), 200)

@@ -7,9 +7,8 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 - registers the ops that an export uses
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import Reply
-from docmt_tf.decoding.live_backend import SENTENCES_PER_CALL
-from docmt_tf.errors import UserError
+from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply
+from docmt_tf.errors import UserError, root_cause
 from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
 
@@ -34,7 +33,7 @@ class ExportedBackend:
         except _LOAD_ERRORS as error:
             raise UserError(
                 f"The export {path} is damaged, or needs a newer TensorFlow than "
-                f"{tf.__version__}: {_root_cause(error)}"
+                f"{tf.__version__}: {_first_line(root_cause(error))}"
             ) from error
 
     def __call__(self, documents: Sequence[str]) -> list[Reply]:
@@ -45,8 +44,6 @@ class ExportedBackend:
         return list(map(Reply, translations, outputs["scores"], outputs["status"]))
 
 
-def _root_cause(error: BaseException) -> str:
-    """One line: TensorFlow wraps its errors in each other, and in pages of stack traces."""
-    while cause := error.__cause__ or error.__context__:
-        error = cause
+def _first_line(error: BaseException) -> str:
+    """TensorFlow follows it with pages of stack traces."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -35,7 +35,7 @@ def trace_signatures(model: TranslationModel, search: SearchConfig, description:
 
     functions: list[Callable[..., Outputs]] = [serving_default, describe]
     # A memory is made of a whole document, which one sentence's request does not hold.
-    if not (model.config.context.has_memory and search.use_context):
+    if not search.reads_memory(model.config.context):
         functions.append(next_sentence)
     return {function.__name__: _trace(function) for function in functions}
 

@@ -11,6 +11,7 @@ import tensorflow as tf
 from docmt_tf import atomic
 from docmt_tf.data import padded
 from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.live_backend import LiveBackend
@@ -18,6 +19,7 @@ from docmt_tf.decoding.pieces import translate_documents
 from docmt_tf.decoding.scorer import Scorer
 from docmt_tf.documents.document import Document
 from docmt_tf.evaluation.metrics import bleu
+from docmt_tf.layers.base import blank_weights
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.translation_model import TranslationModel
@@ -36,7 +38,8 @@ class Mirror:
 
     @functools.cached_property
     def model(self) -> TranslationModel:
-        return create_model(self._blueprint.config, self._blueprint.vocabulary)
+        with blank_weights():
+            return create_model(self._blueprint.config, self._blueprint.vocabulary)
 
     @functools.cached_property
     def _backend(self) -> LiveBackend:
@@ -52,7 +55,8 @@ class Mirror:
     def evaluate(self, dev: Sequence[Document], with_bleu: bool) -> tuple[dict[str, float], str]:
         """The dev metrics, and the first sentences' translations to look at."""
         references = [document.target for document in dev]
-        pieces = self.model.vocabulary.target.ragged(tf.constant([*itertools.chain(*references)]))
+        texts = normalize(tf.constant([*itertools.chain(*references)]))
+        pieces = self.model.vocabulary.target.ragged(texts)
         tokens = int(tf.size(pieces)) + int(pieces.nrows())
         metrics = {"loss": -sum(map(sum, self._scorer.documents(dev))) / tokens}
         sources = [d.source for d in dev] if with_bleu else [dev[0].source[:_SAMPLE_SENTENCES]]

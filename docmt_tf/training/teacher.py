@@ -34,7 +34,7 @@ class Teacher:
         sentences = Sentences(source, target, document=rows, place=rows)
         return build_windows(sentences, rows, self._model.config.context, 0, 0)
 
-    def summed_loss(
+    def mixed_loss(
         self,
         student: Predictions,
         taught: Predictions,

@@ -116,7 +116,7 @@ class Updater:
         window, shares = batch.window._replace(source=batch.lesson.source), batch.lesson.shares
         with tape.stop_recording():
             taught = self._teacher.predict(window)
-        return self._teacher.summed_loss(predictions, taught, window, shares, smoothing)
+        return self._teacher.mixed_loss(predictions, taught, window, shares, smoothing)
 
     def _memory(
         self, inputs: MemoryInputs, dropout: Dropout, tape: tf.GradientTape

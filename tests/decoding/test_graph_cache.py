@@ -71,7 +71,11 @@ def test_a_cache_that_cannot_be_written_is_no_error(tmp_path):
     assert length_plus(1, tmp_path / "file") == 4
 
 
-def test_the_cache_stays_small(tmp_path):
+def test_the_cache_stays_small_and_keeps_what_is_in_use(tmp_path):
+    length_plus(0, tmp_path, b"in use")
+    (in_use,) = (tmp_path / "graphs").iterdir()
     for number in range(40):
         length_plus(0, tmp_path, bytes([number]))
+        assert in_use.exists()
+        length_plus(0, tmp_path, b"in use")
     assert len(list((tmp_path / "graphs").iterdir())) == 32

@@ -32,7 +32,7 @@ def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
     window, shares = windows(student, sources, targets), [0.3, 0.6, 1.0]
     predictions, _ = student(window, context_weight=context_weight)
     teacher = Teacher(base)
-    loss = teacher.summed_loss(predictions, teacher.predict(window), window, tf.constant(shares), 0)
+    loss = teacher.mixed_loss(predictions, teacher.predict(window), window, tf.constant(shares), 0)
 
     sources, targets, letter = (
         [[], *unpadded(sources)],
