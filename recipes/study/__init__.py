@@ -1,0 +1,1 @@
+"""Trains and compares every system of the two papers."""

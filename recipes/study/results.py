@@ -1,0 +1,52 @@
+"""Gathers a finished study's figures."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from docmt_tf.cli.command import Command
+from docmt_tf.documents.corpus import read_corpus, reader_options
+from docmt_tf.evaluation.comparison import compare
+from docmt_tf.evaluation.hypotheses import System, read_hypotheses
+from recipes.study.plan import Plan
+from recipes.study.runs import Run
+
+Entry = dict[str, Any]
+
+
+def gather_results(plan: Plan) -> dict[str, Any]:
+    judge = _Judge(plan.base_flags())
+    starts = [plan.rows(network)[0].start for network in plan.networks]
+    return {
+        "starts": [_own_figures(run) for run in starts],
+        "tables": {network.title: judge.compare(plan.rows(network)) for network in plan.networks},
+        "seeds": [judge.compare(pair) for pair in plan.repeats()],
+    }
+
+
+class _Judge:
+    def __init__(self, flags: Mapping[str, Any]) -> None:
+        self._command = Command.of(flags)
+        self._references = [
+            [document.target for document in read_corpus(files, **reader_options(flags))]
+            for files in self._command.test_corpora()
+        ]
+
+    def compare(self, runs: Sequence[Run]) -> list[Entry]:
+        """Each run's figures, tested against the first run's."""
+        like = self._references[0]
+        comparison = compare(
+            [System(run.name, read_hypotheses(run.hypotheses, like, "utf-8")) for run in runs],
+            self._references,
+            target_language=self._command.target_language,
+            meteor=True,
+        )
+        kept = ("meteor", "p_values", "ter_no_worse")
+        return [
+            _own_figures(run) | {key: compared[key] for key in kept}
+            for run, compared in zip(runs, comparison["systems"], strict=True)
+        ]
+
+
+def _own_figures(run: Run) -> Entry:
+    row = vars(run.row) if run.row else {"name": run.network.name}
+    return {**row, "seed": run.seed, **run.metrics(), "dev_bleu": run.dev_bleu(), **run.costs()}

@@ -1,0 +1,75 @@
+"""A study's figures as Markdown."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tabulate import tabulate
+
+from docmt_tf.evaluation.comparison import SIGNIFICANCE_LEVEL
+from recipes.study.results import Entry
+
+# Heading, key and format. A column that no row of a table has is left out.
+_ROW_COLUMNS = (
+    ("Dev BLEU", "dev_bleu", ".1f"),
+    ("BLEU", "bleu", ".1f"),
+    ("p", "p_bleu", ".3f"),
+    ("TER", "ter", ".1f"),
+    ("METEOR", "meteor", ".1f"),
+    ("CXMI", "cxmi", "+.2f"),
+    ("Wrong context", "cxmi_wrong_context", "+.2f"),
+    ("Minutes", "minutes", ".1f"),
+    ("Their BLEU", "published_bleu", ".1f"),
+    ("Their TER", "published_ter", ".1f"),
+)
+_START_COLUMNS = (*_ROW_COLUMNS, ("Target tokens a second", "tokens_per_second", ",.0f"))
+
+
+def format_tables(results: Mapping[str, Any]) -> str:
+    sections = {"Starting models": _systems(results["starts"], _START_COLUMNS)}
+    sections |= {title: _systems(rows, _ROW_COLUMNS) for title, rows in results["tables"].items()}
+    if len(results["seeds"]) > 1:
+        sections["Seeds"] = _seeds(results["seeds"])
+    return "\n".join(f"### {title}\n\n{table}\n" for title, table in sections.items())
+
+
+def _systems(entries: Sequence[Entry], columns: Sequence[tuple[str, str, str]]) -> str:
+    entries = [entry | {"p_bleu": entry.get("p_values", {}).get("bleu")} for entry in entries]
+    columns = [c for c in columns if any(entry.get(c[1]) is not None for entry in entries)]
+    rows = [
+        [f"`{entry['name']}`", *(_cell(entry, key, spec) for _, key, spec in columns)]
+        for entry in entries
+    ]
+    return _markdown(["System", *(heading for heading, _, _ in columns)], rows)
+
+
+def _cell(entry: Entry, key: str, spec: str) -> str:
+    if entry.get(key) is None:
+        return ""
+    p_value = entry.get("p_values", {}).get(key)
+    is_significant = p_value is not None and p_value < SIGNIFICANCE_LEVEL
+    return format(entry[key], spec) + "\\*" * is_significant
+
+
+def _seeds(pairs: Sequence[Sequence[Entry]]) -> str:
+    sentences, windows = zip(*pairs, strict=True)
+    gains = [{"bleu": window["bleu"] - sentence["bleu"]} for sentence, window in pairs]
+    rows = [
+        [label, *(_cell(entry, "bleu", spec) for entry in entries), _spread(entries, spec)]
+        for label, entries, spec in (
+            (f"`{sentences[0]['name']}`", sentences, ".1f"),
+            (f"`{windows[0]['name']}`", windows, ".1f"),
+            ("Difference", gains, "+.1f"),
+        )
+    ]
+    seeds = [f"Seed {entry['seed']}" for entry in sentences]
+    return _markdown(["BLEU", *seeds, "Mean ± standard deviation"], rows)
+
+
+def _spread(entries: Sequence[Entry], spec: str) -> str:
+    scores = [entry["bleu"] for entry in entries]
+    return f"{statistics.fmean(scores):{spec}} ± {statistics.stdev(scores):.1f}"
+
+
+def _markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return tabulate(rows, header, tablefmt="github", disable_numparse=True)

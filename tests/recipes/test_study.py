@@ -1,0 +1,92 @@
+import dataclasses
+import json
+
+import pytest
+
+from docmt_tf.cli.flags import parse_flags
+from docmt_tf.config import ModelConfig
+from docmt_tf.errors import UserError
+from recipes.study.__main__ import run_study
+from recipes.study.plan import Plan
+from recipes.study.rows import CONFIGS, GRU, NETWORKS, TRANSFORMER
+from recipes.study.tables import format_tables
+from tests import tasks
+
+
+@pytest.fixture
+def plan(tmp_path):
+    corpora = [
+        flag
+        for split, count in [("train", 200), ("dev", 10), ("test", 10)]
+        for flag in tasks.write_corpus(tmp_path, count=count, split=split, seed=count)
+    ]
+    base = tmp_path / "base.cfg"
+    base.write_text("\n".join([tasks.TINY, *corpora, "--max_steps=60", "--max_epochs=99"]))
+    return Plan(tmp_path / "study", base, row_steps=150, seeds=2, networks=NETWORKS)
+
+
+def test_the_study_has_every_row_of_the_papers():
+    flagfiles = [network.flagfile(row) for network in NETWORKS for row in network.rows]
+    assert sorted(flagfiles) == sorted(CONFIGS.glob("*2018/*.cfg"))
+
+
+@pytest.mark.parametrize("base", ["chat.cfg", "iwslt.cfg"])
+def test_every_row_continues_its_networks_model_for_the_same_steps(base, tmp_path):
+    plan = Plan(tmp_path, CONFIGS / "study" / base, row_steps=7, seeds=3, networks=NETWORKS)
+    for network in NETWORKS:
+        for run in plan.rows(network):
+            start, given = parse_flags(plan.flags(run.start)), parse_flags(plan.flags(run))
+            began = ModelConfig().updated(start)
+            assert began.context.is_sentence_level
+            assert began.updated(given).network == began.network
+            assert (given["model"], given["max_steps"]) == (start["model_dir"], 7)
+
+
+def test_a_networks_own_flagfile_reaches_no_other(plan):
+    plan.base.with_name("base.gru.cfg").write_text("--width=32")
+    widths = [parse_flags(plan.flags(plan.rows(n)[1]))["width"] for n in (GRU, TRANSFORMER)]
+    assert widths == [32, 64]
+
+
+def test_a_study_that_has_begun_refuses_other_settings(plan):
+    plan.check()
+    longer = dataclasses.replace(plan, row_steps=999)
+    longer.check()
+    (plan.rows(GRU)[0].start.folder / "checkpoints").mkdir(parents=True)
+    longer.check()
+    with pytest.raises(UserError, match="another --row_steps"):
+        plan.check()
+
+
+def test_tables_mark_what_is_significant_and_leave_out_empty_columns():
+    def pair(seed, gain, p_value):
+        window = {"name": "window", "seed": seed, "bleu": 30 + gain, "p_values": {"bleu": p_value}}
+        return [{"name": "alone", "seed": seed, "bleu": 30}, window]
+
+    pairs = [pair(1, 2, 0.01), pair(2, 0, 1.0)]
+    text = format_tables({"starts": pairs[0][:1], "tables": {"Rows": pairs[0]}, "seeds": pairs})
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    assert ["System", "BLEU", "p"] in rows
+    assert ["`window`", "32.0\\*", "30.0", "31.0 ± 1.4"] in rows
+    assert ["Difference", "+2.0", "+0.0", "+1.0 ± 1.4"] in rows
+
+
+@pytest.mark.slow
+def test_a_study_finds_the_window_that_holds_the_cue_and_resumes(plan):
+    rows = tuple(row for row in TRANSFORMER.rows if row.name[12:] in ("sentence", "prev1"))
+    plan = dataclasses.replace(
+        plan, seeds=1, networks=[dataclasses.replace(TRANSFORMER, rows=rows)]
+    )
+    run_study(plan, jobs=2)
+    results = json.loads((plan.folder / "results.json").read_text())
+    alone, window = results["tables"][TRANSFORMER.title]
+    assert window["ter"] < alone["ter"]
+    assert window["cxmi"] > max(window["cxmi_wrong_context"], 0)
+    assert window["minutes"] > 0
+
+    finished, unfinished = plan.rows(plan.networks[0])
+    log, metrics = finished.log.read_bytes(), unfinished.metrics()
+    unfinished.metrics_file.unlink()
+    assert run_study(plan, jobs=1) == (plan.folder / "tables.md").read_text()
+    assert "already ended" in unfinished.log.read_text()
+    assert (finished.log.read_bytes(), unfinished.metrics()["bleu"]) == (log, metrics["bleu"])
