@@ -1,12 +1,13 @@
 import dataclasses
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from protocol import serve
 
+from docmt_tf.cli.flags import parse_flags
 from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.training.batches import Batches
@@ -41,11 +42,11 @@ class TimedInput:
         return batch
 
 
-def load(source: str, target: str, pieces: str) -> Callable:
+def load(source: str, target: str, pieces: str, flags: Sequence[str] = ()) -> Callable:
     """Also writes the corpus as `pieces`, so that the peer trains on the same tokens."""
     cluster = Cluster()
     files = CorpusFiles(Path(source), Path(target), sentences_only=True)
-    job = TrainingJob(Path(tempfile.gettempdir()), [files], SETTINGS)
+    job = TrainingJob(Path(tempfile.gettempdir()), [files], parse_flags([*flags]) or SETTINGS)
     preparation = Preparation(job)
     blueprint = preparation.blueprint(None)
     vocabulary = blueprint.vocabulary

@@ -1,0 +1,36 @@
+"""Training speed of the first flagfile against the others, in real target tokens a second.
+
+python -m benchmarks.networks train.en train.de transformer.cfg bilstm.cfg
+"""
+
+import argparse
+import statistics
+import tempfile
+from pathlib import Path
+
+from benchmarks.contest import Contestant, race, ratio
+from benchmarks.training import speeds
+
+
+def main(options: argparse.Namespace, flags: list[str], pieces: str) -> None:
+    corpus = {"source": options.source, "target": options.target, "pieces": pieces}
+    first, *others = everyone = [
+        Contestant(path.stem, "train_ours", corpus | {"flags": [f"--flagfile={path}", *flags]})
+        for path in options.flagfiles
+    ]
+    race(everyone, options.steps, options.rounds)
+    for contestant in everyone:
+        print(f"{contestant.name}: {statistics.median(speeds(contestant)):,.0f} tokens a second")
+    for other in others:
+        print(f"{first.name} / {other.name}: {ratio(speeds(first), speeds(other))}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other flags go to every run.")
+    parser.add_argument("source")
+    parser.add_argument("target")
+    parser.add_argument("flagfiles", type=Path, nargs="+")
+    parser.add_argument("--steps", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=3)
+    with tempfile.TemporaryDirectory() as scratch:
+        main(*parser.parse_known_args(), scratch)
