@@ -1,11 +1,13 @@
 """What a live model, an export and a server have in common. No TensorFlow is needed here."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol, TypeVar
 
 from docmt_tf.config import ModelConfig
 
 SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound memory.
+
+_Item = TypeVar("_Item")
 
 
 class Reply(NamedTuple):
@@ -25,3 +27,20 @@ class Backend(Protocol):
 
     def __call__(self, documents: Sequence[str]) -> list[Reply]:
         """Translates documents of one sentence a line."""
+
+
+def in_calls(
+    items: Iterable[_Item], size_of: Callable[[_Item], float], budget: int = SENTENCES_PER_CALL
+) -> Iterator[list[_Item]]:
+    """Consecutive items, as many as fit the budget. One that is larger goes alone."""
+    call: list[_Item] = []
+    load = 0.0
+    for item in items:
+        size = size_of(item)
+        if call and load + size > budget:
+            yield call
+            call, load = [], 0.0
+        call.append(item)
+        load += size
+    if call:
+        yield call

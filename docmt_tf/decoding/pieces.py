@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
-from docmt_tf.decoding.backend import Backend, Reply
+from docmt_tf.decoding.backend import Backend, Reply, in_calls
 from docmt_tf.decoding.limits import Status
 from docmt_tf.errors import UserError
 from docmt_tf.progress import progress_bar
@@ -100,26 +100,12 @@ def _load(lines: Iterable[str]) -> float:
     return sum(max(len(line.encode()) / _TYPICAL_SENTENCE_BYTES, 1) for line in lines)
 
 
-def _calls(pieces: Iterable[_Piece], budget: int) -> Iterator[list[_Piece]]:
-    call: list[_Piece] = []
-    load = 0.0
-    for piece in pieces:
-        size = _load(piece.lines)
-        if call and load + size > budget:
-            yield call
-            call, load = [], 0.0
-        call.append(piece)
-        load += size
-    if call:
-        yield call
-
-
 def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[Alternatives]:
     found: list[Alternatives] = []
     status = fallbacks = 0
     total = sum(len(piece.lines[piece.kept]) for piece in pieces)
     with progress_bar(total, "Translating", "sentence") as bar:
-        for call in _calls(pieces, backend.sentences_per_call):
+        for call in in_calls(pieces, lambda piece: _load(piece.lines), backend.sentences_per_call):
             replies = backend(["\n".join(piece.lines) for piece in call])
             for piece, reply in zip(call, replies, strict=True):
                 found += _lines(piece, reply)

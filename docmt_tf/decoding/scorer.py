@@ -1,7 +1,7 @@
 """The log-probability of given translations, in their context."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
 from docmt_tf.decoding import limits
+from docmt_tf.decoding.backend import in_calls
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.decoding.forcing import last_states, log_probabilities
 from docmt_tf.documents.document import Document
@@ -21,7 +22,6 @@ from docmt_tf.layers.document_memory import Memory
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.progress import progress_bar
 
-_SENTENCES_PER_CALL = 1000
 _MAX_TOKENS = 4 * limits.MAX_SENTENCE_TOKENS
 
 
@@ -63,7 +63,7 @@ class Scorer:
     def _run(self, requests: Sequence[_Request]) -> list[list[float]]:
         scores = []
         with progress_bar(sum(len(r.candidates) for r in requests), "Scoring", "sentence") as bar:
-            for group in _groups(requests):
+            for group in in_calls(requests, lambda request: len(request.source)):
                 scores += self._run_group(group)
                 bar.update(sum(len(request.candidates) for request in group))
         return scores
@@ -144,19 +144,6 @@ def _passage_request(passage: Passage) -> _Request:
         target=[*target, *[None] * (1 + len(passage.source_after))],
         candidates=[(before, candidate) for candidate in passage.candidates],
     )
-
-
-def _groups(requests: Sequence[_Request]) -> Iterator[list[_Request]]:
-    group: list[_Request] = []
-    size = 0
-    for request in requests:
-        group.append(request)
-        size += len(request.source)
-        if size >= _SENTENCES_PER_CALL:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
 
 
 def _texts(sentences: Sequence[str]) -> tf.Tensor:
