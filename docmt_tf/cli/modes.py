@@ -37,7 +37,7 @@ class Modes:
         self._given = given
         self._metrics: dict[str, Any] = {}
         self._is_chief = True
-        self._test_sets: dict[tuple, _TestSet] = {}
+        self._kept_test_set: _TestSet | None = None
 
     def run(self) -> None:
         self._read_inputs()
@@ -155,7 +155,11 @@ class Modes:
         """A fault in a later mode's input must not wait for the end of training to show."""
         modes = set(self._command.mode)
         if modes & {"evaluate", "score", "compare"}:
-            self._test_set(self._given)
+            files = self._command.test_corpora()[0]
+            if not files.is_one_file:
+                self._test_set(self._given)
+            elif "train" in modes and files.source.is_file():
+                self._read_test_set(self._given)  # Not kept: the model will choose its sides.
         if "contrastive" in modes:
             _ = self._contrastive_items
         if self._command.meteor:
@@ -190,14 +194,15 @@ class Modes:
         return (translator.config.languages if translator.config else {}) | self._given
 
     def _test_set(self, settings: dict[str, Any]) -> _TestSet:
-        """Read once, as it may be a pipe, unless the languages choose the sides of one file."""
-        corpora, options = self._command.test_corpora(), reader_options(settings)
-        key = tuple(options.values()) if corpora[0].target is None else ()
-        if key not in self._test_sets:
-            sets = [list(read_corpus(files, **options)) for files in corpora]
-            references = [[document.target for document in documents] for documents in sets]
-            self._test_sets[key] = _TestSet(sets[0], references)
-        return self._test_sets[key]
+        """Read once, as it may be a pipe."""
+        self._kept_test_set = self._kept_test_set or self._read_test_set(settings)
+        return self._kept_test_set
+
+    def _read_test_set(self, settings: dict[str, Any]) -> _TestSet:
+        options = reader_options(settings)
+        sets = [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
+        references = [[document.target for document in documents] for documents in sets]
+        return _TestSet(sets[0], references)
 
     @functools.cached_property
     def _contrastive_items(self) -> "list[ContrastiveItem]":

@@ -36,6 +36,10 @@ class CorpusFiles:
     sentences_only: bool = False
 
     @property
+    def is_one_file(self) -> bool:
+        return self.target is None or self.target.resolve() == self.source.resolve()
+
+    @property
     def name(self) -> str:
         """What messages call this corpus."""
         if self.target in (None, self.source):
@@ -73,7 +77,7 @@ def read_corpus(
 
 
 def _check_has_no_target(files: CorpusFiles, layout: Format) -> None:
-    if files.target and files.target.resolve() != files.source.resolve():
+    if not files.is_one_file:
         raise UserError(
             f"{files.source} is {layout.value}, which holds both languages. "
             f"Leave out the target file {files.target}."

@@ -39,7 +39,7 @@ class TrainingJob:
 
     def in_languages_of(self, model: ModelConfig) -> "TrainingJob":
         """A file that holds both sides is read in the model's direction, whatever its own."""
-        if all(files.target for files in [*self.corpora, *filter(None, [self.dev])]):
+        if not any(files.is_one_file for files in [*self.corpora, *filter(None, [self.dev])]):
             return self
         return dataclasses.replace(self, settings={**model.languages, **self.settings})
 

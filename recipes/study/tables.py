@@ -23,6 +23,9 @@ _ROW_COLUMNS = (
     ("Their TER", "published_ter", ".1f"),
 )
 _START_COLUMNS = (*_ROW_COLUMNS, ("Target tokens a second", "tokens_per_second", ",.0f"))
+_LEGEND = (
+    f"\\* differs from the table's first row, for better or worse, at p < {SIGNIFICANCE_LEVEL}.\n"
+)
 
 
 def format_tables(results: Mapping[str, Any]) -> str:
@@ -30,7 +33,8 @@ def format_tables(results: Mapping[str, Any]) -> str:
     sections |= {title: _systems(rows, _ROW_COLUMNS) for title, rows in results["tables"].items()}
     if len(results["seeds"]) > 1:
         sections["Seeds"] = _seeds(results["seeds"])
-    return "\n".join(f"### {title}\n\n{table}\n" for title, table in sections.items())
+    tables = [f"### {title}\n\n{table}\n" for title, table in sections.items()]
+    return "\n".join([_LEGEND, *tables])
 
 
 def _systems(entries: Sequence[Entry], columns: Sequence[tuple[str, str, str]]) -> str:

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -208,10 +209,28 @@ def test_a_file_with_both_sides_is_tested_in_the_models_direction(english_to_ger
     assert [entry["ter"] for entry in (result, *result["systems"])] == [0, 0, 0]
 
 
+@pytest.mark.parametrize("case", ["no original language", "a pipe", "named twice"])
+def test_the_model_chooses_the_sides_however_the_file_comes(case, english_to_german, tmp_path):
+    run, corpus = english_to_german
+    flags = [f"--test_source={corpus}"]
+    if case == "no original language":
+        corpus.write_text(corpus.read_text().replace('srclang="deu"', 'srclang="*all*"'))
+    elif case == "named twice":
+        flags.append(f"--test_target={corpus}")
+    else:
+        reading, writing = os.pipe()
+        os.write(writing, corpus.read_bytes())
+        os.close(writing)
+        flags = [f"--test_source=/dev/fd/{reading}"]
+    tasks.docmt("--mode=evaluate", f"--model={run}", f"--output={tmp_path}/output", *flags)
+    assert (tmp_path / "output").read_text() == "das lampe\nsie ist alt\n"
+
+
 def test_a_file_with_both_sides_is_trained_on_in_the_models_direction(english_to_german, tmp_path):
     run, corpus = english_to_german
     tasks.docmt(
         *("--mode=train", f"--model={run}", f"--model_dir={tmp_path}/new", "--max_steps=1"),
         *(f"--train_source={corpus}", f"--dev_source={corpus}", "--dev_metric=loss"),
+        *(f"--train_target={corpus}", f"--dev_target={corpus}"),
     )
     assert read_weights(tmp_path / "new/best.safetensors")[1]["loss"] < 0.5
