@@ -56,15 +56,15 @@ class BatchOrder:
     def _pools(
         self, rows: np.ndarray, cost: np.ndarray, generator: np.random.Generator
     ) -> np.ndarray:
+        """A pool ends when it is full, even within a document: small batches make noisy steps."""
         if not self._by_document:
             return np.zeros_like(rows)
         document = self._sentences.document[rows]
-        sizes = np.bincount(document, cost)
-        shuffled = generator.permutation(len(sizes))
-        pools = np.empty(len(sizes), int)
-        before = np.cumsum(sizes[shuffled]) - sizes[shuffled]
-        pools[shuffled] = before // (_BATCHES_PER_POOL * self._config.batch_size)
-        return pools[document]
+        order = np.argsort(generator.permutation(document.max() + 1)[document], kind="stable")
+        pools = np.empty_like(rows)
+        before = np.cumsum(cost[order]) - cost[order]
+        pools[order] = before // (_BATCHES_PER_POOL * self._config.batch_size)
+        return pools
 
 
 def _cuts(cost: np.ndarray, pool: np.ndarray, budget: int) -> list[int]:

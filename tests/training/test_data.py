@@ -59,6 +59,15 @@ def test_an_epoch_has_every_window_once_within_the_token_budget(make_set, seed, 
     assert later[0].rows.tolist() == later[1].rows.tolist() != batches[1].rows.tolist()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_batches_by_document_are_full_and_need_few_memories(make_set, seed):
+    sentences = make_set([["a lamp"] * (7 + number % 5) for number in range(40)])
+    config = TrainingConfig(batch_size=8, batch_unit="sentences", seed=seed)
+    batches = first_epoch(BatchOrder(sentences, config, by_document=True))
+    assert [len(batch.rows) for batch in batches] == [8] * 45
+    assert max(len(set(sentences.document[batch.rows])) for batch in batches) <= 4
+
+
 def test_a_dropped_pair_leaves_a_gap_and_is_counted(make_set):
     document = Document("", ("a lamp", "we buy", "the table"), ("a lamp", " ", "the table"))
     sentences = make_set([document, ["old " * 30]], source_prev=2, max_length=5)
