@@ -30,9 +30,10 @@ class Plan:
 
     def repeats(self) -> list[list[Run]]:
         """For each seed, the sentence Transformer and the window that is best on the dev set."""
-        if TRANSFORMER.name not in [network.name for network in self.networks]:
+        transformer = {network.name: network for network in self.networks}.get(TRANSFORMER.name)
+        if transformer is None:
             return []
-        sentence, *windows = self.rows(TRANSFORMER)
+        sentence, *windows = self.rows(transformer)
         pair = sentence, max(windows, key=Run.dev_bleu)
         seeds = range(1, self.seeds + 1)
         return [[dataclasses.replace(run, seed=seed) for run in pair] for seed in seeds]
