@@ -110,7 +110,7 @@ def test_every_cue_keeps_its_times_words_and_tags(input_format, seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_translations_of_any_length_fill_every_cue_within_the_width(seed):
+def test_translations_of_any_length_fill_every_cue_within_two_lines(seed):
     rng = random.Random(seed)
     text = subtitle_file(rng, "srt", random_cues(rng))
     result = translated(text, "srt", lambda _: "WORT " * rng.randint(1, 30), line_width=30)
@@ -119,7 +119,10 @@ def test_translations_of_any_length_fill_every_cue_within_the_width(seed):
         if re.search(r"\w", TAG.sub("", before.text)):
             assert "WORT" in shown
         assert not re.search("[a-z]", shown)
-        assert r"\N-" in shown or max(map(len, shown.split(r"\N"))) <= 30
+        lines = shown.split(r"\N")
+        assert len(lines) <= 2
+        is_overfull = len(textwrap.wrap(" ".join(lines), 30 - len("♪ "))) > 2
+        assert r"\N-" in shown or is_overfull or max(map(len, lines)) <= 30
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -7,11 +7,16 @@ import regex
 
 from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat, malformed, parse_time
 from docmt_tf.documents.layouts.layout import Slot, as_one_line
+from docmt_tf.documents.layouts.placement import tagged_alignment, tagged_position
 
 _USUAL_FORMAT = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text"
 _SECTION = regex.compile(r"\s*\[([^\]]+)\]\s*$")
 _OTHER_EVENTS = ("comment", "picture", "sound", "movie", "command")
-_POSITION = regex.compile(r"\\(?:pos|move)\(")
+_MARGINS = ("marginl", "marginr", "marginv")
+_SIGN_NAME = regex.compile(
+    r"(?:(?<!\p{L})|(?<=\p{Ll})(?=\p{Lu}))"
+    r"(?i:signs?|titles?|typeset(?:ting)?|ts|(?:on)?screen|notes?|credits?)(?!\p{Ll})"
+)
 _REMARK = regex.compile(r"\{[^{}\\ ]* [^{}\\]*\}")
 _TIMES = ("start", "end")
 _NO_BREAK_SPACE = "\u00a0"
@@ -67,12 +72,16 @@ def _read_dialogue(line: str, index: int, field_names: list[str], name: str) -> 
     if pysubs2.SSAEvent(text=text).is_drawing:
         return []
     slot = Slot(index, len(line) - len(text), index, len(line))
-    return [Cue(slot, start, end, _text_lines(text), _track(fields), fields.get("name", ""))]
+    speaker, alignment = fields.get("name", ""), tagged_alignment(text)
+    is_sign = any(_SIGN_NAME.search(fields.get(key, "")) for key in ("style", "name"))
+    return [Cue(slot, start, end, _text_lines(text), _track(fields), speaker, alignment, is_sign)]
 
 
 def _track(fields: dict[str, str]) -> str:
-    placement = "placed" if _POSITION.search(fields["text"]) else "flowing"
-    return f"{fields.get('style')},{fields.get('layer')},{placement}"
+    margins = [fields.get(key, "").strip().lstrip("0") for key in _MARGINS]
+    return (
+        f"{fields.get('style')},{fields.get('layer')},{margins},{tagged_position(fields['text'])}"
+    )
 
 
 def _text_lines(text: str) -> list[str]:

@@ -20,6 +20,8 @@ class Cue:
     lines: list[str]
     track: str = ""  # Sentences run on within a track, so a sign does not interrupt a dialogue.
     speaker: str = ""
+    alignment: str = ""  # The edge or corner that a tag moves it to.
+    is_sign: bool = False  # Text on screen, not speech.
 
 
 @dataclasses.dataclass(frozen=True)

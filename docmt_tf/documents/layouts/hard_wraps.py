@@ -2,6 +2,7 @@
 
 import itertools
 
+import regex
 import wcwidth
 
 from docmt_tf.documents.layouts.sentences import is_abbreviation, split_sentences
@@ -10,7 +11,16 @@ from docmt_tf.documents.layouts.words import ends_sentence, first_letter, split_
 _USUAL_WIDTHS = range(36, 133)
 _FULL_SHARE = 0.8  # Text wrapped by hand, or edited since, has a ragged edge.
 _MIN_CLAUSE_WORDS = 3
+_MIN_TURNS_AFTER_PROSE = 2
 _MIN_VERSE_LINES = 4
+_SPEAKER_LABEL = regex.compile(
+    r"""(?:[\[(]?\d[\d:/., -]{2,20}(?:[AaPp][Mm])?[\])]?[ -]{1,3})?  # The time of a message.
+    (?: <[^\s<>]{1,30}>
+      | [*_\[]{0,2} [\p{L}@][\w.'’@-]{0,30} (?:[ ][\p{Lu}\d\#][\w.'’-]{0,30}){0,3}
+        (?:[ ]?[(\[][^()\[\]]{1,30}[)\]])? [*_\]]{0,2} [ ]?: [*_]{0,2}
+    )(?:\s|$) | \w{1,12}：""",
+    regex.VERBOSE,
+)
 
 
 def wrap_width(lines: list[str]) -> int:
@@ -21,6 +31,24 @@ def wrap_width(lines: list[str]) -> int:
 
 def find_hard_wraps(lines: list[str], language: str | None) -> list[bool]:
     """For each break between the lines of one block, whether the text runs on across it."""
+    wraps: list[bool] = []
+    for start, end in itertools.pairwise([0, *_later_turns(lines), len(lines)]):
+        wraps += [*_find_wraps_in_turn(lines[start:end], language), False]
+    return wraps[:-1]
+
+
+def _later_turns(lines: list[str]) -> list[int]:
+    """The lines after the first that open with a speaker's label, if this is a transcript."""
+    labelled = [index for index, line in enumerate(lines) if _SPEAKER_LABEL.match(line)]
+    # Wrapped prose can start a line with "this:" too.
+    if 2 * len(labelled) <= len(lines) or labelled[0] > 0:
+        labelled = [index for index in labelled if not _starts_small(lines[index])]
+        if not labelled or (labelled[0] > 0 and len(labelled) < _MIN_TURNS_AFTER_PROSE):
+            return []
+    return [index for index in labelled if index > 0]
+
+
+def _find_wraps_in_turn(lines: list[str], language: str | None) -> list[bool]:
     if len(lines) == 1:
         return []
     width = wrap_width(lines)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import regex
 
-from docmt_tf.documents.layouts.words import ends_sentence, has_words
+from docmt_tf.documents.layouts.words import CODE_SPAN, ends_sentence, has_words
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+\p{Lu})"
 _LETTER = r"\(?(?:[A-Za-z]|[ivx]+|\d{1,3})\)|(?:[a-h]|[ivx]+|[IVX]+)\.(?!\s+\w\.)"
@@ -17,7 +17,7 @@ _LINE = regex.compile(
     regex.VERBOSE,
 )
 _HEADING_END = regex.compile(r"(?r)\s+#+$")
-_CELL = regex.compile(r"[^|\t\s](?:(?:\\\||[^|\t])*[^|\t\s])?")
+_CELL = regex.compile(rf"(?=[^|\s])(?:{CODE_SPAN.pattern}|\\\||[^|\t])+")
 _FENCE = regex.compile(r"[\s>]*(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))")
 _LINK_DEFINITION = regex.compile(r"\s*\[[^\]]+\]:\s*\S*[/#.]\w\S*\s*(?:\".*\"\s*)?$")
 _FRONT_MATTER_KEY = regex.compile(r"[\w-]+:(?:\s|$)")
@@ -58,7 +58,7 @@ def _prose_indices(lines: list[str]) -> Iterator[int]:
         fence = _FENCE.match(lines[index])
         if fence and fence[1] not in unclosed and not _is_underline(lines, index):
             # A fence that nothing closes is only a rule, and must not hide the rest of the file.
-            end = _find_line(lines, fence[1], index + 1)
+            end = _find_line(lines, f"{fence[1]}+", index + 1)
             if end is None:
                 unclosed.add(fence[1])
             index = end or index
@@ -81,9 +81,10 @@ def _front_matter_length(lines: list[str]) -> int:
     return _find_line(lines, "---", 1) or 0
 
 
-def _find_line(lines: list[str], content: str, start: int) -> int | None:
+def _find_line(lines: list[str], pattern: str, start: int) -> int | None:
+    matches = regex.compile(pattern).fullmatch
     indices = range(start, len(lines))
-    return next((index for index in indices if lines[index].strip("> \t") == content), None)
+    return next((index for index in indices if matches(lines[index].strip("> \t"))), None)
 
 
 def _text_of(line: str, index: int) -> list[TextLine]:
@@ -91,9 +92,12 @@ def _text_of(line: str, index: int) -> list[TextLine]:
     start = _LINE.match(line)
     assert start, "Every part of the pattern is optional."
     text = line[start.end() :].rstrip()
-    if text.startswith("|") or "\t" in text or " | " in text:
+    outside_code = CODE_SPAN.sub("code", text)
+    if text.startswith("|") or "\t" in outside_code or " | " in outside_code:
         cells = _CELL.finditer(line, start.end())
-        found = [TextLine(index, cell.start(), cell[0], stands_alone=True) for cell in cells]
+        found = [
+            TextLine(index, cell.start(), cell[0].rstrip(), stands_alone=True) for cell in cells
+        ]
     else:
         is_heading = bool(start["heading"])
         text = _HEADING_END.sub("", text) if is_heading else text

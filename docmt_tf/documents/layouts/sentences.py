@@ -13,9 +13,21 @@ _FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.
 _WINDOW_WORDS = 400
 _MARGIN_WORDS = 40
 # The library keeps a quotation in one piece, however long, but models translate sentences.
-_QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)")
+# It also takes whatever stands between < and > for one.
+_QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)|[<>]")
 _TITLE = regex.compile(r"\W*(?:Mr|Mrs|Ms|Dr)\.\s*")  # The library misses some after a comma.
 _SOFT_END = regex.compile(r"(?:\p{Quotation_Mark}|\.\.\.|…)\s*$")
+# The library takes these for Oklahoma, number, Maine, Illinois and so on.
+_OKAY = regex.compile(r"\W*(?i:ok)\.\s*")
+_ENGLISH_WORD = regex.compile(r"\W*(?:(?i:no|me|may)|ill|art|miss|fed|[MP]a)\.\s*")
+_CAPITALISED = regex.compile(r"\W*+\p{Lu}\D*")
+_QUOTED_END = regex.compile(r"(?r)[!?,]\p{Quotation_Mark}\s*$")
+_NAME = regex.compile(r"(?!(?:He|She|It|We|They|You) )\p{Lu}\w* ")
+_VERB_OF_SPEECH = regex.compile(
+    r"(?:said|says|asked|asks|replied|answered|exclaimed|cried|shouted|called|whispered|muttered"
+    r"|added|thought|wondered|pondered|yelled)\b(?![,:])"
+)
+_REST_OF_PATH = regex.compile(r"\w[^\s\\:]*+\\")
 _TRAILING_MARKS = regex.compile(r"[^\w\p{Ps}«¿¡♪♫#–—-]+")
 
 
@@ -32,8 +44,9 @@ def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
         cut
         for start in range(0, len(words), _WINDOW_WORDS)
         for cut in _cuts_in_window(plain, start, code)
-        if not _runs_on(words[cut - 1], words[cut])
+        if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 2]))
     ]
+    cuts += _cuts_after_false_abbreviations(plain, code)
     cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
     return _merge_wordless([words[start:end] for start, end in itertools.pairwise(cuts)])
 
@@ -57,10 +70,25 @@ def _cuts_in_window(words: list[str], start: int, language: str) -> list[int]:
     return [cut for cut in cuts if max(start, 1) <= cut < end]
 
 
-def _runs_on(before: str, after: str) -> bool:
-    """Whether this is the middle of `"Really?" she asked.` or of `I was... ...going.`"""
-    if _TITLE.fullmatch(visible(before)):
+def _cuts_after_false_abbreviations(words: list[str], language: str) -> list[int]:
+    return [
+        cut
+        for cut, (before, after) in enumerate(itertools.pairwise(words), 1)
+        if _OKAY.fullmatch(before) or (language == "en" and _ENGLISH_WORD.fullmatch(before))
+        if _CAPITALISED.fullmatch(after)
+    ]
+
+
+def _runs_on(before: str, after: str, after_next: str) -> bool:
+    """Whether this is the middle of `"Really?" she asked.`, of `I was... ...going.` or a path."""
+    if _TITLE.fullmatch(visible(before)) or ("\\" in before and _REST_OF_PATH.match(after)):
         return True
+    if _QUOTED_END.match(before) and _NAME.fullmatch(after) and _VERB_OF_SPEECH.match(after_next):
+        return True
+    if after.strip() == "—":
+        return after_next[:1].islower()
+    if before.strip() in (".", ".."):  # The folders, as in `cd .. and look`.
+        return after[0].islower()
     return bool(_SOFT_END.search(visible(before))) and first_letter(after).islower()
 
 

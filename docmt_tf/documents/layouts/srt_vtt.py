@@ -1,6 +1,5 @@
 """SubRip and WebVTT: a line of times, then the cue's text."""
 
-import html
 import itertools
 from collections.abc import Iterator
 
@@ -8,24 +7,31 @@ import regex
 
 from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat, malformed, parse_time
 from docmt_tf.documents.layouts.layout import Slot, as_one_line
-from docmt_tf.documents.layouts.words import TAG
+from docmt_tf.documents.layouts.placement import (
+    BoxPositions,
+    settings_position,
+    tagged_alignment,
+    tagged_position,
+)
+from docmt_tf.documents.layouts.vtt_escapes import escape, unescape
 
-_TIMES = regex.compile(r"\s*(\S+?)\s*-->\s*(\S+)")
+_WORD_JOINER = "\u2060"  # Invisible. It marks text that would otherwise read as a line of times.
+_TIMES = regex.compile(r"\s*+(\S+?)\s*+-->\s*+(\S+)")
 # Wider than `_TIMES`, so that a damaged line is reported instead of being taken for text.
 _LIKE_TIMES = regex.compile(
-    r"\s*(?:\S*\d:\d\S*\s*-->|\S*\s*-->\s*\d+:\d|\d+:\d+:\d+[,.]\d+\s*(?:$|[-–—→>]|\d+:))"
+    rf"\s*+(?!{_WORD_JOINER})"
+    r"(?:\S{0,40}\d:\d\S{0,40}\s*+-->|\S{0,40}\s*+-->\s*+\d++:\d"
+    r"|\d++:\d++:\d++[,.]\d+\s*+(?:$|[-–—→>]|\d++:))"
 )
+_EXACT_TIME = regex.compile(r"\d:\d\d?[,.]\d")
 _VTT_BLOCK = regex.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
-_VOICE = regex.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
-_ENTITY = regex.compile(r"&#?\w+;")
-_BRACKET_ENTITIES = ("&lt;", "&gt;")
-_NEEDS_ESCAPE = regex.compile(rf"(?:{TAG.pattern}|&[lg]t;)(*SKIP)(*FAIL)|[&<>]")
+_VOICE = regex.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>")
 _NO_TIMES = "this text has no line of times, such as 00:00:01{0}000 --> 00:00:02{0}500, above it"
 
 
 def has_cue_times(lines: list[str]) -> bool:
     """Whether a file that claims to be something else looks like SubRip or WebVTT."""
-    return any("-->" in line and _LIKE_TIMES.match(line) for line in lines)
+    return any("-->" in line and _is_times(lines, index) for index, line in enumerate(lines))
 
 
 def _read_srt(lines: list[str], name: str) -> list[Cue]:
@@ -34,6 +40,7 @@ def _read_srt(lines: list[str], name: str) -> list[Cue]:
         problem = _NO_TIMES.format(",") + "; if the file is not SubRip, set --input_format"
         raise malformed(name, stray[0], problem)
     cues = []
+    boxes = BoxPositions()
     for section in sections:
         times = _read_times(lines, section.start - 1, name)
         text = _without_next_number(lines, section)
@@ -42,7 +49,9 @@ def _read_srt(lines: list[str], name: str) -> list[Cue]:
             if _is_number(lines[index]) and not lines[index - 1].strip():
                 raise malformed(name, index, "this cue has no line of times")
         if text:
-            cues.append(Cue(_slot(lines, text), *times, [as_one_line(lines[i]) for i in text]))
+            cue_lines = [as_one_line(lines[index]) for index in text]
+            position = boxes.position(lines[section.start - 1])
+            cues.append(_cue(_slot(lines, text), times, cue_lines, position))
     return cues
 
 
@@ -59,15 +68,36 @@ def _read_vtt(lines: list[str], name: str) -> list[Cue]:
         text = blocks.pop(0) if blocks and _is_cue_text(lines, blocks[0], section) else []
         _check_between_cues(lines, blocks, name)
         if text:
-            cue_lines = [as_one_line(_unescape(lines[index])) for index in text]
+            cue_lines = unescape([as_one_line(lines[index]) for index in text])
             speakers = ", ".join(_VOICE.findall(" ".join(cue_lines)))
-            cues.append(Cue(_slot(lines, text), *times, cue_lines, speaker=speakers))
+            position = settings_position(lines[section.start - 1])
+            cues.append(_cue(_slot(lines, text), times, cue_lines, position, speakers))
     return cues
+
+
+def _cue(
+    slot: Slot, times: tuple[int, int], lines: list[str], position: str, speaker: str = ""
+) -> Cue:
+    lines = [line.removeprefix(_WORD_JOINER) for line in lines]
+    text = " ".join(lines)
+    track = position + tagged_position(text)
+    return Cue(slot, *times, lines, track, speaker, tagged_alignment(text))
+
+
+def _is_times(lines: list[str], index: int) -> bool:
+    """Whether a line is meant as times. In a cue's text, `9:00 --> 17:00` is not."""
+    if not _LIKE_TIMES.match(lines[index]):
+        return False
+    if index == 0 or _EXACT_TIME.search(lines[index]):
+        return True
+    above = lines[index - 1]
+    is_below_id = index > 1 and not lines[index - 2] and not _LIKE_TIMES.match(above)
+    return not above.strip() or _is_number(above) or is_below_id
 
 
 def _sections(lines: list[str]) -> Iterator[range]:
     """The lines before the first line of times, then those after each."""
-    timed = [index for index, line in enumerate(lines) if _LIKE_TIMES.match(line)]
+    timed = [index for index in range(len(lines)) if _is_times(lines, index)]
     for before, end in itertools.pairwise([-1, *timed, len(lines)]):
         yield range(before + 1, end)
 
@@ -109,7 +139,7 @@ def _is_cue_text(lines: list[str], block: list[int], section: range) -> bool:
 
 def _is_cue_id(lines: list[str], block: list[int]) -> bool:
     following = block[0] + 1
-    return following < len(lines) and bool(_LIKE_TIMES.match(lines[following]))
+    return following < len(lines) and _is_times(lines, following)
 
 
 def _check_between_cues(lines: list[str], blocks: list[list[int]], name: str) -> None:
@@ -122,20 +152,17 @@ def _slot(lines: list[str], text: list[int]) -> Slot:
     return Slot(text[0], 0, text[-1], len(lines[text[-1]]))
 
 
-def _unescape(line: str) -> str:
-    """Spells entities out for the model, except brackets that would then read as a tag."""
-    plain = _ENTITY.sub(lambda entity: html.unescape(entity[0]), line)
-    if len(TAG.findall(plain)) == len(TAG.findall(line)):
-        return plain
-    return _ENTITY.sub(
-        lambda entity: entity[0] if entity[0] in _BRACKET_ENTITIES else html.unescape(entity[0]),
-        line,
+def _write_srt(lines: list[str]) -> str:
+    below_times = ["times", *lines]
+    return "\n".join(
+        _WORD_JOINER + line if _is_times(below_times, index) else line
+        for index, line in enumerate(lines, 1)
     )
 
 
 def _write_vtt(lines: list[str]) -> str:
-    return _NEEDS_ESCAPE.sub(lambda mark: html.escape(mark[0]), "\n".join(lines))
+    return _write_srt(list(map(escape, lines)))
 
 
-SRT = SubtitleFormat(_read_srt, "\n".join)
+SRT = SubtitleFormat(_read_srt, _write_srt)
 VTT = SubtitleFormat(_read_vtt, _write_vtt)

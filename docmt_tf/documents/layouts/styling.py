@@ -9,7 +9,7 @@ from docmt_tf.documents.layouts.words import TAG, visible
 _OPENING = regex.compile(r"<(?P<element>[A-Za-z]+)[^<>]*>|\{\\(?P<switch>[ibus])1\}")
 _LEADING = regex.compile(rf"(?:{TAG.pattern}|[\s♪♫–—-]|#\s|>>+)*")
 _TRAILING = regex.compile(rf"(?r)(?:{TAG.pattern}|[\s♪♫]|\s#)*")
-_UNFINISHED_TAG = regex.compile(r"\{|</?[A-Za-z]")
+_UNFINISHED_TAG = regex.compile(r"\{|</?[A-Za-z][\w.:-]*+(?:\s|$)")
 _REOPENED = regex.compile(r"</(?P<element>[ibu])>\n<(?P=element)>|\{\\i0\}\n\{\\i1\}")
 
 

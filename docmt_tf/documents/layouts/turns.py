@@ -1,4 +1,4 @@
-"""Cuts cues into speakers' turns, and finds the turns that a sentence may run through."""
+"""Cuts cues into speakers' turns."""
 
 import dataclasses
 
@@ -7,22 +7,22 @@ import regex
 from docmt_tf.documents.layouts.cue import Cue
 from docmt_tf.documents.layouts.styling import merge_line_styles
 from docmt_tf.documents.layouts.words import (
+    ends_sentence,
     first_letter,
-    has_words,
     join_wrapped,
     visible,
     with_plain_spaces,
 )
 
-_PAUSE_MS = 1000
-_PAUSE_MID_SENTENCE_MS = 4000
+_MAX_SOUND_LINES = 4
 _SPEAKER_MARK = regex.compile(r"\s*(?:[-–—]|>>|\p{Lu}[\p{Lu}\d .'#-]{1,24}:(?:\s|$))")
+_NAME_LABEL = regex.compile(r"\s*\p{Lu}\p{Ll}{1,20}(?: [\p{Lu}\d]\w{0,20})?: \S")
 _VOICE = regex.compile(r"<v[ .]")
 _TWO_SPEAKERS_IN_LINE = regex.compile(r"[-–—].*[.!?…] [-–—] ?\w")
 _SOUND = regex.compile(r"[\s–—-]*(?:\([^()]*\)|\[[^\[\]]*\]|（[^（）]*）)\s*")
 _LYRIC_START = regex.compile(r"\s*(?:[♪♫]|#\s)")
 _LYRIC_END = regex.compile(r"(?r)(?:[♪♫]|\s#)\s*$")
-_LETTER_AND_STOP = regex.compile(r"(?r)\s\p{L}\.$")
+_CAPITALS = regex.compile(r"(?:\P{L}*+\p{Lu}){2,}+\P{L}*+")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -42,27 +42,31 @@ def split_turns(cue: Cue) -> list[Turn]:
         if not groups or _starts_turn(line, groups[-1]):
             groups.append([])
         groups[-1].append(line)
-    is_dialogue = any(_names_speaker(group[0]) for group in groups[1:])
+    is_dialogue = any(_names_speaker(line) or has_name_label(line) for line, *_ in groups[1:])
     return [_make_turn(cue, group, is_dialogue) for group in groups]
-
-
-def group_runs(turns: list[Turn]) -> list[list[Turn]]:
-    """Groups the turns with words into stretches of unbroken speech."""
-    runs: list[list[Turn]] = []
-    latest: dict[str, list[Turn]] = {}
-    for turn in turns:
-        if not has_words(turn.text):
-            continue
-        run = latest.get(turn.cue.track)
-        if run is None or not _runs_on(run[-1], turn):
-            run = latest[turn.cue.track] = []
-            runs.append(run)
-        run.append(turn)
-    return runs
 
 
 def pause_ms(earlier: Turn, later: Turn) -> int:
     return later.cue.start_ms - earlier.cue.end_ms
+
+
+def is_sound(text: str) -> bool:
+    return bool(_SOUND.fullmatch(visible(text)))
+
+
+def is_in_capitals(text: str) -> bool:
+    return bool(_CAPITALS.fullmatch(visible(text)))
+
+
+def has_name_label(text: str) -> bool:
+    """Whether it starts like `Ann: Hello`, as the wrapped rest of a sentence also can."""
+    return bool(_NAME_LABEL.match(visible(text)))
+
+
+def is_aside(earlier: str, later: str) -> bool:
+    """Whether a sound or the edge of a sung line keeps the two texts apart."""
+    is_sung = _LYRIC_END.match(visible(earlier)) or _LYRIC_START.match(visible(later))
+    return bool(is_sung) or is_sound(earlier) or is_sound(later)
 
 
 def _make_turn(cue: Cue, lines: list[str], is_dialogue: bool) -> Turn:
@@ -73,32 +77,18 @@ def _make_turn(cue: Cue, lines: list[str], is_dialogue: bool) -> Turn:
 
 
 def _starts_turn(line: str, lines_above: list[str]) -> bool:
-    above = " ".join(lines_above)
+    above = " ".join(lines_above[-_MAX_SOUND_LINES:])
     if not visible(line).strip() or not visible(above).strip():
         return False
-    return _names_speaker(line) or _is_aside(above, line)
+    if has_name_label(line) and (ends_sentence(above) or has_name_label(above)):
+        return True
+    return _names_speaker(line) or is_aside(above, line) or _is_below_sign(line, above)
+
+
+def _is_below_sign(line: str, above: str) -> bool:
+    is_sign = is_in_capitals(above) and visible(above)[-1].isalnum()
+    return is_sign and first_letter(line).isupper() and any(map(str.islower, visible(line)))
 
 
 def _names_speaker(line: str) -> bool:
     return bool(_SPEAKER_MARK.match(visible(line)) or _VOICE.search(line))
-
-
-def _is_aside(earlier: str, later: str) -> bool:
-    """Whether a sound or the edge of a sung line keeps the two texts apart."""
-    earlier, later = visible(earlier), visible(later)
-    is_sound = _SOUND.fullmatch(earlier) or _SOUND.fullmatch(later)
-    return bool(is_sound or _LYRIC_END.match(earlier) or _LYRIC_START.match(later))
-
-
-def _runs_on(earlier: Turn, later: Turn) -> bool:
-    if later.is_new_speaker or later.cue.speaker not in ("", earlier.cue.speaker):
-        return False
-    if later.cue.start_ms <= earlier.cue.start_ms or _is_aside(earlier.text, later.text):
-        return False
-    if first_letter(later.text).islower():
-        return pause_ms(earlier, later) < _PAUSE_MID_SENTENCE_MS
-    # The sentence splitter would take the end of "for task A." for an initial.
-    if _LETTER_AND_STOP.match(visible(earlier.text)):
-        return False
-    is_mid_sentence = visible(earlier.text).endswith(",")
-    return pause_ms(earlier, later) < (_PAUSE_MID_SENTENCE_MS if is_mid_sentence else _PAUSE_MS)

@@ -5,21 +5,33 @@ from collections.abc import Callable, Iterable
 import regex
 import wcwidth
 
-TAG = regex.compile(r"</?[A-Za-z][^<>\n]*>|<\d[\d:.]*>|\{[^{}\n]*\}")
+# Words in brackets are a tag only with a voice, a language or an attribute: not `a <b or c> d`.
+ANGLE_TAG = regex.compile(
+    r"</?[A-Za-z][^\s<>,]*(?:[ ]+/?)?>|<\d[\d:.]*>"
+    r"|<(?:v|lang)(?:\.[^\s<>]*)?[ \t][^<>\n]*>"
+    r"|<[A-Za-z][\w:.-]*(?:[ \t]+[\w:-]+)+[ ]*=[^<>\n]*>"
+)
+TAG = regex.compile(rf"{ANGLE_TAG.pattern}|\{{[^{{}}\n]*\}}")
+# A backtick that touches a word on its outer side is an apostrophe.
+CODE_SPAN = regex.compile(
+    r"(?<![\p{Cased}\d`])(?:``[^`\n][^\n]{0,119}?``|`[^`\n]{1,120}`)(?![\p{Cased}\d`])"
+)
+_OUTSIDE_CODE = rf"{CODE_SPAN.pattern}(*SKIP)(*FAIL)|"
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _CJK_STOPS = "。、，！？：；．"
 _UNSPACED = rf"{_CJK}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _OPENERS = r"\p{Ps}“‘"
 _CLOSERS = r"\p{Pe}\p{Pf}"
-_SPACES = regex.compile(r"[^\S\u00a0\u202f]+")  # A no-break space is part of its word.
-_INNER_NO_BREAK_SPACE = regex.compile(r"(?<=[^\s}>])[\u00a0\u202f]")
+# A no-break space is part of its word.
+_SPACES = regex.compile(_OUTSIDE_CODE + r"[^\S\u00a0\u202f]+")
+_INNER_NO_BREAK_SPACE = regex.compile(_OUTSIDE_CODE + r"(?<=[^\s}>])[\u00a0\u202f]")
 
 _WORD = regex.compile(
     rf"""(?:
         (?:{TAG.pattern}|[{_OPENERS}])*+ (?=[{_UNSPACED}]) \X  # One character is a word here,
         (?:</\w+>|[{_CLOSERS}{_CJK_STOPS}.,!?…ー])*            # with the marks that close it.
-      | (?:{TAG.pattern}|[^ {_UNSPACED}])+
+      | (?:{TAG.pattern}|{CODE_SPAN.pattern}|[^ {_UNSPACED}])+
     )[ ]?""",
     regex.VERBOSE,
 )
@@ -62,7 +74,7 @@ def with_plain_spaces(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """Cuts after spaces and between the characters of unspaced scripts, but never in a tag.
+    """Cuts after spaces and between the characters of unspaced scripts, but not in tags or code.
 
     A word keeps one following space, so joining the words gives the text back.
     """
