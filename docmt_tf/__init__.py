@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
+from docmt_tf.documents.translation import Problem, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.runtime import configure_tensorflow
 
 if TYPE_CHECKING:
     from docmt_tf.translator import Translator
 
-__all__ = ["Document", "Passage", "Translator", "UserError"]
+__all__ = ["Document", "Passage", "Problem", "Translation", "Translator", "UserError"]
 __version__ = "0.1.0"
 
 configure_tensorflow()

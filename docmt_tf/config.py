@@ -107,12 +107,16 @@ class ContextConfig(Options):
         return max(self.source_prev, self.target_prev)
 
     @property
+    def has_window(self) -> bool:
+        return bool(self.sentences_before or self.source_next)
+
+    @property
     def has_memory(self) -> bool:
         return self.context == "memory"
 
     @property
     def is_sentence_level(self) -> bool:
-        return not (self.has_memory or self.sentences_before or self.source_next)
+        return not (self.has_memory or self.has_window)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -143,6 +147,11 @@ class SearchConfig(Options):
     )
     shortlist: bool = option(True, "Restrict the output vocabulary, if the model has a shortlist.")
     decode_batch_size: int = option(64, "Sentences searched together.", least=1)
+    repair: bool = option(
+        True,
+        "Rewrite what models misread, such as capitals, and try a doubtful sentence again. "
+        "--norepair keeps the search's own result, and only reports its problems.",
+    )
 
     def reads_memory(self, context: ContextConfig) -> bool:
         return self.use_context and context.has_memory
@@ -227,8 +236,11 @@ class ModelConfig:
 
     def to_dict(self) -> dict[str, Any]:
         stored = dataclasses.asdict(self)
+        # Without the newer options, older clients can use its export.
         if not self.context.sentence_positions:
-            del stored["context"]["sentence_positions"]  # Older clients can then use its export.
+            del stored["context"]["sentence_positions"]
+        if self.search.repair:
+            del stored["search"]["repair"]
         return stored
 
     @classmethod

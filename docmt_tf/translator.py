@@ -11,9 +11,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import Backend
-from docmt_tf.decoding.pieces import Alternatives, search_documents, translate_documents
+from docmt_tf.decoding.pieces import (
+    Alternatives,
+    check_documents,
+    search_documents,
+    translate_documents,
+)
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
+from docmt_tf.documents.translation import Translation
 from docmt_tf.errors import UserError
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
@@ -91,6 +97,10 @@ class Translator:
     def translate(self, documents: Documents) -> list[list[str]]:
         """One translation for each sentence, in the same shape."""
         return translate_documents(self._backend, documents)
+
+    def translate_checked(self, documents: Documents) -> list[list[Translation]]:
+        """Like `translate`, with the problems that each translation may still have."""
+        return check_documents(self._backend, documents)
 
     def n_best(self, documents: Documents, count: int) -> list[list[Alternatives]]:
         """For each sentence, up to `count` distinct translations with their ranking scores."""

@@ -22,10 +22,6 @@ def bundle(run: RunFolder, destination: RunFolder, strength: float) -> None:
     assert blueprint.base, "Only an adapter can be bundled."
     trained, notes = next(run.sound_checkpoints(skip=OPTIMIZER_PREFIX))
     weights = weakened(trained, blueprint.base.weights, strength)
-    # T5's decoder ends as soon as a distance falls in its last bucket, at about 114 tokens.
-    # A window is often that long, and the training data hardly ever.
-    if (distances := weights.get("decoder.relative.table")) is not None:
-        distances[-1] = distances[-2]
     halved = {name: values.astype(np.float16) for name, values in weights.items()}
     write_weights(destination.best, halved, {"step": notes["step"]})
     vocabulary = widened(blueprint.vocabulary, blueprint.base.weights["source_embedding.table"])

@@ -51,6 +51,13 @@ def _check_modes(command: Command) -> None:
         command.output == "-" or len(writers) < 2,
         f"{' and '.join(writers)} would both write --output={command.output}: run them apart.",
     )
+    if command.warnings_file:
+        require("translate" in command.mode, "--warnings_file needs --mode=translate.")
+        require(not command.n_best, "--warnings_file does not go with --n_best.")
+        require(
+            not command.warnings_file == command.output == "-",
+            "--warnings_file and --output would both write standard output.",
+        )
     if "compare" in command.mode:
         require(len(command.systems) > 1, "--systems needs a baseline and at least one other.")
 
@@ -111,17 +118,31 @@ def _check_files(command: Command, setup: SetupConfig) -> None:
     inputs = _inputs(command, setup)
     for path in inputs:
         require(path == "-" or os.path.exists(path), f"{path}: no such file.")  # noqa: PTH110
-    outputs = [name for name in (command.metrics_file, command.report) if name]
+    outputs = [
+        name for name in (command.metrics_file, command.report, command.warnings_file) if name
+    ]
     if command.output != "-" and not ("translate" in command.mode and Path(command.input).is_dir()):
         outputs.append(command.output)
     for output in outputs:
         check_output(output, [*inputs, *command.systems])
     require(
         len(set(map(real_path, outputs))) == len(outputs),
-        "--output, --metrics_file and --report must be different files.",
+        "--output, --warnings_file, --metrics_file and --report must be different files.",
     )
+    if command.warnings_file and Path(command.input).is_dir():
+        _check_beside_folders(command.warnings_file, command.input, command.output)
     if command.export_dir:
         check_writable_folder(real_path(command.export_dir), command.export_dir)
+
+
+def _check_beside_folders(warnings_file: str, input: str, output: str) -> None:
+    path, folder, mirror = map(real_path, (warnings_file, input, output))
+    has_twin = path.is_relative_to(mirror) and (folder / path.relative_to(mirror)).exists()
+    require(
+        not (path.is_relative_to(folder) or has_twin),
+        f"--warnings_file={warnings_file} must be outside the input folder, and must not take "
+        "the place of a translation.",
+    )
 
 
 def _inputs(command: Command, setup: SetupConfig) -> list[str]:

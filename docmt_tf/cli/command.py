@@ -76,6 +76,9 @@ class Command(Options):
         "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
         "references: one number, or one for each corpus.",
     )
+    warnings_file: str | None = option(
+        None, "Takes a line of JSON for each doubtful sentence of translate."
+    )
 
     @property
     def model_to_use(self) -> str | None:

@@ -67,9 +67,17 @@ class Modes:
     def translate(self) -> None:
         command = self._command
         language = self._settings_for(self._translator).get("source_language")
-        options = FileOptions(command.input_format, command.encoding, language, command.line_width)
+        options = FileOptions(
+            command.input_format,
+            command.encoding,
+            language,
+            command.line_width,
+            command.warnings_file,
+        )
         if command.n_best is None:
-            translate_files(command.input, command.output, self._translator.translate, options)
+            translate_files(
+                command.input, command.output, self._translator.translate_checked, options
+            )
             return
         found = self._translator.n_best(
             read_layout(command.input, options).documents, command.n_best

@@ -2,6 +2,8 @@
 
 import tensorflow as tf
 
+_CUT = "\x06"  # Normalised text holds no control characters.
+
 
 def split(text: tf.Tensor, separator: str) -> tf.RaggedTensor:
     """[N] to [N, (parts)]. Empty parts are kept, so every row has at least one."""
@@ -22,3 +24,32 @@ def select(ragged: tf.RaggedTensor, kept: tf.Tensor) -> tf.RaggedTensor:
     splits = tf.searchsorted(places, tf.cast(ragged.row_splits, tf.int64))
     values = tf.gather(ragged.flat_values, places)
     return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
+
+
+def split_around(text: tf.Tensor, pattern: str) -> tf.RaggedTensor:
+    """Text, match, text, ... A match always has text on both sides, though that may be empty."""
+    return split(tf.strings.regex_replace(text, pattern, rf"{_CUT}\0{_CUT}"), _CUT)
+
+
+def positions(ragged: tf.RaggedTensor) -> tf.Tensor:
+    """The place of each value in its row. The matches of `split_around` have the odd ones."""
+    starts = tf.gather(tf.cast(ragged.row_splits, tf.int32), rows_of(ragged))
+    return tf.range(tf.size(starts)) - starts
+
+
+def join(parts: tf.Tensor, row: tf.Tensor, rows: tf.Tensor, separator: str = "") -> tf.Tensor:
+    return tf.strings.unsorted_segment_join(parts, row, rows, separator)
+
+
+def count(condition: tf.Tensor, row: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+    """For how many values of each row `condition` holds."""
+    return tf.math.unsorted_segment_sum(tf.cast(condition, tf.int32), row, rows)
+
+
+def where(condition: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """The values of a vector for which `condition` holds."""
+    return tf.gather_nd(values, tf.where(condition))
+
+
+def ascending(values: tf.Tensor) -> tf.Tensor:
+    return -tf.math.top_k(-values, tf.size(values)).values

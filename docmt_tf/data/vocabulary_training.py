@@ -1,12 +1,14 @@
-"""Learns a vocabulary, or a shortlist, from text."""
+"""Learns a vocabulary, a shortlist or missing letters from text."""
 
 import io
 import itertools
 import random
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+import regex
 import sentencepiece
 import tensorflow as tf
 from sentencepiece import sentencepiece_model_pb2
@@ -18,6 +20,7 @@ from docmt_tf.errors import UserError
 _SAMPLE_SIZE = 200_000
 _CHUNK_SIZE = 2000
 _CONTROL_PIECES = 4
+_LETTER_OR_MARK = regex.compile(r"[\p{L}\p{M}]|(?!\p{ASCII})\p{P}")
 # Text is normalised already, and NFKC would turn m² into m2. One harmless rule is needed all
 # the same, because a model without any writes a log line whenever TensorFlow loads it.
 _NORMALIZATION_RULES = Path(__file__).with_name("tab_to_space.tsv")
@@ -61,6 +64,19 @@ def learn_shortlist(vocabulary: Vocabulary, target_sentences: Iterable[str]) -> 
     seen = count_pieces(vocabulary, target_sentences) > 0
     single = np.array([len(piece.lstrip(WORD_START)) <= 1 for piece in vocabulary.pieces])
     return vocabulary.with_shortlist(np.flatnonzero(seen | single).tolist())
+
+
+def missing_letters(vocabulary: Vocabulary, target_sentences: Iterable[str]) -> str:
+    """The letters and marks of the text that the vocabulary cannot write."""
+    seen: set[str] = set()
+    for sentence in target_sentences:
+        seen.update(unicodedata.normalize("NFC", sentence))
+    # ASCII signs such as { and < belong to markup, which passes around the model.
+    letters = [c for c in sorted(seen) if _LETTER_OR_MARK.match(c)]
+    tokens = vocabulary.target.ragged(tf.constant(letters, tf.string)).to_list()
+    return "".join(
+        c for c, ids in zip(letters, tokens, strict=True) if vocabulary.unknown_id in ids
+    )
 
 
 def _sample(sentences: Iterable[str]) -> list[str]:

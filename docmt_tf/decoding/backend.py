@@ -1,7 +1,7 @@
 """What a live model, an export and a server have in common. No TensorFlow is needed here."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from docmt_tf.config import ModelConfig
 
@@ -19,6 +19,15 @@ class Reply(NamedTuple):
     fallbacks: int = 0  # Only a live model counts them.
     # For each line: translations and their ranking scores, best first.
     alternatives: Sequence[Sequence[tuple[str, float]]] = ()
+    problems: str | None = None  # A line for each line; None from an export that does not check.
+
+
+def replies_of(outputs: Mapping[str, Sequence[Any]]) -> list[Reply]:
+    """From the outputs of a signature, by name."""
+    texts = outputs["translations"]
+    problems = outputs.get("problems", [None] * len(texts))
+    rows = zip(texts, outputs["scores"], outputs["status"], problems, strict=True)
+    return [Reply(text, score, status, problems=names) for text, score, status, names in rows]
 
 
 class Backend(Protocol):

@@ -130,6 +130,18 @@ class BeamSearch:
         kept = take(searches._replace(state=DecoderState((), ())), rows)
         return kept._replace(state=self._model.keep(searches.state, rows))
 
+    def cut_short(self, searches: Searches, condition: tf.Tensor) -> Searches:
+        """Where `condition` [B] holds, the best beam ends at the next step, and no other does."""
+        beams, is_dropped = searches.beams, condition[:, None] & (tf.range(self._beam_size) > 0)
+        beams = beams._replace(
+            last=padded.keep(beams.last, ~is_dropped),
+            # Loops are likely, and would push out the sound translations that have ended.
+            total=tf.where(is_dropped, IMPOSSIBLE, beams.total)
+            - tf.cast(tf.where(condition, searches.steps, 0), tf.float32)[:, None],
+        )
+        limits = tf.where(condition, searches.steps + 1, searches.limits)
+        return searches._replace(beams=beams, limits=limits)
+
     def _choose(self, output: DecoderOutput, searches: Searches) -> Searches:
         """Extends the beams by one token, and retires what has ended."""
         steps = searches.steps + 1

@@ -9,16 +9,19 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
-from docmt_tf.data.nests import any_sizes, join, put, take
-from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.data.nests import any_sizes, choose, join, put, take
+from docmt_tf.data.windows import Sentences, build_windows
 from docmt_tf.decoding.batching import capacity
 from docmt_tf.decoding.beam_search import BeamSearch, Hypotheses, Searches
+from docmt_tf.decoding.review import Review
 from docmt_tf.decoding.schedule import NEVER, Schedule, all_at_once, in_blocks
 from docmt_tf.layers.document_memory import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
 # Refilling copies the batch's caches, and a finished sentence's successor waits for it.
 _STEPS_BETWEEN_REFILLS = 6
+# A translation without context must outrank a doubtful one by this, which takes fewer problems.
+_WORTH_OF_CONTEXT = 1.0
 
 
 class Decoded(NamedTuple):
@@ -33,6 +36,8 @@ class _Table(NamedTuple):
     turn: tf.Tensor  # Indexed by document instead: how many of its sentences are done.
     targets: tf.Tensor
     decoded: Decoded
+    alone: tf.Tensor  # It is to be translated without context.
+    doubtful: tf.Tensor  # Its target is never shown to another sentence.
 
 
 class _Batch(NamedTuple):
@@ -49,25 +54,36 @@ class DecodingPass:
         self._context = model.config.context
         self._alternatives = alternatives
         self._reach = reach
+        self._has_window = bool(reach) and self._context.has_window
         has_target_context = bool(min(self._context.target_prev, reach))
         self._generates = has_target_context and config.target_context == "generate"
         self._forces = has_target_context and not self._generates
 
     def __call__(
-        self, sentences: Sentences, wanted: tf.Tensor, block: tf.Tensor, memory: Memory | None
+        self,
+        sentences: Sentences,
+        wanted: tf.Tensor,
+        block: tf.Tensor,
+        memory: Memory | None,
+        review: Review | None = None,
     ) -> Decoded:
-        """Translates each wanted sentence once, against a memory that stays as it is."""
+        """Translates each wanted sentence, against a memory that stays as it is.
+
+        With a `review`, loops are ended, hypotheses without problems go first, and a sentence
+        that has none of those is tried again alone.
+        """
         if self._forces:
             schedule = in_blocks(sentences, wanted, block, self._context)
         else:
             schedule = all_at_once(sentences, wanted)
         search = BeamSearch(self._model, self._config)
-        nothing = self.nothing(schedule.sentences)
+        table, places = self._first_table(schedule, review), schedule.sentences.place
         start, empty = _traced(
             functools.partial(self._start, search, schedule.sentences, memory),
             schedule.results,
-            schedule.sentences.target,
-            nothing.fell_back,
+            table.targets,
+            table.alone,
+            table.doubtful,
         )
         order, costs = self._priorities(schedule)
 
@@ -78,20 +94,27 @@ class DecodingPass:
             table = table._replace(waiting=put(table.waiting, rows, tf.zeros_like(rows, tf.bool)))
             rows, searches = tf.cond(
                 tf.size(rows) > 0,
-                lambda: join(batch, start(rows, table.targets, table.decoded.fell_back)),
+                lambda: join(batch, start(rows, table.targets, table.alone, table.doubtful)),
                 lambda: batch,
             )
             searches = search.advance(searches, _STEPS_BETWEEN_REFILLS)
+            if review:
+                best = searches.beams.tokens[:, 0]
+                loops = review.has_begun_to_loop(tf.gather(places, rows), best)
+                searches = search.cut_short(searches, loops)
             ended, going = padded.indices(~searches.going), padded.indices(searches.going)
-            table = self._record(table, schedule, *take((rows, searches.finished), ended))
+            results = take((rows, searches.finished), ended)
+            table = tf.cond(
+                tf.size(ended) > 0,
+                functools.partial(self._record, table, schedule, review, *results),
+                functools.partial(tf.nest.map_structure, tf.identity, table),
+            )
             return table, _Batch(tf.gather(rows, going), search.keep(searches, going))
 
         def has_work(table: _Table, batch: _Batch) -> tf.Tensor:
             return tf.reduce_any(table.waiting) | (tf.size(batch.rows) > 0)
 
-        documents = padded.longest(schedule.sentences.document) + 1
-        turn = tf.zeros([documents], tf.int32)
-        loop = _Table(schedule.turn != NEVER, turn, schedule.sentences.target, nothing), empty
+        loop = table, empty
         table, _ = tf.while_loop(has_work, work, loop, any_sizes(loop))
         return take(table.decoded, schedule.results)
 
@@ -101,13 +124,22 @@ class DecodingPass:
         hypotheses = Hypotheses.empty(rows, self._alternatives, self._longest(sentences), width)
         return Decoded(hypotheses, tf.zeros([rows], tf.bool))
 
+    def _first_table(self, schedule: Schedule, review: Review | None) -> _Table:
+        sentences, nothing = schedule.sentences, self.nothing(schedule.sentences)
+        alone = doubtful = nothing.fell_back
+        if review:
+            alone, doubtful = take((review.goes_alone, review.is_unfit), sentences.place)
+        turn = tf.zeros([padded.longest(sentences.document) + 1], tf.int32)
+        return _Table(schedule.turn != NEVER, turn, sentences.target, nothing, alone, doubtful)
+
     def _priorities(self, schedule: Schedule) -> tuple[tf.Tensor, tf.Tensor]:
         """The order of admission, and each window's tokens.
 
         Early turns go first, since others wait for them; then short sentences, since a long
         one that came early would pad the caches of all that pass while it runs.
         """
-        window = self._windows(schedule.sentences, tf.range(tf.size(schedule.turn)), self._reach)
+        rows = tf.range(tf.size(schedule.turn))
+        window = build_windows(schedule.sentences, rows, self._context, self._reach, self._reach)
         place = schedule.turn * tf.shape(window.source)[1] + padded.lengths(window.source)
         return tf.argsort(place, stable=True), window.source_lengths()
 
@@ -123,12 +155,19 @@ class DecodingPass:
         memory: Memory | None,
         rows: tf.Tensor,
         targets: tf.Tensor,
-        fell_back: tf.Tensor,
+        alone: tf.Tensor,
+        doubtful: tf.Tensor,
     ) -> _Batch:
-        alone = tf.gather(fell_back, rows)
+        alone = tf.gather(alone, rows)
         generating = ~alone & self._generates
-        reach = tf.where(alone, 0, self._reach)
-        window = self._windows(sentences._replace(target=targets), rows, reach)
+        before = after = tf.where(alone, 0, self._reach)
+        # The window begins after a doubtful translation, as it would at a document's start.
+        for distance in range(1, 1 + self._context.target_prev * self._forces):
+            is_doubtful = tf.gather(doubtful, tf.maximum(rows - distance, 0))
+            before = tf.where(is_doubtful, tf.minimum(before, distance - 1), before)
+        window = build_windows(
+            sentences._replace(target=targets), rows, self._context, before, after
+        )
         prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
         if self._generates:
             prefix = padded.keep(prefix, alone[:, None] | (tf.range(tf.shape(prefix)[1]) == 0))
@@ -138,24 +177,39 @@ class DecodingPass:
         return _Batch(rows, search.start(window, memory, prefix, limits, generating, length))
 
     def _record(
-        self, table: _Table, schedule: Schedule, rows: tf.Tensor, found: Hypotheses
+        self,
+        table: _Table,
+        schedule: Schedule,
+        review: Review | None,
+        rows: tf.Tensor,
+        found: Hypotheses,
     ) -> _Table:
-        """A generated window with the wrong number of BREAKs waits to be redone alone."""
+        """A doubtful sentence, or a window with the wrong number of BREAKs, is redone alone."""
+        was_alone, before = take((table.alone, table.decoded), rows)
+        malformed = doubtful = tf.zeros_like(was_alone)
+        if self._generates:
+            breaks = tf.where(was_alone, 0, self._context.target_prev)[:, None]
+            found, malformed = self._last_sentences(found, breaks)
+            found = found._replace(rank=tf.where(malformed[:, None], -np.inf, found.rank))
+        if review:
+            found, doubtful = review.reranked(tf.gather(schedule.sentences.place, rows), found)
         places = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
         found = Hypotheses(*(tf.gather(part, places, axis=1) for part in found))
-        fell_back = tf.gather(table.decoded.fell_back, rows)
-        if self._generates:
-            breaks = tf.where(fell_back, 0, self._context.target_prev)[:, None]
-            found, malformed = self._last_sentences(found, breaks)
-            table = table._replace(waiting=put(table.waiting, rows, malformed))
-            fell_back |= malformed
+        loses = found.rank[:, 0] - _WORTH_OF_CONTEXT < before.hypotheses.rank[:, 0]
+        found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
+
+        again = malformed | (doubtful & ~was_alone & self._has_window)
         if self._forces:
             documents = tf.gather(schedule.sentences.document, rows)
+            turn = tf.gather(schedule.turn, rows) + tf.cast(~again, tf.int32)
             table = table._replace(
-                turn=put(table.turn, documents, tf.gather(schedule.turn, rows) + 1),
+                turn=put(table.turn, documents, turn),
                 targets=self._with_targets(table.targets, rows, found),
             )
-        return table._replace(decoded=put(table.decoded, rows, Decoded(found, fell_back)))
+        decoded = Decoded(found, before.fell_back | malformed)
+        old = table.waiting, table.decoded, table.alone, table.doubtful
+        waiting, decoded, alone, doubtful = put(old, rows, (again, decoded, again, doubtful))
+        return table._replace(waiting=waiting, decoded=decoded, alone=alone, doubtful=doubtful)
 
     def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
         """The current sentences' translations, and whether each best one was malformed."""
@@ -170,9 +224,6 @@ class DecodingPass:
         new = self._model.vocabulary.retokenize(found.tokens[:, 0])
         targets = padded.widen(targets, tf.maximum(tf.shape(new)[1], 1))  # `put` needs a column.
         return put(targets, rows, padded.widen(new, tf.shape(targets)[1]))
-
-    def _windows(self, sentences: Sentences, rows: tf.Tensor, reach: tf.Tensor | int) -> Window:
-        return build_windows(sentences, rows, self._context, reach, reach)
 
     def _longest(self, sentences: Sentences) -> tf.Tensor:
         slots = 1 + self._context.target_prev * self._generates

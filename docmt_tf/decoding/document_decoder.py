@@ -9,6 +9,7 @@ from docmt_tf.data.windows import Sentences
 from docmt_tf.decoding.batching import map_in_batches
 from docmt_tf.decoding.beam_search import Hypotheses
 from docmt_tf.decoding.decoding_pass import Decoded, DecodingPass
+from docmt_tf.decoding.review import Review
 from docmt_tf.layers.document_memory import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -29,6 +30,7 @@ class DocumentDecoder:
         self._model = model
         self._config = config
         self._context = model.config.context
+        self.alternatives = alternatives
         self._one_pass = DecodingPass(model, config, alternatives, context_reach(config))
 
     def remember(self, sentences: Sentences) -> Memory | None:
@@ -45,7 +47,13 @@ class DocumentDecoder:
             self._config.decode_batch_size,
         )
 
-    def __call__(self, sentences: Sentences, wanted: tf.Tensor, block: tf.Tensor) -> Decoded:
+    def __call__(
+        self,
+        sentences: Sentences,
+        wanted: tf.Tensor,
+        block: tf.Tensor,
+        review: Review | None = None,
+    ) -> Decoded:
         """Translates the `wanted` sentences; the others keep their target as context.
 
         With a target memory this is block coordinate descent: each pass reads the one before,
@@ -53,11 +61,11 @@ class DocumentDecoder:
         """
         memory = self.remember(sentences)
         if memory is None or not self._model.revises:
-            return self._one_pass(sentences, wanted, block, memory)
+            return self._one_pass(sentences, wanted, block, memory, review)
 
         def revise(passes: tf.Tensor, unsettled: tf.Tensor, before: Decoded) -> tuple:
             cells = tf.ensure_shape(before.hypotheses.state[:, 0], memory.target.shape)
-            revised = self._one_pass(sentences, unsettled, block, memory.with_drafts(cells))
+            revised = self._one_pass(sentences, unsettled, block, memory.with_drafts(cells), review)
             rows = padded.indices(unsettled)
             after = put(before, rows, take(revised, rows))
             changed = after.hypotheses.tokens[:, 0] != before.hypotheses.tokens[:, 0]

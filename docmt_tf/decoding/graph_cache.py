@@ -16,13 +16,14 @@ from google.protobuf.message import DecodeError
 import docmt_tf
 from docmt_tf import atomic
 
-_MOST_GRAPHS = 32  # Of about 2 MB each.
+_MOST_GRAPHS = 32  # Of about 5 MB each.
 _LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
 
 
 def _code_version() -> bytes:
     sources = map(Path.read_bytes, sorted(Path(docmt_tf.__file__).parent.rglob("*.py")))
-    others = map(importlib.metadata.version, ("keras", "keras-nlp", "sentencepiece"))
+    libraries = "keras", "keras-nlp", "sentencepiece", "unicode-rbnf", "wordfreq"
+    others = map(importlib.metadata.version, libraries)
     versions = repr([tf.__version__, tf_text.__version__, *others]).encode()
     return hashlib.sha256(b"".join(sources) + versions).digest()
 

@@ -4,43 +4,61 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.data import ragged
-from docmt_tf.data.vocabulary import Vocabulary, normalize
+from docmt_tf.data import padded, ragged
+from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.decoding.limits import MAX_SENTENCE_TOKENS
-from docmt_tf.decoding.protection import Protected, protect, restore
+from docmt_tf.decoding.protection import Protected, normalize_outside_code, protect, restore
 
 # Up to the end of a sentence if there is one in reach, else up to a space, else anywhere.
 _PIECE = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
+_NAME = r"\p{Lu}[\pL\pM'’.-]*"
+_LABEL = rf"^((?:\[?[0-9][0-9:]*\]? )?{_NAME}(?: {_NAME}| [0-9]+){{0,2}} ?:) (.*\pL)"
 
 
 class Lines(NamedTuple):
-    """N lines as M sentences. Every line, even an empty one, gives at least one."""
+    """N lines as M sentences. Every line, even an empty one, gives at least one.
+
+    Speakers' labels, if they are set apart, are sentences too, and come before all others.
+    """
 
     raw: tf.Tensor  # [N]
     protected: Protected
     has_words: tf.Tensor  # [N]
     sentences: tf.Tensor  # [M]
     line: tf.Tensor  # [M]
+    label_count: tf.Tensor | int = 0
 
     @classmethod
-    def prepare(cls, raw: tf.Tensor, vocabulary: Vocabulary) -> "Lines":
-        protected = protect(normalize(raw), vocabulary.source.characters)
-        text = protected.text
+    def prepare(cls, raw: tf.Tensor, vocabulary: Vocabulary, labels_apart: bool = False) -> "Lines":
+        protected = protect(normalize_outside_code(raw), vocabulary.source.characters)
+        text = without_label(protected.text) if labels_apart else protected.text
+        labelled = padded.indices(text != protected.text)
+        labels = tf.strings.regex_replace(tf.gather(protected.text, labelled), f"{_LABEL}.*", r"\1")
         is_long = vocabulary.source.ragged(text).row_lengths() > MAX_SENTENCE_TOKENS
         cut = tf.strings.regex_replace(tf.where(is_long, text, ""), _PIECE, "\\0\n")
         pieces = ragged.split(tf.where(is_long, tf.strings.strip(cut), text), "\n")
-        sentences = tf.strings.strip(pieces.flat_values)
-        return cls(raw, protected, protected.has_words(), sentences, ragged.rows_of(pieces))
+        sentences = tf.concat([labels, tf.strings.strip(pieces.flat_values)], 0)
+        line = tf.concat([labelled, ragged.rows_of(pieces)], 0)
+        return cls(raw, protected, protected.has_words(), sentences, line, tf.size(labels))
+
+    @property
+    def is_label(self) -> tf.Tensor:
+        return tf.range(tf.size(self.line)) < self.label_count
 
     def sum(self, values: tf.Tensor) -> tf.Tensor:
         """[M, ...] to [N, ...]."""
         return tf.math.unsorted_segment_sum(values, self.line, tf.size(self.raw))
 
     def piece_counts(self) -> tf.Tensor:
-        return self.sum(tf.ones_like(self.line))
+        return self.sum(tf.cast(~self.is_label, tf.int32))
 
     def finish(self, translations: tf.Tensor) -> tf.Tensor:
         """[M] to [N]. A line comes back as it was if it has no words, or none were written."""
-        joined = tf.strings.unsorted_segment_join(translations, self.line, tf.size(self.raw), " ")
+        joined = ragged.join(translations, self.line, tf.size(self.raw), " ")
         restored = restore(joined, self.protected)
         return tf.where(self.has_words & (restored != ""), restored, tf.strings.strip(self.raw))
+
+
+def without_label(lines: tf.Tensor) -> tf.Tensor:
+    """What follows a label such as "Agent:" or "[10:02] Dr. Ann Lee:"."""
+    return tf.strings.regex_replace(lines, _LABEL, r"\2")

@@ -46,12 +46,13 @@ class LiveBackend:
 
     def __call__(self, documents: Sequence[str]) -> list[Reply]:
         result = self._translate(tf.constant(documents, tf.string))
-        texts, scores, status, fallbacks, alternatives, ranks, counts = (
+        texts, scores, status, fallbacks, alternatives, ranks, counts, problems = (
             part.numpy().tolist() for part in result
         )
         lines = map(_distinct, alternatives, ranks)
         per_document = [list(itertools.islice(lines, count)) for count in counts]
-        return list(map(Reply, map(bytes.decode, texts), scores, status, fallbacks, per_document))
+        texts, problems = ([text.decode() for text in part] for part in (texts, problems))
+        return list(map(Reply, texts, scores, status, fallbacks, per_document, problems))
 
 
 def _distinct(texts: list[bytes], ranks: list[float]) -> list[tuple[str, float]]:

@@ -1,5 +1,7 @@
 """Sends documents of any length to a backend, in pieces that give the same text as the whole."""
 
+import collections
+import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +11,7 @@ from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import Backend, Reply, in_calls
 from docmt_tf.decoding.limits import Status
+from docmt_tf.documents.translation import Translation
 from docmt_tf.errors import UserError
 from docmt_tf.progress import progress_bar
 
@@ -29,19 +32,38 @@ class _Piece(NamedTuple):
     kept: slice  # The lines around it are only context.
 
 
+class _Found(NamedTuple):
+    alternatives: Alternatives
+    problems: tuple[str, ...] = ()
+
+
 def translate_documents(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[str]]:
-    return [[found[0][0] for found in lines] for lines in search_documents(backend, documents)]
+    return [[text for text, _ in lines] for lines in check_documents(backend, documents)]
+
+
+def check_documents(
+    backend: Backend, documents: Sequence[Sequence[str]]
+) -> list[list[Translation]]:
+    return [
+        [Translation(found.alternatives[0][0], found.problems) for found in lines]
+        for lines in _search(backend, documents)
+    ]
 
 
 def search_documents(
     backend: Backend, documents: Sequence[Sequence[str]]
 ) -> list[list[Alternatives]]:
     """For each sentence, its translations and their ranking scores. Blank stays blank."""
+    return [[found.alternatives for found in lines] for lines in _search(backend, documents)]
+
+
+def _search(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[_Found]]:
     filled = [_filled_lines(number, document) for number, document in enumerate(documents, 1)]
     pieces = [piece for lines in filled for piece in _cut(lines, backend)]
     found = iter(_run(backend, pieces))
+    blank = _Found([("", 0.0)])
     return [
-        [[("", 0.0)] if _BLANK.fullmatch(sentence) else next(found) for sentence in document]
+        [blank if _BLANK.fullmatch(sentence) else next(found) for sentence in document]
         for document in documents
     ]
 
@@ -100,8 +122,9 @@ def _load(lines: Iterable[str]) -> float:
     return sum(max(len(line.encode()) / _TYPICAL_SENTENCE_BYTES, 1) for line in lines)
 
 
-def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[Alternatives]:
-    found: list[Alternatives] = []
+def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[_Found]:
+    found: list[_Found] = []
+    is_checked = True
     status = fallbacks = 0
     total = sum(len(piece.lines[piece.kept]) for piece in pieces)
     with progress_bar(total, "Translating", "sentence") as bar:
@@ -110,6 +133,7 @@ def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[Alternatives]:
             for piece, reply in zip(call, replies, strict=True):
                 found += _lines(piece, reply)
                 status, fallbacks = status | reply.status, fallbacks + reply.fallbacks
+                is_checked &= reply.problems is not None
             bar.update(len(found) - bar.n)
     if status & Status.SPLIT:
         _log.warning(
@@ -121,10 +145,21 @@ def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[Alternatives]:
             "sentences were translated alone.",
             fallbacks,
         )
+    if not is_checked:
+        _log.warning("This export does not check its translations. Export the model again.")
+    _report_problems(found)
     return found
 
 
-def _lines(piece: _Piece, reply: Reply) -> Sequence[Alternatives]:
+def _report_problems(found: Sequence[_Found]) -> None:
+    doubtful = [sentence.problems for sentence in found if sentence.problems]
+    kinds = collections.Counter(itertools.chain(*doubtful)).most_common()
+    if doubtful:
+        counts = ", ".join(f"{kind}: {count:,}" for kind, count in kinds)
+        _log.warning("%d of %d translations are doubtful (%s).", len(doubtful), len(found), counts)
+
+
+def _lines(piece: _Piece, reply: Reply) -> Sequence[_Found]:
     if reply.status & Status.TOO_LARGE:
         raise UserError(
             f"A document that must be translated whole is over {limits.MAX_DOCUMENT_BYTES:,} "
@@ -133,4 +168,8 @@ def _lines(piece: _Piece, reply: Reply) -> Sequence[Alternatives]:
     lines = reply.alternatives or [[(line, 0.0)] for line in reply.translation.split("\n")]
     if len(lines) != len(piece.lines):
         raise UserError(f"{len(piece.lines)} lines were sent, but {len(lines)} came back.")
-    return lines[piece.kept]
+    problems = [""] * len(lines) if reply.problems is None else reply.problems.split("\n")
+    if len(problems) != len(lines):
+        raise UserError(f"{len(lines)} lines came back, but problems for {len(problems)}.")
+    kinds = (tuple(filter(None, names.split(","))) for names in problems)
+    return list(map(_Found, lines, kinds))[piece.kept]

@@ -1,7 +1,6 @@
 """Hides from the model the spans that must come through unchanged, and puts them back.
 
-Each span becomes a numbered stand-in that looks like a product name, which translation models
-copy. A stand-in that the model drops loses its place but not its text.
+Each span becomes a numbered stand-in. One that the model drops loses its place but not its text.
 """
 
 from typing import NamedTuple
@@ -10,37 +9,25 @@ import tensorflow as tf
 
 from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import normalize
+from docmt_tf.decoding import verbatim
+from docmt_tf.decoding.markup import Markup
+from docmt_tf.decoding.punctuation import plain_forms
+from docmt_tf.decoding.verbatim import DECORATION, MARK, STAND_IN
 
-_MARK = "XQ"
-_STAND_IN = _MARK + r"[0-9]{1,6}"
 # Normalised text holds no control characters, so these are free to serve as flags.
 _GLUE = "\x01"  # Beside a span that touched a word.
 _LETTER = "\x02"  # Before a letter that the vocabulary lacks.
 _SIGN = "\x03"  # Before any other such character.
 _OPEN, _CLOSE = "\x04", "\x05"  # Around a URL, a placeholder, a tag or an emoji.
-_CUT = "\x06"
+# Noncharacters, which normalising leaves alone.
+_SPACES_IN_CODE = {" ": "\ufdd0", "\t": "\ufdd1"}
 
 _ALPHABETIC = r"A-Za-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{58F}\x{1E00}-\x{1FFF}"
-_TAG = r"</?[A-Za-z0-9][^<>]*>|\{\\[^{}]*\}"
-_EMOJI = r"[\x{2600}-\x{27BF}\x{2B00}-\x{2BFF}\x{1F000}-\x{1FAFF}\x{200D}\x{FE0F}]"
-_DECORATION = rf"(?:{_TAG}|{_EMOJI})"
-_KINDS = (
-    r"""(?i:https?://|ftp://|www\.)[^ <>]*[^ <>.,;:!?)\]"'”’]""",
-    r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
-    r"\$?\{\{[^{}]*\}\}|\$?\{[^{}]*\}",
-    r"%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*(?:\.[0-9]+)?l{0,2}(?:[sdifux]\b|@)",
-    r"&#?\w{2,8};",
-    r"`[^`]+`",
-    _DECORATION,
-    _STAND_IN,
-)
-_VERBATIM = "|".join(_KINDS)
-# A word with an unknown letter is most likely a name, and is kept whole.
-_UNKNOWN = rf"[{_ALPHABETIC}]*{_LETTER}.(?:[{_ALPHABETIC}]|{_LETTER}.)*|{_SIGN}."
+_VERBATIM = rf"""(^|[ ("“‘'])({verbatim.AT_WORD_START})|({verbatim.ANYWHERE})"""
+# A word with an unknown letter is most likely a name, and is kept whole, with its non-joiners.
+_UNKNOWN = rf"[{_ALPHABETIC}]*{_LETTER}.(?:[{_ALPHABETIC}\x{{200C}}]|{_LETTER}.)*|{_SIGN}."
 _ONE_SPAN = f"(?:{_OPEN}[^{_CLOSE}]*{_CLOSE}|{_UNKNOWN})"
 _SPAN = f"{_ONE_SPAN}(?: ?{_ONE_SPAN})*"
-# Used where the vocabulary lacks the typographic form, which would cut words like "don’t".
-_PLAIN_FORMS = {"’": "'", "…": "..."}
 
 
 class Protected(NamedTuple):
@@ -50,20 +37,34 @@ class Protected(NamedTuple):
     closing: tf.Tensor  # [N]
 
     def has_words(self) -> tf.Tensor:
-        without_stand_ins = tf.strings.regex_replace(self.text, _STAND_IN, "")
+        without_stand_ins = tf.strings.regex_replace(self.text, STAND_IN, "")
         return tf.strings.regex_full_match(without_stand_ins, r"\P{L}*\p{L}.*")
+
+    def span_of(self, stand_ins: tf.Tensor, line: tf.Tensor) -> tf.Tensor:
+        """Indices into all spans; -1 for other text, and for a number that `line` lacks."""
+        is_stand_in = tf.strings.regex_full_match(stand_ins, STAND_IN)
+        digits = tf.strings.substr(tf.where(is_stand_in, stand_ins, MARK + "0"), len(MARK), -1)
+        number = tf.strings.to_number(digits, tf.int32)
+        is_valid = (number > 0) & (number <= tf.gather(self.spans.row_lengths(), line))
+        return tf.where(is_valid, tf.gather(self.spans.row_starts(), line) + number - 1, -1)
+
+
+def normalize_outside_code(lines: tf.Tensor) -> tf.Tensor:
+    """Like `normalize`, but `restore` gives the white space in `code` back as it was."""
+    tokens = ragged.split_around(tf.strings.regex_replace(lines, "\x06", " "), verbatim.CODE)
+    text = hidden = tokens.flat_values
+    for space, substitute in _SPACES_IN_CODE.items():
+        hidden = tf.strings.regex_replace(hidden, space, substitute)
+    text = tf.where(ragged.positions(tokens) % 2 == 1, hidden, text)
+    return normalize(ragged.join(text, ragged.rows_of(tokens), tf.size(lines)))
 
 
 def protect(lines: tf.Tensor, known: frozenset[str]) -> Protected:
     """`lines` are normalised; `known` has the characters that the model can read."""
     opening, lines, closing = _peel(lines)
-    for typographic, plain in _PLAIN_FORMS.items():
-        if typographic not in known and plain[0] in known:
-            lines = tf.strings.regex_replace(
-                lines, rf"([{_ALPHABETIC}]){typographic}", rf"\1{plain}"
-            )
-    lines = _flag_unknown(tf.strings.regex_replace(lines, _VERBATIM, rf"{_OPEN}\0{_CLOSE}"), known)
-    tokens = _split_around(lines, _SPAN)
+    lines = tf.strings.regex_replace(lines, rf"([{_ALPHABETIC}])`([{_ALPHABETIC}])", r"\1'\2")
+    lines = tf.strings.regex_replace(lines, _VERBATIM, rf"\1{_OPEN}\2\3{_CLOSE}")
+    tokens = ragged.split_around(_flag_unknown(lines, known), _SPAN)
     text = tf.strings.regex_replace(tokens.flat_values, f"[{_LETTER}-{_CLOSE}]", "")
     line, is_span = ragged.rows_of(tokens), text != tokens.flat_values
 
@@ -74,9 +75,9 @@ def protect(lines: tf.Tensor, known: frozenset[str]) -> Protected:
     glued = tf.where(left, _GLUE, "") + text + tf.where(right, _GLUE, "")
     spans = ragged.select(tokens.with_flat_values(glued), is_span)
     number = tf.cumsum(tf.cast(is_span, tf.int32)) - tf.gather(spans.row_starts(), line)
-    stand_ins = tf.where(left, " ", "") + _MARK + tf.as_string(number) + tf.where(right, " ", "")
-    masked = _join(tf.where(is_span, stand_ins, text), line, tf.size(lines))
-    return Protected(masked, spans, opening, closing)
+    stand_ins = tf.where(left, " ", "") + MARK + tf.as_string(number) + tf.where(right, " ", "")
+    masked = ragged.join(tf.where(is_span, stand_ins, text), line, tf.size(lines))
+    return Protected(normalize(masked), spans, opening, closing)
 
 
 def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
@@ -85,56 +86,77 @@ def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
     A dropped one goes in front of the next that was kept, or to the end, so tags stay in order.
     """
     spans, lines = protected.spans, tf.size(translations)
-    tokens = _split_around(translations, _STAND_IN)
+    tokens = ragged.split_around(translations, STAND_IN)
     text, line = tokens.flat_values, ragged.rows_of(tokens)
-    is_stand_in = tf.strings.regex_full_match(text, _STAND_IN)
-    digits = tf.strings.substr(tf.where(is_stand_in, text, _MARK + "0"), len(_MARK), -1)
-    number = tf.strings.to_number(digits, tf.int32)
-    is_valid = (number > 0) & (number <= tf.gather(spans.row_lengths(), line))
-    span = tf.where(is_valid, tf.gather(spans.row_starts(), line) + number - 1, -1)
-
-    position = tf.range(tf.size(text))
-    first_use = tf.math.unsorted_segment_min(position, span, tf.size(spans.flat_values))
-    kept = tf.cast(first_use < tf.size(text), tf.int32)
+    place = _places(protected.span_of(text, line), tf.size(text), spans, lines)
+    is_kept = place < tf.size(text)
     # One group for each kept span, with the dropped ones before it, and one for each line's end.
-    kept_before = tf.concat([[0], tf.cumsum(kept)], 0)
+    kept_before = tf.concat([[0], tf.cumsum(tf.cast(is_kept, tf.int32))], 0)
     group = kept_before[:-1] + ragged.rows_of(spans)
-    groups = _join(spans.flat_values, group, kept_before[-1] + lines, " ")
+    groups = ragged.join(spans.flat_values, group, kept_before[-1] + lines, " ")
     tails = tf.gather(groups, tf.gather(kept_before, spans.row_limits()) + tf.range(lines))
 
-    used = first_use[first_use < tf.size(text)]
     text = tf.tensor_scatter_nd_update(
-        tf.where(is_stand_in, "", text), used[:, None], tf.gather(groups, group[kept > 0])
+        tf.where(ragged.positions(tokens) % 2 == 1, "", text),
+        ragged.where(is_kept, place)[:, None],
+        tf.gather(groups, ragged.where(is_kept, group)),
     )
-    restored = _join(text, line, lines) + " " + tails
-    restored = normalize(tf.strings.regex_replace(restored, f" *{_GLUE}[ {_GLUE}]*", ""))
-    return protected.opening + restored + protected.closing
+    restored = ragged.join(text, line, lines) + " " + tails
+    restored = tf.strings.regex_replace(restored, f" *{_GLUE}[ {_GLUE}]*", "")
+    # A model takes the number of an ICU branch for the start of a compound.
+    restored = normalize(tf.strings.regex_replace(restored, r"\{#-", "{# "))
+    restored = protected.opening + restored + protected.closing
+    for space, substitute in _SPACES_IN_CODE.items():
+        restored = tf.strings.regex_replace(restored, substitute, space)
+    return restored
 
 
-def _split_around(lines: tf.Tensor, pattern: str) -> tf.RaggedTensor:
-    """Text, match, text, ... A match always has text on both sides, though that may be empty."""
-    return ragged.split(tf.strings.regex_replace(lines, pattern, rf"{_CUT}\0{_CUT}"), _CUT)
+def _places(
+    span: tf.Tensor, tokens: tf.Tensor, spans: tf.RaggedTensor, lines: tf.Tensor
+) -> tf.Tensor:
+    """The token that each span replaces: the first that names it, or none of the `tokens`.
+
+    Crossed tags take each other's places, in the source's order. Where a tag was dropped all
+    spans do, since it follows the next one that was kept.
+    """
+    markup, line = Markup.of(spans), ragged.rows_of(spans)
+    place = tf.math.unsorted_segment_min(tf.range(tokens), span, tf.size(line))
+    is_kept, is_markup = place < tokens, markup.level >= 0
+    named = tf.gather(span, ragged.ascending(ragged.where(is_kept, place)))
+    is_crossed = markup.is_crossed(named, tf.gather(line, named), lines)
+    lost_a_tag = ragged.count(is_markup & ~is_kept, line, lines) > 0
+    moves = is_kept & ((is_markup & tf.gather(is_crossed, line)) | tf.gather(lost_a_tag, line))
+    in_order = ragged.ascending(ragged.where(moves, place))
+    return tf.tensor_scatter_nd_update(place, tf.where(moves), in_order)
 
 
 def _peel(lines: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    rest = tf.strings.regex_replace(lines, rf"^(?:{_DECORATION} ?)+", "")
-    core = tf.strings.regex_replace(rest, rf"(?: ?{_DECORATION})+$", "")
+    rest = tf.strings.regex_replace(lines, rf"^(?:{DECORATION} ?)+", "")
+    core = tf.strings.regex_replace(rest, rf"(?: ?{DECORATION})+$", "")
     size, rest_size, core_size = map(tf.strings.length, (lines, rest, core))
     opening = tf.strings.substr(lines, tf.zeros_like(size), size - rest_size)
     return opening, core, tf.strings.substr(rest, core_size, rest_size - core_size)
 
 
 def _flag_unknown(lines: tf.Tensor, known: frozenset[str]) -> tf.Tensor:
-    """Puts a flag before each unknown character: a class of them all would swamp RE2."""
+    """Puts a flag before each unknown character: a class of them all would swamp RE2.
+
+    A mark gets its plain form instead, unless it is in a span or belongs to an unknown word.
+    """
     table = tf.constant(sorted(map(ord, known | {" ", _OPEN, _CLOSE})))
     characters = tf.strings.unicode_decode(lines, "UTF-8")
-    points = characters.flat_values
+    points, line = characters.flat_values, ragged.rows_of(characters)
     nearest = tf.gather(table, tf.minimum(tf.searchsorted(table, points), tf.size(table) - 1))
     spelled = tf.strings.unicode_encode(points[:, None], "UTF-8")
-    flag = tf.where(tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]"), _LETTER, _SIGN)
-    flagged = tf.where(nearest == points, "", flag) + spelled
-    return _join(flagged, ragged.rows_of(characters), tf.size(lines))
+    is_letter = tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]")
+    flagged = tf.where(nearest == points, "", tf.where(is_letter, _LETTER, _SIGN)) + spelled
 
-
-def _join(parts: tf.Tensor, group: tf.Tensor, groups: tf.Tensor, separator: str = "") -> tf.Tensor:
-    return tf.strings.unsorted_segment_join(parts, group, groups, separator)
+    depth = tf.cumsum(
+        tf.cast(points == ord(_OPEN), tf.int32) - tf.cast(points == ord(_CLOSE), tf.int32)
+    )
+    foreign_line = tf.pad(
+        tf.where(is_letter & (nearest != points), line, -1), [[1, 1]], constant_values=-1
+    )
+    stays = (depth > 0) | (foreign_line[:-2] == line) | (foreign_line[2:] == line)
+    plain = plain_forms(points, known)
+    return ragged.join(tf.where(stays | (plain == ""), flagged, plain), line, tf.size(lines))

@@ -13,8 +13,11 @@ from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import in_calls
+from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.decoding.forcing import last_states, log_probabilities
+from docmt_tf.decoding.protection import protect
+from docmt_tf.decoding.review import Review
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
 from docmt_tf.errors import UserError
@@ -39,6 +42,7 @@ class Scorer:
     def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
         self._model = model
         self._decoder = DocumentDecoder(model, config)
+        self._repairs = config.repair
         self._reach = context_reach(config)
         self._needs_targets = bool(min(model.config.context.target_prev, self._reach))
         self._reads_memory = config.reads_memory(model.config.context)
@@ -101,9 +105,16 @@ class Scorer:
         return [[scores[key] for key in keys] for keys in wanted]
 
     def _fill_gaps(self, sentences: Sentences, gaps: tf.Tensor) -> Sentences:
-        found, _ = self._decoder(sentences, gaps, sentences.document)
+        review = self._review(sentences) if self._repairs else None
+        found, _ = self._decoder(sentences, gaps, sentences.document, review)
         written = padded.keep(self._model.vocabulary.retokenize(found.tokens[:, 0]), gaps[:, None])
         return sentences._replace(target=padded.pack(tf.concat([sentences.target, written], 1)))
+
+    def _review(self, sentences: Sentences) -> Review:
+        """Scored text has no stand-ins, so one empty line serves for all."""
+        vocabulary, line = self._model.vocabulary, tf.zeros_like(sentences.place)
+        checker = Checker(self._model.config, vocabulary, protect(tf.constant([""]), frozenset()))
+        return Review.of(checker, vocabulary, vocabulary.decode(sentences.source), line, line < 0)
 
     def _score_ids(
         self, sentences: Sentences, known: tf.Tensor, rows: tf.Tensor, candidates: tf.Tensor

@@ -10,13 +10,18 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded, ragged
+from docmt_tf.data.nests import map_columns, put, take
 from docmt_tf.data.vocabulary import normalize
-from docmt_tf.data.windows import Sentences
 from docmt_tf.decoding import limits
+from docmt_tf.decoding.attempts import Attempts, Task
+from docmt_tf.decoding.checks.checker import Checker, names_of
+from docmt_tf.decoding.checks.language import LanguagePair
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.limits import Status
-from docmt_tf.decoding.lines import Lines
+from docmt_tf.decoding.lines import Lines, without_label
 from docmt_tf.decoding.protection import protect
+from docmt_tf.decoding.rewriting.rewritten import Rewritten
+from docmt_tf.documents.translation import Problem
 from docmt_tf.models.translation_model import TranslationModel
 
 
@@ -28,6 +33,7 @@ class TextResult(NamedTuple):
     alternatives: tf.Tensor  # [lines that are not blank, alternatives]
     ranks: tf.Tensor  # The same shape; -inf where the search found no more.
     line_counts: tf.Tensor  # [D], how many rows of those two belong to each document
+    problems: tf.Tensor = None  # [D], like `translations`; a line is such as "loop,number", or ""
 
 
 class TextDecoder:
@@ -48,17 +54,22 @@ class TextDecoder:
         result = self._translate(
             DocumentDecoder(self._model, self._config, self._alternatives),
             filled,
-            known=tf.fill(tf.shape(document), ""),
+            known=None,
             wanted=tf.ones_like(document, tf.bool),
             reported=tf.ones_like(document, tf.bool),
             block=position // self._config.block_size,
         )
-        written = tf.tensor_scatter_nd_update(
-            tf.fill(tf.shape(is_filled), ""), tf.where(is_filled), result.alternatives[:, 0]
-        )
-        joined = _join_lines(lines.with_flat_values(written))
         refused = _blank_lines(tf.where(status == int(Status.TOO_LARGE), documents, ""))
-        return result._replace(translations=joined + refused, status=result.status + status)
+
+        def as_documents(texts: tf.Tensor) -> tf.Tensor:
+            written = put(tf.fill(tf.shape(is_filled), ""), padded.indices(is_filled), texts)
+            return _join_lines(lines.with_flat_values(written)) + refused
+
+        return result._replace(
+            translations=as_documents(result.translations),
+            problems=as_documents(result.problems),
+            status=result.status + status,
+        )
 
     def next_sentence(
         self,
@@ -84,61 +95,97 @@ class TextDecoder:
             reported=offset == 0,
             block=tf.zeros_like(offset),
         )
-        translations = tf.boolean_mask(result.alternatives[:, 0], offset == 0)
-        return result._replace(translations=translations, status=result.status + status)
+        return result._replace(
+            translations=ragged.where(offset == 0, result.translations),
+            problems=ragged.where(offset == 0, result.problems),
+            status=result.status + status,
+        )
 
     def _translate(
         self,
         decoder: DocumentDecoder,
         documents: tf.RaggedTensor,
         *,  # All of these have a value for each line.
-        known: tf.Tensor,
+        known: tf.Tensor | None,
         wanted: tf.Tensor,
         reported: tf.Tensor,
         block: tf.Tensor,
     ) -> TextResult:
-        """Fills all fields but `translations`."""
-        vocabulary = self._model.vocabulary
-        lines = Lines.prepare(documents.flat_values, vocabulary)
-        known = self._as_context(known, lines)
-        known, has_words, wanted, block, document = (
-            tf.gather(values, lines.line)
-            for values in (known, lines.has_words, wanted, block, ragged.rows_of(documents))
-        )
-        wanted &= has_words & (known == "")
-        # A line without words is its own translation.
-        target = vocabulary.target(tf.where(has_words | (known != ""), known, lines.sentences))
-        sentences = Sentences(
-            vocabulary.source(lines.sentences), target, document, tf.range(tf.size(document))
-        )
-        found, fell_back = decoder(sentences, wanted, block)
+        """Fills all fields. `translations` and `problems` have a value for each line."""
+        config, vocabulary = self._model.config, self._model.vocabulary
+        lines = Lines.prepare(documents.flat_values, vocabulary, self._config.repair)
+        source, rewritten = lines.sentences, None
+        is_foreign = tf.zeros_like(wanted)
+        if self._config.repair:
+            rewritten = Rewritten.of(source, vocabulary.source, config.source_language)
+            source = rewritten.text
+            is_foreign = LanguagePair(config).is_in_target_language(lines.protected.text)
+            lines = lines._replace(has_words=lines.has_words & ~is_foreign)
+        check = Checker(config, vocabulary, lines.protected)
+        task = _task(lines, source, (wanted, is_foreign, ragged.rows_of(documents), block))
+        if known is not None:
+            task = self._with_known(task, lines, known, check)
+        outcome = Attempts(decoder, self._model, self._config, check)(task)
+
+        # A label that came out doubtful stays as it was.
+        keeps_label = lines.is_label & tf.reduce_any(outcome.problems, 1)
+        texts = tf.where(keeps_label[:, None], source[:, None], outcome.texts)
+        problems = outcome.problems & ~lines.is_label[:, None]
+        if rewritten:
+            is_short = task.wanted & rewritten.shortened.stretch(texts[:, 0])[1]
+            problems |= is_short[:, None] & [kind is Problem.LENGTH for kind in Problem]
+
+        def finish(column: tf.Tensor) -> tf.Tensor:
+            text = rewritten.restore(column, config.target_language) if rewritten else column
+            return lines.finish(tf.where(column == "", "", text))
 
         def per_document(values: tf.Tensor) -> tf.Tensor:
             owner = tf.where(reported, ragged.rows_of(documents), -1)
             return tf.math.unsorted_segment_sum(values, owner, documents.nrows())
 
-        texts = vocabulary.decode(found.tokens)  # [M, alternatives]
-        pieces = lines.piece_counts()
-        log_probs = found.log_prob[:, 0]
+        alternatives, pieces = map_columns(finish, texts), lines.piece_counts()
+        ranks = tf.where((task.wanted & ~lines.is_label)[:, None], outcome.ranks, 0.0)
         return TextResult(
-            translations=None,
-            scores=per_document(lines.sum(tf.where(tf.math.is_finite(log_probs), log_probs, 0.0))),
+            translations=alternatives[:, 0],
+            scores=per_document(lines.sum(outcome.log_prob)),
             status=tf.minimum(per_document(pieces - 1), 1) * int(Status.SPLIT),
-            fallbacks=per_document(lines.sum(tf.cast(fell_back, tf.int32))),
-            alternatives=tf.stack(
-                [lines.finish(texts[:, n]) for n in range(self._alternatives)], 1
-            ),
-            ranks=lines.sum(tf.where(wanted[:, None], found.rank, 0.0))
-            / tf.cast(pieces, tf.float32)[:, None],
+            fallbacks=per_document(lines.sum(tf.cast(outcome.fell_back, tf.int32))),
+            alternatives=alternatives,
+            ranks=lines.sum(ranks) / tf.cast(pieces, tf.float32)[:, None],
             line_counts=documents.row_lengths(),
+            problems=names_of(lines.sum(tf.cast(problems, tf.int32)) > 0),
         )
 
-    def _as_context(self, translations: tf.Tensor, lines: Lines) -> tf.Tensor:
-        """Given translations as the model would have written them; "" where they cannot serve."""
-        target = self._model.vocabulary.target
-        text = protect(normalize(translations), target.characters).text
-        fits = padded.lengths(target(text)) <= 2 * limits.MAX_SENTENCE_TOKENS
-        return tf.where(fits & (lines.piece_counts() == 1), text, "")
+    def _with_known(self, task: Task, lines: Lines, known: tf.Tensor, check: Checker) -> Task:
+        """Given translations become context, as the model would have written them."""
+        config, tokenizer = self._model.config, self._model.vocabulary.target
+        text = protect(normalize(known), tokenizer.characters).text
+        if self._config.repair:
+            has_label = lines.sum(tf.cast(lines.is_label, tf.int32)) > 0
+            text = tf.where(has_label, without_label(text), text)
+            text = Rewritten.of(text, tokenizer, config.target_language).text
+        fits = padded.lengths(tokenizer(text)) <= 2 * limits.MAX_SENTENCE_TOKENS
+        text = tf.gather(tf.where(fits & (lines.piece_counts() == 1), text, ""), lines.line)
+        is_known = text != ""
+        if self._config.repair:
+            is_doubtful = tf.reduce_any(check(task.source, text, task.line), 1)
+            task = task._replace(is_unfit=task.is_unfit | (is_known & is_doubtful))
+        target = tf.where(is_known, text, task.target)
+        return task._replace(target=target, wanted=task.wanted & ~is_known)
+
+
+def _task(lines: Lines, source: tf.Tensor, by_line: tuple[tf.Tensor, ...]) -> Task:
+    """Each label is a document of its own, so that it comes out alike wherever it stands."""
+    has_words, wanted, is_foreign, document, block = take((lines.has_words, *by_line), lines.line)
+    return Task(
+        source=source,
+        target=tf.where(has_words, "", source),  # A line without words is its own translation.
+        is_unfit=is_foreign,
+        wanted=wanted & has_words,
+        document=tf.where(lines.is_label, tf.range(tf.size(source)), document + lines.label_count),
+        block=block,
+        line=lines.line,
+    )
 
 
 def _admit(*inputs: tf.Tensor) -> tuple[list[tf.RaggedTensor], tf.Tensor]:

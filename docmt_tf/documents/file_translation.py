@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tqdm import tqdm
@@ -19,13 +19,15 @@ from docmt_tf.documents.output_file import (
     write_output,
 )
 from docmt_tf.documents.text_file import decode_text, read_text
+from docmt_tf.documents.translation import Translation
+from docmt_tf.documents.warnings_file import warning_lines
 from docmt_tf.errors import UserError
 
 __all__ = ["FileOptions", "check_output", "read_layout", "translate_files", "write_output"]
 
 logger = logging.getLogger(__name__)
 
-Translate = Callable[[list[list[str]]], list[list[str]]]
+Translate = Callable[[list[list[str]]], Sequence[Sequence[str | Translation]]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,6 +36,7 @@ class FileOptions:
     encoding: str | None = None
     language: str | None = None  # Of the source, for splitting sentences.
     line_width: int = 42  # Of subtitles.
+    warnings_file: str | None = None
 
     def __post_init__(self) -> None:
         check_layout_options(self.input_format, self.line_width)
@@ -41,13 +44,15 @@ class FileOptions:
 
 def translate_files(input: str, output: str, translate: Translate, options: FileOptions) -> None:
     """Calls `translate` once for each file with sentences, after all checks on that file."""
+    job = _Job(translate, options)
     if input not in ("", STANDARD_STREAM) and os.path.isdir(input):  # noqa: PTH112 - never raises
-        _translate_folder(Path(input), output, translate, options)
+        _translate_folder(Path(input), output, job)
         return
     check_output(output, [input])
     layout = read_layout(input, options)
     _warn_of_other_format(input, output, options)
-    write_output(output, _translated(layout, translate))
+    job.write(input, layout, output)
+    job.write_warnings()
 
 
 def read_layout(input: str, options: FileOptions) -> Layout:
@@ -68,8 +73,22 @@ def read_layout(input: str, options: FileOptions) -> Layout:
     )
 
 
-def _translated(layout: Layout, translate: Translate) -> str:
-    return layout.render(translate(layout.documents) if layout.documents else [])
+@dataclasses.dataclass(frozen=True)
+class _Job:
+    translate: Translate
+    options: FileOptions
+    warnings: list[str] = dataclasses.field(default_factory=list)
+
+    def write(self, input: str, layout: Layout, output: str) -> None:
+        results = self.translate(layout.documents) if layout.documents else []
+        translations = [[Translation(x) if isinstance(x, str) else x for x in xs] for xs in results]
+        write_output(output, layout.render([[x.text for x in xs] for xs in translations]))
+        self.warnings.extend(warning_lines(input, layout.documents, translations))
+
+    def write_warnings(self) -> None:
+        """Also when there are none, so that an earlier run's do not stay."""
+        if self.options.warnings_file:
+            write_output(self.options.warnings_file, "".join(self.warnings))
 
 
 def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None:
@@ -80,9 +99,7 @@ def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None
         )
 
 
-def _translate_folder(
-    folder: Path, output: str, translate: Translate, options: FileOptions
-) -> None:
+def _translate_folder(folder: Path, output: str, job: _Job) -> None:
     _check_output_folder(folder, output)
     files = _list_files(folder)
     mirror = _Mirror(folder, Path(output), ProtectedInputs(files))
@@ -90,10 +107,11 @@ def _translate_folder(
     for file in tqdm(files, desc="Translating", unit="file", file=sys.stderr):
         try:
             destination = mirror.destination_of(file)
-            write_output(destination, _translated(read_layout(str(file), options), translate))
+            job.write(str(file), read_layout(str(file), job.options), destination)
         except UserError as error:
             logger.error("%s", error if str(file) in str(error) else f"{file}: {error}")
             failures += 1
+    job.write_warnings()
     if failures:
         raise UserError(f"{failures} of {len(files)} files in {folder} failed; see above for why.")
 

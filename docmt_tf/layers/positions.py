@@ -45,11 +45,14 @@ class SinusoidalPositions(SizedLayer):
 class RelativePositions(SizedLayer):
     """T5's learnt attention bias for each distance, in buckets that widen with it."""
 
-    def __init__(self, config: NetworkConfig, bidirectional: bool) -> None:
+    def __init__(
+        self, config: NetworkConfig, bidirectional: bool, skips_last_bucket: bool = False
+    ) -> None:
         super().__init__()
         self.table = self.add_weight((config.relative_buckets, config.heads), "zeros")
         self._reach = config.relative_distance
-        self._buckets = _buckets(config.relative_buckets, self._reach, bidirectional)
+        buckets = _buckets(config.relative_buckets, self._reach, bidirectional)
+        self._buckets = np.minimum(buckets, config.relative_buckets - 1 - skips_last_bucket)
 
     def call(self, query_positions: tf.Tensor, key_positions: tf.Tensor) -> tf.Tensor:
         """[T] and [S] to [1, heads, T, S], or [B, T] and [B, S] to [B, heads, T, S]."""

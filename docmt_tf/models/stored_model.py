@@ -1,6 +1,7 @@
 """A model as plain data, wherever it came from."""
 
 import dataclasses
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +15,8 @@ from docmt_tf.models.transformer import Transformer
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
 from docmt_tf.models.weights import Weights, assign, named_variables
 
-_PER_PIECE = ("source_embedding.table", "target_embedding.table", "output_embedding.table")
+_PER_PIECE = ("embedding.table", "output_bias")
+_MEMORY_PROJECTION = "memory.projection.kernel"  # With Memory-to-Output, a row for each piece.
 
 
 def create_model(
@@ -47,7 +49,9 @@ class StoredModel:
         variables = named_variables(model)
         weights = dict(self.weights)
         added = model.vocabulary.pieces[len(self.vocabulary) :]
-        for name in weights.keys() & {*_PER_PIECE, "output_bias"} if added else ():
+        projects_memory = self.config.context.memory_to == "output"
+        per_piece = (*_PER_PIECE, _MEMORY_PROJECTION) if projects_memory else _PER_PIECE
+        for name in [n for n in weights if added and n in variables and n.endswith(per_piece)]:
             rows = self._rows_for(added, weights[name])
             if variables[name].trainable:
                 weights[name] = np.concatenate([weights[name], rows])
@@ -64,7 +68,20 @@ class StoredModel:
         return set(fitting)
 
     def _rows_for(self, pieces: Sequence[str], table: np.ndarray) -> np.ndarray:
-        """BREAK starts halfway to the end token. A letter starts as the unknown piece it was."""
+        """BREAK starts halfway to the end token."""
         separator = (table[self.vocabulary.end_id] + table.mean(0)) / 2
-        letter = table[self.vocabulary.unknown_id]
-        return np.stack([separator if piece == BREAK_PIECE else letter for piece in pieces])
+        letters = table[[t for piece, t in self.vocabulary.ids.items() if len(piece) == 1]]
+        return np.stack(
+            [separator if p == BREAK_PIECE else self._letter_row(p, table, letters) for p in pieces]
+        )
+
+    def _letter_row(self, letter: str, table: np.ndarray, letters: np.ndarray) -> np.ndarray:
+        """Near the unknown piece, which T5 writes in its place, but apart from the other letters.
+
+        It leans towards a relative, as Ö to ö and ë to e. Equal rows would hardly part in training.
+        """
+        ids, base = self.vocabulary.ids, unicodedata.normalize("NFD", letter)[0]
+        relatives = [ids[c] for c in (letter.swapcase(), base, base.swapcase()) if c in ids]
+        likeness = table[relatives[0]] - letters.mean(0) if relatives else 0
+        noise = np.random.default_rng(ord(letter[0])).normal(0, letters.std(0), table.shape[1:])
+        return (table[self.vocabulary.unknown_id] + likeness / 2 + noise / 4).astype(table.dtype)

@@ -34,7 +34,9 @@ _EVERY_SLOT, _NO_SLOT = 1000, 0
 class _Stack(SizedLayer):
     """The encoder or the decoder."""
 
-    def __init__(self, config: NetworkConfig, adapter_rank: int, *, decoder: bool) -> None:
+    def __init__(
+        self, config: NetworkConfig, adapter_rank: int, *, decoder: bool, has_window: bool = False
+    ) -> None:
         super().__init__()
         self._scale = config.width**0.5 if config.scale_embeddings else 1.0
         depth = config.decoder_layers if decoder else config.encoder_layers
@@ -44,7 +46,11 @@ class _Stack(SizedLayer):
         self.norm = Normalization(config) if config.norm_first else None
         self.relative = self.absolute = None
         if config.positions == "relative":
-            self.relative = RelativePositions(config, bidirectional=not decoder)
+            # T5's decoder stops or loops once a distance falls in its last bucket, at about 114
+            # tokens. A window is often that long, and training data hardly ever.
+            self.relative = RelativePositions(
+                config, bidirectional=not decoder, skips_last_bucket=decoder and has_window
+            )
         else:
             self.absolute = SinusoidalPositions(config.width, config.positions == "sines_first")
 
@@ -108,9 +114,9 @@ class Transformer(TranslationModel):
         self, config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter = NO_ADAPTER
     ) -> None:
         super().__init__(config, vocabulary, adapter)
-        network = config.network
+        network, has_window = config.network, config.context.has_window
         self.encoder = _Stack(network, adapter.rank, decoder=False)
-        self.decoder = _Stack(network, adapter.rank, decoder=True)
+        self.decoder = _Stack(network, adapter.rank, decoder=True, has_window=has_window)
         self._restarts = config.context.sentence_positions
         self._add_memory(query_width=network.width)
 

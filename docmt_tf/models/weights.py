@@ -21,6 +21,19 @@ def trainable_arrays(model: keras.Model) -> Weights:
     return {name: v.numpy() for name, v in named_variables(model).items() if v.trainable}
 
 
+def rate_factors(model: keras.Model) -> dict[str, float]:
+    """The weights that need a multiple of the learning rate, by name.
+
+    T5's embeddings are around 23 in size, so at an adapter's rate an added row would stand still.
+    """
+    variables = named_variables(model)
+    return {
+        name: max(float(variables[name.replace(".added", ".table")].numpy().std()), 1.0)
+        for name in variables
+        if name.endswith(".added")
+    }
+
+
 def assign(model: keras.Model, weights: Mapping[str, np.ndarray]) -> None:
     """Sets the given weights. One that the model has more rows of fills the top rows."""
     variables = named_variables(model)

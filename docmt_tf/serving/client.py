@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import Reply
+from docmt_tf.decoding.backend import Reply, replies_of
 from docmt_tf.errors import UserError
 from docmt_tf.serving.description import described_config
 from docmt_tf.serving.endpoint import Endpoint, MissingSignatureError, TooMuchWorkError
@@ -38,10 +38,12 @@ class ServerBackend:
         match outputs:
             case {"translations": [*texts], "scores": [*scores], "status": [*status]} if (
                 len(texts) == len(scores) == len(status) == len(documents)
-                and all(isinstance(text, str) for text in texts)
+                and isinstance(problems := outputs.get("problems", texts), list)
+                and len(problems) == len(texts)
+                and all(isinstance(text, str) for text in (*texts, *problems))
                 and all(isinstance(code, int) for code in status)
             ):
-                return list(map(Reply, texts, scores, status))
+                return replies_of(outputs)
         raise UserError(
             f"{self._endpoint.name} does not serve an export of docmt_tf: its reply lacks a "
             "translation, a score and a status for each document."

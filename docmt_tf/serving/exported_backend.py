@@ -7,13 +7,14 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 - registers the ops that an export uses
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply
+from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply, replies_of
 from docmt_tf.errors import UserError, root_cause
 from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
 
 # What TensorFlow's loader raises depends on which file is missing or cut short.
 _LOAD_ERRORS = (tf.errors.OpError, OSError, RuntimeError, ValueError, LookupError)
+_TEXTS = {"translations", "problems"}
 
 
 class ExportedBackend:
@@ -40,8 +41,8 @@ class ExportedBackend:
         translate = self._export.signatures["serving_default"]
         tensors = translate(documents=tf.constant(documents, tf.string))
         outputs = {name: rows.numpy().tolist() for name, rows in tensors.items()}
-        translations = map(bytes.decode, outputs["translations"])
-        return list(map(Reply, translations, outputs["scores"], outputs["status"]))
+        texts = {name: list(map(bytes.decode, outputs[name])) for name in _TEXTS & outputs.keys()}
+        return replies_of(outputs | texts)
 
 
 def _first_line(error: BaseException) -> str:

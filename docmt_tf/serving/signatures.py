@@ -51,5 +51,6 @@ def _outputs(result: TextResult) -> Outputs:
         "translations": result.translations,
         "scores": result.scores,
         "status": result.status,
+        "problems": result.problems,
     }
     return {name: tf.ensure_shape(values, [None]) for name, values in outputs.items()}

@@ -17,7 +17,9 @@ class SetupConfig(Options):
     vocabulary_threshold: int = option(
         0, "Split the pieces that the corpus uses fewer times than this.", least=0
     )
-    added_letters: str = option("", "Letters that a pretrained model should learn to write.")
+    added_letters: str = option(
+        "", "Letters to add to --model's vocabulary, beside those that the corpus needs."
+    )
     shortlist_from: tuple[str, ...] = option(
         (), "Target-language text files whose pieces form the model's shortlist."
     )
@@ -106,8 +108,10 @@ class TrainingConfig(Options):
 
     def check_against(self, context: ContextConfig) -> None:
         """Refuses the options that would do nothing for this model."""
-        has_window = context.sentences_before or context.source_next
-        require(has_window or not self.sample_windows, "--sample_windows needs a window to vary.")
+        require(
+            context.has_window or not self.sample_windows,
+            "--sample_windows needs a window to vary.",
+        )
         require(
             context.target_prev or self.context_discount == 1,
             "--context_discount weighs previous target sentences: it needs --target_prev.",

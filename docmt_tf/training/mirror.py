@@ -43,7 +43,8 @@ class Mirror:
 
     @functools.cached_property
     def _backend(self) -> LiveBackend:
-        return LiveBackend(self.model, self.model.config.search)
+        # Repairs would hide how far the model has come, and take long while all is doubtful.
+        return LiveBackend(self.model, self.model.config.search.updated({"repair": False}))
 
     @functools.cached_property
     def _scorer(self) -> Scorer:

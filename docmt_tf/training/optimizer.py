@@ -4,6 +4,8 @@ Keras's optimizers sum gradients across replicas once more, clip on each replica
 no Lazy Adam, so these are written on TensorFlow's fused kernels instead.
 """
 
+from collections.abc import Mapping
+
 import tensorflow as tf
 
 from docmt_tf.models.weights import Weights
@@ -16,8 +18,14 @@ _EPSILON = 1e-8
 class Optimizer:
     """Make it in the strategy's scope."""
 
-    def __init__(self, variables: dict[str, tf.Variable], config: TrainingConfig) -> None:
+    def __init__(
+        self,
+        variables: dict[str, tf.Variable],
+        config: TrainingConfig,
+        rate_factors: Mapping[str, float] | None = None,
+    ) -> None:
         self._variables = variables
+        self._rate_factors = rate_factors or {}
         self._kind = config.optimizer
         self._beta2 = config.adam_beta2
         self._slots = {
@@ -37,14 +45,15 @@ class Optimizer:
         """`count` is the number of updates so far, this one included."""
         powers = _BETA1**count, self._beta2**count
         for (name, variable), gradient in zip(self._variables.items(), gradients, strict=True):
+            own_rate = rate * self._rate_factors[name] if name in self._rate_factors else rate
             if self._kind == "sgd":
                 tf.raw_ops.ResourceApplyGradientDescent(
-                    var=variable.handle, alpha=rate, delta=gradient
+                    var=variable.handle, alpha=own_rate, delta=gradient
                 )
                 continue
             state = [variable, self._slots[f"mean/{name}"], self._slots[f"variance/{name}"]]
             is_lazy = self._kind == "lazy_adam" and name.endswith("embedding.table")
-            (self._lazy_adam if is_lazy else self._adam)(state, gradient, rate, powers)
+            (self._lazy_adam if is_lazy else self._adam)(state, gradient, own_rate, powers)
 
     def _adam(
         self, state: list[tf.Variable], gradient: tf.Tensor, rate: tf.Tensor, powers: tuple

@@ -3,16 +3,21 @@
 import functools
 import itertools
 import logging
-from collections.abc import Iterator
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from docmt_tf import atomic
 from docmt_tf.config import ModelConfig
 from docmt_tf.data import token_cache
 from docmt_tf.data.token_cache import TokenizedCorpus
 from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
-from docmt_tf.data.vocabulary_training import learn_shortlist, train_vocabulary
+from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
 from docmt_tf.decoding.limits import check_memory_size
 from docmt_tf.documents.text_file import read_lines
 from docmt_tf.models.run_folder import Blueprint
@@ -41,8 +46,8 @@ class Preparation:
             conflicts = start.config.network.conflicts(job.settings)
             conflicts += start.config.language_conflicts(job.settings)
             require(not conflicts, f"--model={job.start} does not fit {', '.join(conflicts)}.")
-            config = start.config.updated(job.settings)
-            vocabulary = start.vocabulary.extended([BREAK_PIECE, *setup.added_letters])
+            config = start.config.updated({**_window_defaults(start, job.settings), **job.settings})
+            vocabulary = self._extended(start.vocabulary)
         job.config.check_against(config.context)
         require(
             job.config.context_discount or config.search.target_context == "force",
@@ -79,6 +84,28 @@ class Preparation:
             check_memory_size(np.diff(sentences.document_bounds).max())
         return sentences
 
+    def _extended(self, vocabulary: Vocabulary) -> Vocabulary:
+        """With BREAK, the letters that were asked for, and those that the translations need."""
+        job = self._job
+        asked = unicodedata.normalize("NFC", job.setup.added_letters)
+        vocabulary = vocabulary.extended([BREAK_PIECE, *asked])
+        targets = (s for files in job.corpora for d in job.read(files) for s in d.target)
+
+        def write(folder: Path) -> None:
+            atomic.write_text(folder / "letters.txt", missing_letters(vocabulary, targets))
+
+        key = b"letters" + b"".join(self._keys) + vocabulary.fingerprint()
+        folder = token_cache.cached(job.cache_dir, key, "list of letters", write)
+        if letters := (folder / "letters.txt").read_text(encoding="utf-8"):
+            _log.warning(
+                "%s cannot write %d letter(s) of the translations, which are added and must be "
+                "learnt from this corpus: %s",
+                job.start,
+                len(letters),
+                textwrap.shorten(" ".join(letters), 200),
+            )
+        return vocabulary.extended(letters)
+
     def _new_vocabulary(self) -> Vocabulary:
         setup = self._job.setup
         options = setup.vocabulary_size, setup.vocabulary_type, setup.vocabulary_threshold
@@ -95,3 +122,11 @@ class Preparation:
             for document in self._job.read(files):
                 yield from document.source
                 yield from document.target
+
+
+def _window_defaults(start: StoredModel, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A pretrained sentence model aligns by content, and so lags behind a forced translation."""
+    context = start.config.context.updated(settings)
+    is_pretrained = BREAK_PIECE not in start.vocabulary.ids
+    sees_sources = 0 < context.target_prev <= context.source_prev
+    return {"aligned_attention": True} if is_pretrained and sees_sources else {}

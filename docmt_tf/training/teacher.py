@@ -47,9 +47,11 @@ class Teacher:
         own_length = tf.gather(padded.lengths(window.target) + 1, rows)
         taught_length = _row_ends(taught, rows) - _row_ends(taught, rows - 1)
         # After a finished sentence a sentence model wants to stop, so it cannot teach the first
-        # token there. Nor can it teach a letter that it lacks.
+        # token there. Nor can it teach a letter that it lacks, or what follows one.
         is_taught = (to_end < own_length) | ((to_end == own_length) & (to_end == taught_length))
-        share = tf.where(is_taught & (student.labels < size), tf.gather(shares, rows), 0.0)
+        is_added = student.labels >= size
+        is_taught &= ~is_added & ~(tf.roll(is_added, 1, 0) & (to_end < own_length))
+        share = tf.where(is_taught, tf.gather(shares, rows), 0.0)
 
         logits = tf.gather(taught.logits, tf.maximum(_row_ends(taught, rows) - to_end, 0))
         wanted = tf.pad(tf.nn.softmax(logits), [[0, 0], [0, student.logits.shape[-1] - size]])

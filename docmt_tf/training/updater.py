@@ -12,7 +12,7 @@ from docmt_tf.decoding.forcing import last_states
 from docmt_tf.layers.document_memory import Memory
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.models.translation_model import Predictions, Stage, TranslationModel
-from docmt_tf.models.weights import named_variables
+from docmt_tf.models.weights import named_variables, rate_factors
 from docmt_tf.training.batches import Batch, MemoryInputs
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
@@ -59,7 +59,7 @@ class Updater:
             n: v.value for n, v in named_variables(model).items() if id(v) in trained
         }
         with cluster.strategy.scope():
-            self.optimizer = Optimizer(self._variables, config)
+            self.optimizer = Optimizer(self._variables, config, rate_factors(model))
         self._gradients: Callable | None = None
         self._add = self._on_replicas(lambda a, b: tf.nest.map_structure(tf.add, a, b))
         self._combine = self._on_replicas(self._combine_replicas)

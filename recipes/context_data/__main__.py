@@ -1,23 +1,25 @@
 """Writes the training documents and contrastive development sets of one language."""
 
 import argparse
+import dataclasses
 import random
 from collections import Counter
 from pathlib import Path
 
 from docmt_tf.errors import UserError
-from recipes.context_data import gender, general, letters, pronouns, terms
+from recipes.context_data import gender, general, labels, letters, pronouns, terms
 from recipes.context_data.examples import Example, write_contrastive, write_documents
 from recipes.context_data.languages import LANGUAGES, Language
 from recipes.context_data.material import divide
-from recipes.context_data.sentences import read_runs
+from recipes.context_data.sentences import read_lone_pairs, read_runs
 
 TRAINING_SETS = {
     "general": (general.examples, 6000),
     "pronouns": (pronouns.examples, 6000),
     "gender": (gender.examples, 2000),
     "terms": (terms.examples, 1000),
-    "letters": (letters.examples, 400),
+    "letters": (letters.examples, 1200),
+    "labels": (labels.examples, 1100),
 }
 DEV_SETS = {
     "dev-pronouns": (pronouns.examples, 330),
@@ -28,6 +30,8 @@ DEV_SETS = {
 
 def build(corpora: Path, language: Language, output: Path, seed: int) -> None:
     training, held_out = divide(list(read_runs(corpora, language)), language)
+    lone_pairs = tuple(read_lone_pairs(corpora, language))
+    training = dataclasses.replace(training, lone_pairs=lone_pairs)
     trained_on = set()
     for name, (make, count) in TRAINING_SETS.items():
         rng = random.Random(f"{seed} {name}")

@@ -29,6 +29,7 @@ class Language:
     finite_verb: str
     agreement: str  # Words that would have to change along with a pronoun.
     has_plural_gender: bool
+    rare_letters: str = ""  # T5 has a piece for these, but often breaks the word off after it.
 
 
 GERMAN = Language(
@@ -75,7 +76,7 @@ GERMAN = Language(
 FRENCH = Language(
     code="fr",
     genders="mf",
-    missing_letters="ÇÀÊœïë",
+    missing_letters="ÇÀÊÂÔœïë",
     general_quotas={"chat": 1200, "ntrex": 2000, "europarl": 2800},
     length_ratio=(0.85, 1.6),
     spelling=((r"« ?| ?»|[“”]", '"'), (r"(?<=\S)([?!;:])(?= |$|\")", r" \1")),
@@ -107,6 +108,7 @@ FRENCH = Language(
     r"|s'ils?|si elles?|eux|lui|celles?|ceux|\w+ées?"
     r"|rend\w+|trouv\w+|jug\w+|consid\w+|se sent\w*)\b",
     has_plural_gender=True,
+    rare_letters="û",
 )
 
 LANGUAGES = {language.code: language for language in (GERMAN, FRENCH)}

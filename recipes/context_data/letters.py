@@ -4,16 +4,25 @@ import random
 
 from recipes.context_data.examples import Example, balanced
 from recipes.context_data.material import Material
-from recipes.context_data.sentences import short_pairs
+from recipes.context_data.sentences import WORD, short_pairs
 
-MAX_WORDS = 22
+MIN_WORDS, MAX_WORDS = 6, 22
+MOST_PER_WORD = 10  # Else Ö would be learnt for "Öl" alone.
+LEAST_PER_LETTER = 100  # Some letters, such as À, stand in few words.
 
 
 def examples(material: Material, count: int, rng: random.Random) -> list[Example]:
-    candidates = [
-        Example((pair,), label=letter)
-        for pair in short_pairs(material.runs, MAX_WORDS)
-        for letter in material.language.missing_letters
-        if letter in pair.target
-    ]
-    return balanced(candidates, count, rng)
+    pairs = [*short_pairs(material.runs, MAX_WORDS), *material.lone_pairs]
+    chosen = []
+    for letter in material.language.missing_letters + material.language.rare_letters:
+        by_word = [
+            Example((pair,), label=word)
+            for pair in pairs
+            if letter in pair.target and MIN_WORDS <= pair.length <= MAX_WORDS
+            for word in WORD.findall(pair.target)
+            if letter in word
+        ]
+        words = len({example.label for example in by_word})
+        varied = balanced(by_word, max(MOST_PER_WORD * words, LEAST_PER_LETTER), rng)
+        chosen += [example._replace(label=letter) for example in varied]
+    return balanced(chosen, count, rng)

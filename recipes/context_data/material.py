@@ -6,7 +6,7 @@ import zlib
 
 from recipes.context_data.languages import Language
 from recipes.context_data.lexicon import Lexicon, build_nouns
-from recipes.context_data.sentences import Run
+from recipes.context_data.sentences import Pair, Run
 from recipes.context_data.tables import Noun, Row, read_table
 
 HELD_OUT_EVERY = 10
@@ -21,6 +21,7 @@ class Material:
     nouns: list[Noun]  # This part's nouns, to derive examples from.
     roles: list[Row]
     frames: dict[str, list[Row]]
+    lone_pairs: tuple[Pair, ...] = ()
 
     def frame(self, table: str, noun: Noun, rng: random.Random) -> Row | None:
         """Draws a frame that suits the noun's kind."""

@@ -15,9 +15,10 @@ WORD = re.compile(r"\w+")
 TYPOGRAPHY = (("[’‘‚]", "'"), (r" (?=[,.](?: |$))", ""), (r"^[.\s–-]*(\([A-Z]{2}\) )?", ""))
 # Brackets, ellipses and rare letters mark stage directions, fragments and names from scripture.
 WHOLE_SENTENCE = re.compile(
-    r"\"?[A-ZÄÖÜÉÀÇÊ][A-Za-z0-9äöüÄÖÜßéèêëàâîïôûùçœÉÀÇÊ ,.;:?!'\"%$€–-]+[.?!]\"?"
+    r"\"?[A-ZÄÖÜÉÀÇÊÂÔ][A-Za-z0-9äöüÄÖÜßéèêëàâîïôûùçœÉÀÇÊÂÔ ,.;:?!'\"%$€–-]+[.?!]\"?"
 )
 DAMAGE = re.compile(r" ' |\w' s\b| s |\.\.|\w\" s\b|[a-z][.,?][A-Za-z]{2}|\bi\b")
+STOCK_NAME = re.compile(r"\b(Tom|Mary)\b")
 INNER_STOP = re.compile(r"[a-zäöüé]{3} ?[.?!]\"? ")
 
 
@@ -43,6 +44,16 @@ def read_runs(corpora: Path, language: Language) -> Iterator[Run]:
         paths = [folder / f"train.{part}{suffix}" for part in ("en", language.code, "docids")]
         for document in read_corpus(CorpusFiles(*paths)):
             yield from clean_runs(corpus, document, language)
+
+
+def read_lone_pairs(corpora: Path, language: Language) -> list[Pair]:
+    """Tatoeba's unrelated sentences, if they are there, but for the quarter that mention Tom."""
+    paths = [corpora / f"tatoeba-en-{language.code}/train.{x}.gz" for x in ("en", language.code)]
+    if not paths[0].exists():
+        return []
+    documents = read_corpus(CorpusFiles(*paths, sentences_only=True))
+    runs = (run for document in documents for run in clean_runs("tatoeba", document, language))
+    return [pair for pair in short_pairs(runs, MAX_WORDS) if not STOCK_NAME.search(pair.source)]
 
 
 def clean_runs(corpus: str, document: Document, language: Language) -> Iterator[Run]:

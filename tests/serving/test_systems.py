@@ -77,6 +77,7 @@ def test_leaves_placement_to_the_server(system):
 
 def test_signatures_are_the_contract_and_can_be_batched(system):
     results = {"translations": tf.string, "scores": tf.float32, "status": tf.int32}
+    results["problems"] = tf.string
     expected = {
         "serving_default": (["documents"], results),
         "describe": (["rows"], {"description": tf.string}),

@@ -1,0 +1,1 @@
+"""Finds what may be wrong with a translation, from its text and its source alone."""

@@ -1,0 +1,77 @@
+"""All checks, as one function of the graph."""
+
+import tensorflow as tf
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.data import ragged
+from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.decoding.checks import extent, repetition
+from docmt_tf.decoding.checks.language import LanguagePair
+from docmt_tf.decoding.checks.numbers import has_other_numbers
+from docmt_tf.decoding.checks.words import Words, occurrences
+from docmt_tf.decoding.markup import Markup
+from docmt_tf.decoding.protection import Protected
+from docmt_tf.decoding.verbatim import STAND_IN
+from docmt_tf.documents.translation import Problem
+
+# What each takes off a hypothesis's rank, which is a log-probability for each token.
+_COSTS = {
+    Problem.LOOP: 8.0,
+    Problem.COPY: 6.0,
+    Problem.CUT_OFF: 4.0,
+    Problem.LENGTH: 3.0,
+    Problem.NUMBER: 2.0,
+    Problem.PLACEHOLDER: 2.0,
+}
+
+
+def cost_of(problems: tf.Tensor) -> tf.Tensor:
+    """[..., kinds] to [...]."""
+    return tf.reduce_sum(tf.where(problems, [_COSTS[kind] for kind in Problem], 0.0), -1)
+
+
+def names_of(problems: tf.Tensor) -> tf.Tensor:
+    """[N, kinds] to strings [N] such as "loop,number"."""
+    names = tf.strings.reduce_join(tf.where(problems, [f",{kind}" for kind in Problem], ""), 1)
+    return tf.strings.regex_replace(names, "^,", "")
+
+
+class Checker:
+    """Make one in each graph that checks, for the lines that it has protected."""
+
+    def __init__(self, config: ModelConfig, vocabulary: Vocabulary, protected: Protected) -> None:
+        self._config, self._vocabulary, self._protected = config, vocabulary, protected
+        self._markup = Markup.of(protected.spans)
+        self._languages = LanguagePair(config)
+        texts, lines = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
+        function = tf.function(self._problems, autograph=False)
+        self._traced = function.get_concrete_function(texts, texts, lines)
+
+    def __call__(self, sources: tf.Tensor, targets: tf.Tensor, line: tf.Tensor) -> tf.Tensor:
+        """Sentences as the model reads and writes them, and the `line` of each: [N, kinds]."""
+        return self._traced(sources, targets, line)
+
+    def _problems(self, sources: tf.Tensor, targets: tf.Tensor, line: tf.Tensor) -> tf.Tensor:
+        config, vocabulary = self._config, self._vocabulary
+        source, target = Words.of(sources), Words.of(targets)
+        tokens = vocabulary.source.ragged(sources), vocabulary.target.ragged(targets)
+        languages = config.source_language, config.target_language
+        found = {
+            Problem.LOOP: repetition.loops_in_words(source, target)
+            | repetition.loops_in_tokens(*tokens),
+            Problem.COPY: self._languages.is_copied(source, target),
+            Problem.CUT_OFF: extent.is_cut_off(sources, targets),
+            Problem.LENGTH: extent.has_odd_length(sources, targets, config),
+            Problem.NUMBER: has_other_numbers(sources, targets, languages),
+            Problem.PLACEHOLDER: self._misplaces_stand_ins(source, target, line),
+        }
+        return tf.stack([found[kind] for kind in Problem], 1)
+
+    def _misplaces_stand_ins(self, source: Words, target: Words, line: tf.Tensor) -> tf.Tensor:
+        """Each must stand once. One that was made up or doubled took the place of some word."""
+        given, written = source.match(STAND_IN), target.match(STAND_IN)
+        is_lost = given & (occurrences(source.key, ragged.where(written, target.key)) == 0)
+        span = self._protected.span_of(target.text, tf.gather(line, target.row))
+        span, row = (ragged.where(span >= 0, x) for x in (span, target.row))
+        differ = (source.count(is_lost) > 0) | (source.count(given) != target.count(written))
+        return differ | self._markup.is_crossed(span, row, target.rows)

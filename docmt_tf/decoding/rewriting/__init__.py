@@ -1,0 +1,1 @@
+"""Rewrites sentences into the form that models know best, and translations back."""

@@ -1,0 +1,26 @@
+"""The JSON Lines file that lists doubtful translations."""
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+
+from docmt_tf.documents.translation import Translation
+
+
+def warning_lines(
+    file: str, documents: Sequence[Sequence[str]], translations: Sequence[Sequence[Translation]]
+) -> Iterator[str]:
+    """Sentences count from 1 through all documents of the file."""
+    pairs = zip(itertools.chain(*documents), itertools.chain(*translations), strict=True)
+    for number, (source, translation) in enumerate(pairs, 1):
+        if translation.problems:
+            warning = {
+                "file": file,
+                "sentence": number,
+                "source": source,
+                "translation": translation.text,
+                "problems": list(translation.problems),
+            }
+            # A file's name need not be valid Unicode.
+            line = json.dumps(warning, ensure_ascii=False)
+            yield line.encode(errors="backslashreplace").decode() + "\n"
