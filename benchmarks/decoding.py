@@ -14,7 +14,7 @@ from docmt_tf.documents.output_file import write_output
 from docmt_tf.evaluation.metrics import bleu
 
 T5 = {"model": "google-t5/t5-small", "prefix": "translate English to German: "}
-CONTESTS = ("float32", "int8", "transformers", "shortlist", "context", "memory")
+CONTESTS = ("float32", "int8", "transformers", "shortlist", "context", "repair", "memory")
 
 
 def ours(name: str, model: str, **options: Any) -> Contestant:
@@ -37,6 +37,8 @@ def contestants(options: argparse.Namespace, contest: str | None = None) -> list
     alone = ours("no-context", model, use_context=False, shortlist=True)
     if contest == "context":
         return [ours("context", model), alone]
+    if contest == "repair":
+        return [ours("context", model), ours("no-repair", model, repair=False)]
     if contest == "memory":
         return [ours("memory", model), ours("sentence", options.sentence_model)]
     if contest == "shortlist":

@@ -1,7 +1,8 @@
-"""Time and peak memory of whole commands: start-up, long documents and large corpora.
+"""Time and peak memory: start-up, long documents, a repeated word and large corpora.
 
 python -m benchmarks.scaling startup
 python -m benchmarks.scaling document --model=RUN
+python -m benchmarks.scaling repeated --text=corpora/ted-en-de/dev.en
 python -m benchmarks.scaling corpus --corpus=corpora/europarl-en-fr/train --language=fr
 """
 
@@ -18,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.contest import ratio
+from docmt_tf import Translator
 
 DOCMT = [sys.executable, "-m", "docmt_tf.main"]
 WORDS = ("the", "lamp", "table", "it", "is", "old", "we", "go", "you", "see", "good", "day")
@@ -68,6 +70,23 @@ def document(options: argparse.Namespace, folder: Path) -> None:
         print(f"{count:,} sentences: {measure([*DOCMT, *flags])}")
 
 
+def repeated(options: argparse.Namespace, _: Path) -> None:
+    """One line of 1,000 times "ha", against one of 1,000 ordinary words."""
+    translator = Translator.load(options.model)
+    translator.translate([["Hello."]])
+
+    def seconds(words: list[str]) -> float:
+        started = time.perf_counter()
+        translator.translate([[" ".join(words)]])
+        return time.perf_counter() - started
+
+    ordinary = options.text.read_text(encoding="utf-8").split()[:1000]
+    for words in (["ha"] * 1000, ["ha", "ho"] * 500, ["ha" * 1000], ["ha"] * 20_000):
+        ours, theirs = zip(*((seconds(words), seconds(ordinary)) for _ in range(3)), strict=True)
+        name = f"{len(words):,} word(s), {' '.join(words)[:11]}..."
+        print(f"{name}: {min(ours):.1f} s against {min(theirs):.1f} s, {ratio(ours, theirs)}")
+
+
 def corpus(options: argparse.Namespace, folder: Path) -> None:
     ends = {"source": "en", "target": options.language, "docids": "docids"}
     whole = {side: Path(f"{options.corpus}.{end}.gz") for side, end in ends.items()}
@@ -86,12 +105,13 @@ def corpus(options: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {function.__name__: function for function in (startup, document, corpus)}
+    benchmarks = {function.__name__: function for function in (startup, document, repeated, corpus)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--model", default="en-de")
     parser.add_argument("--corpus", help="the path before .en.gz, .LANGUAGE.gz and .docids.gz")
     parser.add_argument("--language")
+    parser.add_argument("--text", type=Path, help="a file of ordinary words")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmarks[arguments.benchmark](arguments, Path(scratch))

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from docmt_tf import Translator
 from docmt_tf.locations import BUNDLED, bundled_names
 from tests.tasks import ROOT
 
@@ -33,24 +32,3 @@ def test_an_installation_from_git_translates(tmp_path):
     )
     assert result.stdout.startswith("Hallo")
     assert str(tmp_path) in result.stderr
-
-
-@pytest.mark.slow
-def test_the_bundled_model_uses_context_and_keeps_what_it_cannot_read():
-    lamp, table, odd = Translator.load("en-de").translate(
-        [
-            ["I bought a lamp.", "It is old."],
-            ["I bought a table.", "It is old."],
-            ["Ready 🦊 Let us go to Łódź.", "Hello {name}", "<i>now</i>"],
-        ]
-    )
-    assert (lamp[1], table[1]) == ("Sie ist alt.", "Er ist alt.")
-    assert all(span in " ".join(odd) for span in ("🦊", "Łódź", "Hallo {name}", "<i>", "</i>"))
-
-
-@pytest.mark.slow
-def test_the_french_model_takes_a_pronouns_gender_from_the_sentence_before():
-    lamp, book = Translator.load("en-fr").translate(
-        [["I bought a lamp.", "It is heavy."], ["I bought a book.", "It is heavy."]]
-    )
-    assert (lamp[1].split()[0], book[1].split()[0]) == ("Elle", "Il")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from docmt_tf import Translator, UserError
+from docmt_tf import Problem, Translator, UserError
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.scorer import _Request
 from docmt_tf.documents.document import Document
@@ -52,6 +52,15 @@ def test_pieces_give_the_text_of_the_whole(mechanism, monkeypatch):
     assert translator.translate([document]) == [whole]
 
 
+def test_doubtful_translations_are_counted_and_named(caplog):
+    translator = translator_for("force")
+    (checked,) = translator.translate_checked([["", *DOCUMENTS[0]]])
+    doubtful = [problems for _, problems in checked if problems]
+    assert doubtful and {kind for kinds in doubtful for kind in kinds} <= set(Problem)
+    assert f"{len(doubtful)} of {len(DOCUMENTS[0])} translations are doubtful" in caplog.text
+    assert [[text for text, _ in checked]] == translator.translate([["", *DOCUMENTS[0]]])
+
+
 def test_blank_and_wordless_lines_come_back_as_they_were():
     translator = translator_for("force")
     assert translator.translate([]) == []
@@ -71,7 +80,7 @@ def test_wrong_numbers_of_breaks_fall_back_to_the_lone_sentence(caplog):
     translator = translator_for("generate")
     with caplog.at_level(logging.WARNING):
         (translations,) = translator.translate(DOCUMENTS[:1])
-    fallbacks = int(caplog.records[-1].getMessage().split()[0])
+    (fallbacks,) = (int(text.split()[0]) for text in caplog.messages if "BREAKs" in text)
     (alone,) = translator.without_context().translate(DOCUMENTS[:1])
     assert sum(a == b for a, b in zip(translations, alone, strict=True)) >= fallbacks > 0
 
@@ -87,7 +96,9 @@ def test_without_context_each_sentence_is_its_own_document(mechanism):
 
 
 def test_scoring_agrees_with_decoding():
-    translator, backend, model = setup_for("force")
+    translator, _, model = setup_for("force")
+    # A repaired translation has the score of the attempt that gave it, which saw less context.
+    backend = LiveBackend(model, model.config.search.updated({"repair": False}))
     vocabulary = model.vocabulary
     bias = model.output_bias.numpy()
     # With only whole words to write, a text has just one tokenisation.

@@ -97,6 +97,12 @@ class Vocabulary:
         """A pretrained sentence model has no BREAK; this id then matches no token."""
         return self.ids.get(BREAK_PIECE, len(self))
 
+    @property
+    def added_letters(self) -> str:
+        """Those that `extended` gave a pretrained vocabulary. Our own have BREAK at the start."""
+        later = self.pieces[self.break_id + 1 :]
+        return "".join(later) if len(later) < self.break_id else ""
+
     @functools.cached_property
     def source(self) -> Tokenizer:
         return Tokenizer(self.source_model, self.ids, self.unknown_id)

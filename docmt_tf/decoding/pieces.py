@@ -37,8 +37,11 @@ class _Found(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
-def translate_documents(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[str]]:
-    return [[text for text, _ in lines] for lines in check_documents(backend, documents)]
+def translate_documents(
+    backend: Backend, documents: Sequence[Sequence[str]], *, report_problems: bool = True
+) -> list[list[str]]:
+    found = _search(backend, documents, report_problems)
+    return [[sentence.alternatives[0][0] for sentence in lines] for lines in found]
 
 
 def check_documents(
@@ -57,10 +60,15 @@ def search_documents(
     return [[found.alternatives for found in lines] for lines in _search(backend, documents)]
 
 
-def _search(backend: Backend, documents: Sequence[Sequence[str]]) -> list[list[_Found]]:
+def _search(
+    backend: Backend, documents: Sequence[Sequence[str]], report_problems: bool = True
+) -> list[list[_Found]]:
     filled = [_filled_lines(number, document) for number, document in enumerate(documents, 1)]
     pieces = [piece for lines in filled for piece in _cut(lines, backend)]
-    found = iter(_run(backend, pieces))
+    results = _run(backend, pieces)
+    if report_problems:
+        _report_problems(results)
+    found = iter(results)
     blank = _Found([("", 0.0)])
     return [
         [blank if _BLANK.fullmatch(sentence) else next(found) for sentence in document]
@@ -147,7 +155,6 @@ def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[_Found]:
         )
     if not is_checked:
         _log.warning("This export does not check its translations. Export the model again.")
-    _report_problems(found)
     return found
 
 

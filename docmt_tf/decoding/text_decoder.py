@@ -21,6 +21,7 @@ from docmt_tf.decoding.limits import Status
 from docmt_tf.decoding.lines import Lines, without_label
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.rewriting.rewritten import Rewritten
+from docmt_tf.decoding.rewriting.spelling import respelled
 from docmt_tf.documents.translation import Problem
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -136,7 +137,10 @@ class TextDecoder:
             problems |= is_short[:, None] & [kind is Problem.LENGTH for kind in Problem]
 
         def finish(column: tf.Tensor) -> tf.Tensor:
-            text = rewritten.restore(column, config.target_language) if rewritten else column
+            text = column
+            if rewritten:
+                text = respelled(text, vocabulary.added_letters, config.target_language)
+                text = rewritten.restore(text, config.target_language)
             return lines.finish(tf.where(column == "", "", text))
 
         def per_document(values: tf.Tensor) -> tf.Tensor:

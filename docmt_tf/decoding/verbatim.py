@@ -39,6 +39,7 @@ ANYWHERE = "|".join(
         DECORATION,
         rf"[\pL\pN_*][\pL\pN_./\\-]*\.(?:{_EXTENSIONS})\b",
         r"[A-Za-z0-9]+(?:_[A-Za-z0-9]+)+",
+        r"\b[A-Z]{2,}(?:-[A-Z]+)+-[0-9]+(?:\.[0-9]+)*\b",  # A code such as CC-BY-SA-4.0.
         r"[A-Za-z]{50,}",  # No word, and a model would not find its end.
         STAND_IN,
     ]

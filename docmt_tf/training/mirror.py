@@ -61,7 +61,7 @@ class Mirror:
         tokens = int(tf.size(pieces)) + int(pieces.nrows())
         metrics = {"loss": -sum(map(sum, self._scorer.documents(dev))) / tokens}
         sources = [d.source for d in dev] if with_bleu else [dev[0].source[:_SAMPLE_SENTENCES]]
-        hypotheses = translate_documents(self._backend, sources)
+        hypotheses = translate_documents(self._backend, sources, report_problems=False)
         if with_bleu:
             metrics["bleu"] = bleu(hypotheses, [references], self.model.config.target_language)
         shown = zip(dev[0].source, hypotheses[0][:_SAMPLE_SENTENCES], dev[0].target, strict=False)

@@ -4,7 +4,7 @@ import string
 import pytest
 import tensorflow as tf
 
-from docmt_tf.decoding.protection import protect, restore
+from docmt_tf.decoding.protection import normalize_outside_code, protect, restore
 
 KNOWN = frozenset(string.ascii_letters + string.digits + ".,!?'-:()%/@ä")
 SPANS = [
@@ -30,7 +30,7 @@ def strings(tensor):
 
 
 def through(line, model=lambda text: text):
-    protected = protect(tf.constant([line]), KNOWN)
+    protected = protect(normalize_outside_code(tf.constant([line])), KNOWN)
     return strings(restore(tf.constant([model(*strings(protected.text))]), protected))[0]
 
 
@@ -44,6 +44,13 @@ def through(line, model=lambda text: text):
         ("See www.example.org/x.", "See XQ1."),
         ("50% sure, 3 %d", "50% sure, 3 XQ1"),
         ("Bär", "Bär"),
+        (r"Open D:\My Work\2024, then stop.", "Open XQ1, then stop."),
+        ("Edit ~/.config/app and notes.txt.", "Edit XQ1 and XQ2."),
+        ("Tea and/or milk, under CC-BY-4.0.", "Tea and/or milk, under XQ1."),
+        ("Type `a  = b` now.", "Type XQ1 now."),
+        ("Say نمی\u200cدانم now.", "Say XQ1 now."),
+        ("If a <3 then go, if b> 2 wait.", "If a XQ1 3 then go, if b XQ2 2 wait."),
+        ("{n, plural, one {# egg} other {# eggs}} left", "XQ1 egg XQ2 eggs XQ3 left"),
     ],
 )
 def test_the_model_sees_stand_ins_and_the_user_gets_the_spans_back(line, seen):
@@ -60,8 +67,22 @@ def test_dropped_repeated_and_invented_stand_ins_lose_nothing_and_add_nothing():
     assert through(line, lambda _: "Hier XQ2 XQ2 XQ9 jetzt") == "Hier <b></b> jetzt {name}"
 
 
-def test_a_typographic_apostrophe_does_not_cut_a_word():
-    assert strings(protect(tf.constant(["don’t"]), KNOWN).text) == ["don't"]
+@pytest.mark.parametrize(
+    ("line", "seen"),
+    [
+        ("don’t", "don't"),
+        ("It isn`t here and won`t be.", "It isn't here and won't be."),
+        ("Yes、it is – really。", "Yes, it is - really."),
+    ],
+)
+def test_a_mark_that_the_vocabulary_lacks_gets_its_plain_form(line, seen):
+    assert strings(protect(tf.constant([line]), KNOWN).text) == [seen]
+
+
+def test_tags_open_before_they_close_whatever_the_model_writes():
+    assert through("A <b>blue</b> cup", lambda _: "Eine XQ2 blaue XQ1 Tasse") == (
+        "Eine <b>blaue</b> Tasse"
+    )
 
 
 def test_random_lines_keep_every_span_whatever_the_model_does():

@@ -59,6 +59,32 @@ def test_a_fine_tuned_run_translates_without_its_original(tmp_path, kind, recipe
     assert np.array_equal(new[: len(old)], old) == (recipe != "full")
 
 
+def test_letters_that_the_corpus_needs_are_added_apart_and_named(tmp_path, capsys):
+    flags = write_corpus(tmp_path)
+    target, run = tmp_path / "target", tmp_path / "run"
+    target.write_text("Ŵ Ŷ " + target.read_text(encoding="utf-8"), encoding="utf-8")
+    flags += [f"--flagfile={RECIPES / 'adapter'}.cfg", f"--model={FIXTURES / 't5'}"]
+    flags += [f"--model_dir={run}", "--target_language=it", "--max_steps=1"]
+    assert main(["--mode=train", *flags]) == 0
+    assert "Ŵ Ŷ" in capsys.readouterr().err
+
+    stored = RunFolder(run).load()
+    vocabulary = stored.vocabulary
+    assert vocabulary.added_letters.endswith("ŴŶ")
+    assert vocabulary.decode(vocabulary.target(tf.constant(["Ŵ Ŷ"]))) == "Ŵ Ŷ"
+    assert np.corrcoef(stored.weights["source_embedding.table"][-2:])[0, 1] < 0.99
+
+
+@pytest.mark.parametrize(("window", "is_read"), [({}, True), ({"source_prev": 1}, False)])
+def test_t5s_last_distance_bucket_is_not_read_with_a_window(window, is_read):
+    base = load(FIXTURES / "t5")
+    model = create_model(base.config.updated(window), base.vocabulary.extended([BREAK_PIECE]))
+    positions = model.decoder.relative
+    positions.table.assign(np.indices(positions.table.shape, np.float32)[0])
+    farthest = positions(tf.constant([500]), tf.constant([0])).numpy().max()
+    assert farthest == len(positions.table.numpy()) - (1 if is_read else 2)
+
+
 @pytest.mark.parametrize("kind", ["marian", "t5-v1_1"])
 def test_a_merged_adapter_computes_what_the_unmerged_one_does(kind):
     base = load(FIXTURES / kind)

@@ -27,9 +27,10 @@ def fresh_process():
 @pytest.fixture(scope="session")
 def system_named(fresh_process, tmp_path_factory):
     @functools.cache
-    def export(name):
+    def export(name, repair=True):
         model = model_named(name)
-        path = export_model(model, model.config.search, tmp_path_factory.mktemp(name))
+        search = model.config.search.updated({"repair": repair})
+        path = export_model(model, search, tmp_path_factory.mktemp(name))
         return System(name, model, path, RemoteSession(fresh_process, path))
 
     return export

@@ -12,13 +12,14 @@ _CORE = """
     ShardedFilename Sigmoid Sin Size Softmax Split SplitV Square
     SquaredDifference Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
     StaticRegexFullMatch StaticRegexReplace StopGradient StridedSlice StringJoin StringLength
-    StringSplitV2 StringStrip StringToNumber Sub Substr Sum Tanh TensorListConcatV2
+    StringLower StringSplitV2 StringStrip StringToHashBucketFast StringToNumber StringUpper
+    Sub Substr Sum Tanh TensorListConcatV2
     TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack
     TensorScatterUpdate Tile TopKV2 Transpose UnicodeDecode UnicodeEncode UnicodeTranscode Unpack
     UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentSum UpperBound
     VarHandleOp Where While ZerosLike
 """
 # The server links these from tensorflow-text, in its model_servers/BUILD.
-_TEXT = "NormalizeUTF8 RegexSplitWithOffsets SentencepieceOp SentencepieceTokenizeOp"
+_TEXT = "CaseFoldUTF8 NormalizeUTF8 RegexSplitWithOffsets SentencepieceOp SentencepieceTokenizeOp"
 
 SERVER_OPS = frozenset(_CORE.split() + _TEXT.split())

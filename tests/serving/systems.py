@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from docmt_tf.decoding.backend import Reply
+from docmt_tf.decoding.backend import replies_of
 from docmt_tf.models.loading import load_model
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables
@@ -34,14 +34,14 @@ class System:
 
 
 def replies(outputs):
-    translations = map(bytes.decode, outputs["translations"])
-    return list(map(Reply, translations, outputs["scores"], outputs["status"]))
+    texts = {name: [x.decode() for x in outputs[name]] for name in ("translations", "problems")}
+    return replies_of(outputs | texts)
 
 
 def assert_same(found, expected):
     """The order of a sum depends on the batch's shape, so scores agree only closely."""
-    assert [(r.translation, r.status) for r in found] == [
-        (r.translation, r.status) for r in expected
+    assert [(r.translation, r.status, r.problems) for r in found] == [
+        (r.translation, r.status, r.problems) for r in expected
     ]
     assert [r.score for r in found] == pytest.approx([r.score for r in expected], 1e-3, 1e-3)
 

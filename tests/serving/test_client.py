@@ -89,6 +89,22 @@ def test_documents_go_whole_to_a_model_without_a_description():
     assert server.translated == [["\n".join(sentences(100))]]
 
 
+def test_a_servers_problems_stay_with_their_sentences_across_requests():
+    class Doubter(Shouter):
+        def run(self, signature, documents=(), rows=()):
+            doubts = ["\n".join("loop,new" * ("7" in s) for s in d.split("\n")) for d in documents]
+            return super().run(signature, documents, rows) | ({} if rows else {"problems": doubts})
+
+    with serving(Doubter()) as server:
+        (found,) = Translator.connect(server.url).translate_checked([sentences(100)])
+    assert [x.problems for x in found] == [("loop", "new") * ("7" in s) for s in sentences(100)]
+
+
+def test_an_export_without_checks_still_translates_and_says_so(server, caplog):
+    assert Translator.connect(server.url).translate_checked([["a"]]) == [[("A", ())]]
+    assert "does not check" in caplog.text
+
+
 def test_requests_shrink_to_the_servers_batch_size():
     documents = [[sentence] for sentence in sentences(20)]
     with serving(Shouter(), max_batch_size=3) as server:

@@ -128,7 +128,9 @@ def test_gives_the_text_that_translate_gives(system):
     documents = [*documents_for(system, 6), ["", "", "see <b>it</b> at www.a.de.", "", "42", ""]]
     live = Translator(LiveBackend(system.model, system.model.config.search))
     served = system.translate(["\n".join(document) for document in documents])
-    assert [reply.translation.split("\n") for reply in served] == live.translate(documents)
+    for reply, checked in zip(served, live.translate_checked(documents), strict=True):
+        assert reply.translation.split("\n") == [text for text, _ in checked]
+        assert reply.problems.split("\n") == [",".join(problems) for _, problems in checked]
 
 
 def test_a_document_is_the_same_merged_split_and_shuffled_as_alone(system):
@@ -169,10 +171,14 @@ def test_no_rows_give_no_rows(system):
         assert system.next_sentence([]) == []
 
 
-def test_next_sentence_agrees_with_the_whole_document(system):
+def test_next_sentence_agrees_with_the_whole_document(system, system_named):
     config = system.model.config
     if not offers_next_sentence(system) or config.search.target_context == "generate":
         pytest.skip("next_sentence is absent, or forces the context that documents generate")
+    if config.context.target_prev:
+        # A document's clauses are mended too late to be context, but come to next_sentence mended.
+        assert_same(system.next_sentence([("", "", "we buy.", "")]), system.translate(["we buy."]))
+        system = system_named(system.name, repair=False)
     # Within one block, a sentence's target context is the translation that is returned.
     sources = [document[: config.search.block_size] for document in documents_for(system, 8, 1)]
     whole = system.translate(["\n".join(source) for source in sources])

@@ -14,7 +14,7 @@ from docmt_tf.languages import base_language
 _UNLISTED = 25
 _TEN_TIMES = 10
 _TYPICAL_LEANING = 8
-_RARE = 40
+_RARE, _COMMON = 40, 45
 _BYTE = 256
 _MOSTLY = 0.7
 
@@ -46,7 +46,10 @@ class LanguagePair:
         if self._table is None:  # Then only several small letters tell a sentence from a name.
             return is_mostly_shared & (target.count(is_shared & is_small) >= 3)
 
-        is_left_over = is_shared & (self._frequencies(target).leaning >= _TEN_TIMES)
+        frequencies = self._frequencies(target)
+        goes_on_large = tf.roll(target.has_before(1) & ~is_small, -1, 0)
+        opens_a_name = ~is_small & goes_on_large & (frequencies.target >= _COMMON)  # "New York"
+        is_left_over = is_shared & (frequencies.leaning >= _TEN_TIMES) & ~opens_a_name
         # Capitals mark a title, such as "Member of the Welsh Parliament", which may well stay.
         ends_phrase = target.has_before(2) & (_in_last_three(is_shared & is_small) == 3)
         has_phrase = target.count(ends_phrase & (_in_last_three(is_left_over) >= 2)) > 0

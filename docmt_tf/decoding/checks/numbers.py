@@ -40,22 +40,16 @@ class _Side(NamedTuple):
     spelled: _Values  # Also within words, as in "dreimal".
     number_words: _Values  # Only whole words, of which one can be sure.
 
-    @classmethod
-    def of(cls, sentences: tf.Tensor, language: str | None) -> "_Side":
-        return cls(_digits(sentences), *_spelled(sentences, language))
-
 
 def has_other_numbers(
     sources: tf.Tensor, targets: tf.Tensor, languages: tuple[str | None, str | None]
 ) -> tf.Tensor:
-    source, target, rows = (
-        _Side.of(sources, languages[0]),
-        _Side.of(targets, languages[1]),
-        tf.size(sources),
-    )
-    both = sources + " " + targets
-    spelled = _joined(source.spelled, target.spelled)
+    rows, both = tf.size(sources), sources + " " + targets
+    in_source, in_target = _spelled(sources, languages[0]), _spelled(targets, languages[1])
+    spelled = _joined(in_source[0], in_target[0])
     is_scaled = ragged.count(spelled.value >= _SCALES[0], spelled.row, rows) > 0
+    source = _Side(_digits(sources, is_scaled), *in_source)
+    target = _Side(_digits(targets, is_scaled), *in_target)
     has_clock = tf.strings.regex_full_match(both, _CLOCK)
 
     def lacks(other: _Side, stated: _Values) -> tf.Tensor:
@@ -82,8 +76,10 @@ def _joined(*parts: _Values) -> _Values:
     return _Values(*(tf.concat(field, 0) for field in zip(*parts, strict=True)))
 
 
-def _digits(sentences: tf.Tensor) -> _Values:
-    """Thousands are joined. Decimals and minutes count as numbers of their own."""
+def _digits(sentences: tf.Tensor, is_scaled: tf.Tensor) -> _Values:
+    """Thousands are joined, as is the 2.5 of "million". Other decimals and minutes stand apart."""
+    joined = tf.strings.regex_replace(sentences, r"([0-9])[.,]([0-9]{1,2} \pL)", r"\1\2")
+    sentences = tf.where(is_scaled, joined, sentences)
     tokens = ragged.split_around(sentences, rf"XQ[0-9]+|{_GROUPED}|[0-9]{{1,12}}")
     is_number = tf.strings.regex_full_match(tokens.flat_values, r"[0-9].*")
     digits = tf.strings.regex_replace(ragged.where(is_number, tokens.flat_values), "[^0-9]", "")

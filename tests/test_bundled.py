@@ -1,0 +1,91 @@
+"""The bundled models on model-written sentences, none of which is in their training data."""
+
+import functools
+import re
+
+import pytest
+
+from docmt_tf import Translator
+
+pytestmark = pytest.mark.slow
+
+PRONOUNS = {
+    "en-de": {
+        "Er": ["table", "chair", "coat", "key"],
+        "Sie": ["lamp", "bag", "bottle", "camera"],
+        "Es": ["book", "house", "bicycle", "knife"],
+    },
+    "en-fr": {"Il": ["book", "coat", "knife", "bed"], "Elle": ["lamp", "table", "chair", "car"]},
+}
+LETTERS = {
+    "en-de": {
+        "Austria buys a lot of oil.": ["Österreich", "Öl"],
+        "The doctors flew to Egypt.": ["Ärzte", "Ägypten"],
+        "The public likes the changes.": ["Öffentlichkeit", "Änderungen"],
+        "She teaches ecology and economy.": ["Ökologie"],
+    },
+    "en-fr": {
+        "At Christmas my sister visits Israel.": ["Noël", "sœur", "Israël"],
+        "The naive farmer sold his corn.": ["naïf", "maïs"],
+        "Are you sure about the cost?": ["Êtes", "sûr", "coût"],
+    },
+}
+
+
+@functools.cache
+def translator(name):
+    return Translator.load(name)
+
+
+@pytest.mark.parametrize("name", PRONOUNS)
+def test_a_pronoun_takes_its_gender_from_the_sentence_before(name):
+    cases = [(pronoun, noun) for pronoun, nouns in PRONOUNS[name].items() for noun in nouns]
+    documents = [[f"My aunt gave me a {noun}.", "It is rather heavy."] for _, noun in cases]
+    translations = translator(name).translate(documents)
+    wrong = [t for t, (p, _) in zip(translations, cases, strict=True) if t[1].split()[0] != p]
+    assert len(wrong) <= 1, wrong
+
+
+@pytest.mark.parametrize("name", LETTERS)
+@pytest.mark.parametrize("repair", [True, False], ids=["repaired", "the model alone"])
+def test_the_added_letters_are_written(name, repair):
+    chosen = translator(name) if repair else Translator.load(name, repair=False)
+    translations = chosen.translate([[source] for source in LETTERS[name]])
+    text = " ".join(line for (line,) in translations)
+    missing = [word for words in LETTERS[name].values() for word in words if word not in text]
+    assert len(missing) <= (0 if repair else 2), text
+
+
+def test_what_the_model_cannot_read_comes_through():
+    lines = [
+        "Ready 🦊 Let us go to Łódź.",
+        "Hello {name}",
+        "<i>now</i>",
+        r"Open D:\My Work\plan.txt.",
+    ]
+    text = " ".join(*translator("en-de").translate([lines]))
+    assert all(s in text for s in ("🦊", "Łódź", "Hallo {name}", "<i>", "</i>", lines[3][5:-1]))
+
+
+@pytest.mark.parametrize(
+    ("source", "pattern"),
+    [
+        ("Installation", r"Installation"),
+        ("Delete", r"Löschen"),
+        ("WHY IS THE DOOR OPEN?", r"WARUM IST DIE TÜR \w+\?"),
+        ("He sold eighty-three sheep.", r"Er .*\b83 Schafe.*"),
+        ("Der Zug kommt heute später an.", r"Der Zug kommt heute später an\."),
+        ("“Who is there?” she asked.", r"„Wer [^„“”]*“,? fragte sie\."),
+        ("Ha ha ha ha ha ha ha!", r"Ha(,? ha){6}!"),
+    ],
+)
+def test_text_as_people_write_it(source, pattern):
+    ((_, found),) = translator("en-de").translate_checked([["We arrived at noon.", source]])
+    assert re.fullmatch(pattern, found.text) and not found.problems, found
+
+
+def test_a_very_long_sentence_keeps_all_its_clauses():
+    years = range(1951, 1969)
+    source = ", and ".join(f"in {year} the town built another school" for year in years) + "."
+    (((text, problems),),) = translator("en-de").translate_checked([[source.capitalize()]])
+    assert re.findall(r"\d+", text) == list(map(str, years)) and not problems, text
