@@ -1,7 +1,8 @@
-"""Time and peak memory: start-up, long documents, a repeated word and large corpora.
+"""Time and peak memory: start-up, long documents and cues, a repeated word and large corpora.
 
 python -m benchmarks.scaling startup
 python -m benchmarks.scaling document --model=RUN
+python -m benchmarks.scaling cue
 python -m benchmarks.scaling repeated --text=corpora/ted-en-de/dev.en
 python -m benchmarks.scaling corpus --corpus=corpora/europarl-en-fr/train --language=fr
 """
@@ -20,6 +21,7 @@ from typing import NamedTuple
 
 from benchmarks.contest import ratio
 from docmt_tf import Translator
+from docmt_tf.documents.layouts import parse_layout
 
 DOCMT = [sys.executable, "-m", "docmt_tf.main"]
 WORDS = ("the", "lamp", "table", "it", "is", "old", "we", "go", "you", "see", "good", "day")
@@ -70,6 +72,20 @@ def document(options: argparse.Namespace, folder: Path) -> None:
         print(f"{count:,} sentences: {measure([*DOCMT, *flags])}")
 
 
+def cue(*_: object) -> None:
+    """Reading and writing one huge cue, without a model."""
+
+    def seconds(text: str) -> float:
+        started = time.perf_counter()
+        content = f"WEBVTT\n\n00:01.000 --> 00:02.000\n{text}end.\n"
+        layout = parse_layout(content, "vtt", name="cue", language="en")
+        layout.render(layout.documents)
+        return time.perf_counter() - started
+
+    for part in (" ", "`a ", "<a b ", "&lt;a ", "1:1", "{a", "(a) ", "word\n"):
+        print(f"{part!r}: {seconds(part * 400):.3f} s; ten times it: {seconds(part * 4000):.3f} s")
+
+
 def repeated(options: argparse.Namespace, _: Path) -> None:
     """One line of 1,000 times "ha", against one of 1,000 ordinary words."""
     translator = Translator.load(options.model)
@@ -105,7 +121,9 @@ def corpus(options: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {function.__name__: function for function in (startup, document, repeated, corpus)}
+    benchmarks = {
+        function.__name__: function for function in (startup, document, cue, repeated, corpus)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--model", default="en-de")

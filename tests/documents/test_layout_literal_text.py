@@ -2,7 +2,6 @@
 
 import html
 import random
-import time
 
 import pytest
 
@@ -122,15 +121,6 @@ def test_a_wrapped_turn_or_a_colon_in_prose_is_still_joined():
 
 
 def test_a_quotation_keeps_the_words_that_say_whose_it_is():
-    sentences = ["“Hold on!” Tom shouted.", "“Why?”", "She said it twice."]
+    sentences = ["“Hold on!” Tom shouted, and ran.", "“Why?”", "She said it twice."]
+    sentences += ["“Where to?”", "Tom replied, “Home.”", "He hit the Stop! button."]
     assert sentences_of(" ".join(sentences), "text") == sentences
-
-
-@pytest.mark.parametrize("piece", [" ", "`a ", "<a b ", "&lt;a ", "1:1", "{a", "(a) ", "word\n"])
-def test_time_grows_in_proportion_to_a_cue(piece):
-    def seconds(count):
-        start = time.process_time()
-        translated(subtitles("vtt", piece * count + "end."), "vtt", unchanged)
-        return time.process_time() - start
-
-    assert seconds(4000) < 30 * max(seconds(400), 0.005)

@@ -25,8 +25,9 @@ _QUOTED_END = regex.compile(r"(?r)[!?,]\p{Quotation_Mark}\s*$")
 _NAME = regex.compile(r"(?!(?:He|She|It|We|They|You) )\p{Lu}\w* ")
 _VERB_OF_SPEECH = regex.compile(
     r"(?:said|says|asked|asks|replied|answered|exclaimed|cried|shouted|called|whispered|muttered"
-    r"|added|thought|wondered|pondered|yelled)\b(?![,:])"
+    r"|added|thought|wondered|pondered|yelled)\b(?![,:]\s*\p{Quotation_Mark})"
 )
+_NAME_WITH_MARK = regex.compile(r"\p{Lu}\w*!\s*")  # As in "the Go! button".
 _REST_OF_PATH = regex.compile(r"\w[^\s\\:]*+\\")
 _TRAILING_MARKS = regex.compile(r"[^\w\p{Ps}«¿¡♪♫#–—-]+")
 
@@ -44,7 +45,7 @@ def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
         cut
         for start in range(0, len(words), _WINDOW_WORDS)
         for cut in _cuts_in_window(plain, start, code)
-        if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 2]))
+        if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 3]))
     ]
     cuts += _cuts_after_false_abbreviations(plain, code)
     cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
@@ -85,6 +86,8 @@ def _runs_on(before: str, after: str, after_next: str) -> bool:
         return True
     if _QUOTED_END.match(before) and _NAME.fullmatch(after) and _VERB_OF_SPEECH.match(after_next):
         return True
+    if _NAME_WITH_MARK.fullmatch(before):
+        return after[0].islower()
     if after.strip() == "—":
         return after_next[:1].islower()
     if before.strip() in (".", ".."):  # The folders, as in `cd .. and look`.
