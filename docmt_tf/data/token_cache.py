@@ -14,6 +14,7 @@ import tensorflow as tf
 
 from docmt_tf import atomic
 from docmt_tf.data.padded import PAD
+from docmt_tf.data.punctuation import with_plain_marks
 from docmt_tf.data.vocabulary import Vocabulary, normalize
 from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.documents.document import Document
@@ -109,7 +110,7 @@ def _write_chunk(
 ) -> None:
     numbers, sources, targets = zip(*pairs, strict=True)
     sides = {
-        "source": vocabulary.source.ragged(normalize(tf.constant(sources))),
+        "source": vocabulary.source.ragged(with_plain_marks(sources, vocabulary.source)),
         "target": vocabulary.target.ragged(normalize(tf.constant(targets))),
     }
     lengths = {side: ids.row_lengths().numpy() for side, ids in sides.items()}

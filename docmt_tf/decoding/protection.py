@@ -8,10 +8,10 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from docmt_tf.data import ragged
+from docmt_tf.data.punctuation import plain_forms
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.decoding import verbatim
 from docmt_tf.decoding.markup import Markup
-from docmt_tf.decoding.punctuation import plain_forms
 from docmt_tf.decoding.verbatim import DECORATION, MARK, STAND_IN
 
 # Normalised text holds no control characters, so these are free to serve as flags.

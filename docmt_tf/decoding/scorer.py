@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
+from docmt_tf.data.punctuation import with_plain_marks
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
 from docmt_tf.decoding import limits
@@ -87,8 +88,9 @@ class Scorer:
             return [[] for _ in requests]
         targets = [text for request in requests for text in request.target]
         vocabulary = self._model.vocabulary
+        sources = (text for request in requests for text in request.source)
         sentences = Sentences(
-            source=_checked(vocabulary.source(_texts([s for r in requests for s in r.source]))),
+            source=_checked(vocabulary.source(with_plain_marks(sources, vocabulary.source))),
             target=_checked(vocabulary.target(_texts([text or "" for text in targets]))),
             document=tf.constant(np.repeat(np.arange(len(sizes)), sizes), tf.int32),
             place=tf.range(len(targets)),

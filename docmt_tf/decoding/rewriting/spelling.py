@@ -4,8 +4,8 @@ A pretrained model knew them all as one unknown piece, and still confuses them i
 fine-tuning did not have. The letters around one tell which is meant: "_kolo" takes an Ö.
 """
 
-import collections
 import functools
+from collections import defaultdict
 
 import regex
 import tensorflow as tf
@@ -54,7 +54,7 @@ def _places(added: str, language: str) -> tuple[dict[str, str], list[str]]:
 
     if language not in wordfreq.available_languages():
         return {}, []
-    places: dict[str, collections.Counter] = collections.defaultdict(collections.Counter)
+    places: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for centibels, words in enumerate(wordfreq.get_frequency_list(language)):
         for word in (word for word in words if not word.isascii() and word.isalpha()):
             for at in (found.start() for found in _NOT_ASCII.finditer(word)):
@@ -63,11 +63,11 @@ def _places(added: str, language: str) -> tuple[dict[str, str], list[str]]:
 
     choices, attested = {}, []
     for place, letters in places.items():
-        letter = letters.most_common(1)[0][0]
+        letter = max(letters, key=letters.__getitem__)
         if place.startswith("_") and letter.upper() in added:
             letter = letter.upper()
         if letter in added:
             choices[place] = letter
-            least = _LEAST_SHARE * letters.total()
+            least = _LEAST_SHARE * sum(letters.values())
             attested += [place.replace("_", other) for other in letters if letters[other] >= least]
     return choices, attested
