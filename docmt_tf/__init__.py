@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from docmt_tf._moved import keep_former_modules
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
 from docmt_tf.documents.translation import Problem, Translation
@@ -15,6 +16,7 @@ __all__ = ["Document", "Passage", "Problem", "Translation", "Translator", "UserE
 __version__ = "0.1.0"
 
 configure_tensorflow()
+keep_former_modules()
 
 
 def __getattr__(name: str) -> Any:

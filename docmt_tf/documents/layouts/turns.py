@@ -4,6 +4,7 @@ import dataclasses
 
 import regex
 
+from docmt_tf._moved import forwarded
 from docmt_tf.documents.layouts.cue import Cue
 from docmt_tf.documents.layouts.styling import merge_line_styles
 from docmt_tf.documents.layouts.words import (
@@ -13,6 +14,8 @@ from docmt_tf.documents.layouts.words import (
     visible,
     with_plain_spaces,
 )
+
+__getattr__ = forwarded(__name__)
 
 _MAX_SOUND_LINES = 4
 _SPEAKER_MARK = regex.compile(r"\s*(?:[-–—]|>>|\p{Lu}[\p{Lu}\d .'#-]{1,24}:(?:\s|$))")

@@ -1,0 +1,41 @@
+"""Released names that now live elsewhere, and still import from their old places."""
+
+import importlib.abc
+import pkgutil
+import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+# Old to new, within the package. A module stands for all its names; `module:name` for one.
+MOVED = {
+    "documents.layouts.turns:group_runs": "documents.layouts.runs:group_runs",
+}
+
+
+def forwarded(module: str) -> Callable[[str], Any]:
+    """The `__getattr__` of a module that names have left."""
+    old = module.removeprefix("docmt_tf.")
+
+    def find(name: str) -> Any:
+        new = MOVED.get(f"{old}:{name}") or (old in MOVED and f"{MOVED[old]}:{name}")
+        if not new or name == "__path__":
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return pkgutil.resolve_name(f"docmt_tf.{new}")
+
+    return find
+
+
+class _FormerModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        package, _, rest = name.partition(".")
+        is_former = package == "docmt_tf" and rest in MOVED
+        return ModuleSpec(name, self) if is_former else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = forwarded(module.__name__)
+
+
+def keep_former_modules() -> None:
+    sys.meta_path.append(_FormerModules())
