@@ -1,27 +1,64 @@
-"""Document-level machine translation with TensorFlow."""
+"""Document-level machine translation with TensorFlow. docs/python.md lists what is public."""
 
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
+from docmt_tf._keras_names import announce_networks
 from docmt_tf._moved import keep_former_modules
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
 from docmt_tf.documents.translation import Problem, Translation
 from docmt_tf.errors import UserError
+from docmt_tf.registry import CONTEXTS, IMPORTERS, LAYOUTS, NETWORKS
 from docmt_tf.runtime import configure_tensorflow
 
 if TYPE_CHECKING:
+    from docmt_tf.api import compare, evaluate, train
+    from docmt_tf.models.context.mechanism import ContextMechanism
+    from docmt_tf.models.loading import load_keras_model as load_model
+    from docmt_tf.models.translation_model import TranslationModel
+    from docmt_tf.training.window_dataset import window_dataset
     from docmt_tf.translator import Translator
 
-__all__ = ["Document", "Passage", "Problem", "Translation", "Translator", "UserError"]
+__all__ = [
+    "CONTEXTS",
+    "IMPORTERS",
+    "LAYOUTS",
+    "NETWORKS",
+    "ContextMechanism",
+    "Document",
+    "Passage",
+    "Problem",
+    "Translation",
+    "TranslationModel",
+    "Translator",
+    "UserError",
+    "compare",
+    "evaluate",
+    "load_model",
+    "train",
+    "window_dataset",
+]
 __version__ = "0.1.0"
+
+# Imported at their first use, so that a flag's check or a server's client needs no TensorFlow.
+_LAZY = {
+    "ContextMechanism": "models.context.mechanism:ContextMechanism",
+    "TranslationModel": "models.translation_model:TranslationModel",
+    "Translator": "translator:Translator",
+    "compare": "api:compare",
+    "evaluate": "api:evaluate",
+    "load_model": "models.loading:load_keras_model",
+    "train": "api:train",
+    "window_dataset": "training.window_dataset:window_dataset",
+}
 
 configure_tensorflow()
 keep_former_modules()
+announce_networks()
 
 
 def __getattr__(name: str) -> Any:
-    if name == "Translator":
-        from docmt_tf.translator import Translator
-
-        return Translator
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return pkgutil.resolve_name(f"{__name__}.{_LAZY[name]}")

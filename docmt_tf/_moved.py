@@ -10,6 +10,12 @@ from typing import Any
 
 # Old to new, within the package. A module stands for all its names; `module:name` for one.
 MOVED = {
+    "decoding.batching": "data.batching",
+    "decoding.forcing": "models.forcing",
+    "layers.document_memory": "models.context.memories",
+    "layers.sentence_summarizer": "models.context.memories",
+    "models.context_readers": "models.context.readers",
+    "training.loss": "models.loss",
     "documents.layouts.turns:group_runs": "documents.layouts.runs:group_runs",
 }
 

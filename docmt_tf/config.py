@@ -6,15 +6,14 @@ from typing import Any
 
 from docmt_tf.languages import same_language
 from docmt_tf.options import Options, option, require
+from docmt_tf.registry import CONTEXTS, NETWORKS
 
 
 @dataclasses.dataclass(frozen=True)
 class NetworkConfig(Options):
     """The network"""
 
-    architecture: str = option(
-        "transformer", "The kind of network.", choices=("transformer", "bilstm", "gru")
-    )
+    architecture: str = option("transformer", "The kind of network.", choices=NETWORKS)
     width: int = option(512, "Size of embeddings and hidden states.", least=2)
     encoder_layers: int = option(6, "Depth of the encoder.", least=1)
     decoder_layers: int = option(6, "Depth of the decoder.", least=1)
@@ -44,15 +43,19 @@ class NetworkConfig(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.width % 2 == 0, f"--width={self.width} must be even.")
-        if self.architecture == "transformer" and self.head_width is None:
+        if self.is_transformer and self.head_width is None:
             require(
                 self.width % self.heads == 0,
                 f"--width={self.width} must be a multiple of --heads={self.heads}.",
             )
 
     @property
+    def is_transformer(self) -> bool:
+        return NETWORKS.family(self.architecture) == "transformer"
+
+    @property
     def has_absolute_positions(self) -> bool:
-        return self.architecture == "transformer" and self.positions != "relative"
+        return self.is_transformer and self.positions != "relative"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,7 +66,7 @@ class ContextConfig(Options):
         "concat",
         "How context enters: joined by BREAK, through a second encoder, as a summary of the "
         "previous sentences, or from document memories (which combine with a window).",
-        choices=("concat", "multi_source", "hierarchical", "memory"),
+        choices=CONTEXTS,
     )
     source_prev: int = option(0, "Previous source sentences in the window.", least=0, most=16)
     source_next: int = option(0, "Next source sentences in the window.", least=0, most=16)
@@ -112,7 +115,8 @@ class ContextConfig(Options):
 
     @property
     def has_memory(self) -> bool:
-        return self.context == "memory"
+        """Whether it reads whole documents."""
+        return CONTEXTS.family(self.context) == "memory"
 
     @property
     def is_sentence_level(self) -> bool:
@@ -176,14 +180,14 @@ class ModelConfig:
 
     def __post_init__(self) -> None:
         context = self.context
-        if context.context in ("multi_source", "hierarchical"):
+        if CONTEXTS.family(context.context) in ("multi_source", "hierarchical"):
             require(
-                self.network.architecture != "transformer",
+                NETWORKS.family(self.network.architecture) in ("bilstm", "gru"),
                 f"--context={context.context} extends a recurrent network: use "
                 "--architecture=bilstm or gru, or --context=concat with the Transformer.",
             )
         require(
-            self.network.architecture == "transformer" or not context.aligned_attention,
+            self.network.is_transformer or not context.aligned_attention,
             "--aligned_attention applies to the Transformer only.",
         )
         require(

@@ -2,17 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 from docmt_tf.errors import UserError
+from docmt_tf.registry import Registry
 
 
 def option(
     default: Any,
     help: str,
     *,
-    choices: Sequence[str] = (),
+    choices: Collection[str] = (),
     least: float | None = None,
     most: float | None = None,
 ) -> Any:
@@ -67,7 +68,9 @@ def require(condition: object, reason: str) -> None:
 
 def _check_value(name: str, value: Any, limits: Mapping[str, Any]) -> None:
     flag, choices = f"--{name}={value}", limits["choices"]
-    require(not choices or value in choices, f"{flag}: choose from {', '.join(choices)}.")
+    if choices and value not in choices:
+        advice = ", or name its module in --extensions" if isinstance(choices, Registry) else ""
+        raise UserError(f"{flag}: choose from {', '.join(choices)}{advice}.")
     require(not isinstance(value, float) or math.isfinite(value), f"{flag} must be finite.")
     if limits["least"] is not None:
         require(value >= limits["least"], f"{flag} must be at least {limits['least']}.")

@@ -5,6 +5,7 @@ TensorFlow is imported only once a model is loaded: a client of a server never n
 
 import dataclasses
 import functools
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -26,6 +27,7 @@ from docmt_tf.options import require
 
 if TYPE_CHECKING:
     from docmt_tf.decoding.scorer import Scorer
+    from docmt_tf.models.stored_model import StoredModel
     from docmt_tf.models.translation_model import TranslationModel
 
 Documents = Sequence[Sequence[str]]
@@ -51,7 +53,7 @@ class Translator:
     @classmethod
     def load(
         cls,
-        model: str | Path,
+        model: "str | Path | TranslationModel",
         *,
         source_language: str | None = None,
         target_language: str | None = None,
@@ -61,6 +63,8 @@ class Translator:
     ) -> Self:
         """Opens a bundled name, a run folder, an export, or a Hugging Face id or folder.
 
+        Of a Keras model it takes a copy, so later training does not change the translator.
+
         `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`. With a
         `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
@@ -68,18 +72,16 @@ class Translator:
         require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
         languages = {name: code for name, code in given.items() if code}
-        location = locate(str(model))
-        if location.kind is Kind.EXPORT:
+        location = locate(str(model)) if isinstance(model, str | os.PathLike) else None
+        if location and location.kind is Kind.EXPORT:
             from docmt_tf.serving.exported_backend import ExportedBackend
 
             translator = cls(ExportedBackend(Path(location.path)))
         else:
-            from docmt_tf.models.loading import load_model
-
-            network = load_model(str(model), weights=weights, **languages).build()
+            network = _stored(model, weights, languages).build()
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
             translator = cls._of(network, network.config.search.updated(search), folder)
-        translator.check_settings({**languages, **search}, str(model))
+        translator.check_settings({**languages, **search}, str(model) if location else "The model")
         return translator
 
     @classmethod
@@ -166,6 +168,20 @@ class Translator:
         if self._model is None:
             raise UserError(f"An export or a server cannot {action}: use the model's run folder.")
         return self._model
+
+
+def _stored(model: object, weights: str, languages: dict[str, str]) -> "StoredModel":
+    from docmt_tf.models.loading import load_model
+    from docmt_tf.models.stored_model import StoredModel
+    from docmt_tf.models.translation_model import TranslationModel
+
+    if isinstance(model, TranslationModel):
+        return StoredModel.of(model)
+    require(
+        isinstance(model, str | os.PathLike),
+        f"model must be a name, a path or what load_model returns, not {type(model).__name__}.",
+    )
+    return load_model(str(model), weights=weights, **languages)
 
 
 def _check_search(search: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
 from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
 from docmt_tf.options import require
+from docmt_tf.registry import load_extension
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 
 _NEEDS = {
@@ -23,7 +24,10 @@ _NEEDS = {
 _NEED_WEIGHTS = {"score", "contrastive", "export"}
 
 
-def check_call(given: dict[str, Any]) -> Command:
+def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
+    """`has_model` says that the caller brings a loaded one, in place of --model."""
+    for name in given.get("extensions", ()):
+        load_extension(name.strip())
     for group in GROUPS:
         # These two are checked as a whole once it is known what a --model contributes.
         (group.check_values if group in (NetworkConfig, ContextConfig) else group.of)(given)
@@ -31,7 +35,7 @@ def check_call(given: dict[str, Any]) -> Command:
     _check_modes(command)
     if "train" in command.mode:
         _check_training(command, given)
-    if set(command.mode) - {"train", "compare"}:
+    if set(command.mode) - {"train", "compare"} and not has_model:
         _check_model(command)
     _check_files(command, SetupConfig.of(given))
     if "compare" in command.mode:

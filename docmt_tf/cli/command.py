@@ -8,6 +8,7 @@ from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.errors import UserError
 from docmt_tf.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 from docmt_tf.options import Options, option, require
+from docmt_tf.registry import LAYOUTS
 
 MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export")
 SENTENCES_ONLY = "sentences"
@@ -54,7 +55,7 @@ class Command(Options):
     input_format: str = option(
         "auto",
         "auto goes by the extension; text is prose; lines is one sentence a line.",
-        choices=("auto", "text", "lines", "srt", "vtt", "ass"),
+        choices=LAYOUTS,
     )
     line_width: int = option(42, "Characters in a line of subtitles.", least=1)
     n_best: int | None = option(
@@ -78,6 +79,9 @@ class Command(Options):
     )
     warnings_file: str | None = option(
         None, "Takes a line of JSON for each doubtful sentence of translate."
+    )
+    extensions: tuple[str, ...] = option(
+        (), "Python modules or .py files that register networks, contexts, importers or layouts."
     )
 
     @property

@@ -14,6 +14,7 @@ from absl import flags
 from docmt_tf.documents.text_file import read_text, split_lines
 from docmt_tf.errors import UserError
 
+_PACKAGE = Path(__file__).parent.parent
 _FLAG = re.compile(r"--?(?P<name>[^\W\d][\w.-]*|\?)(?:=(?P<value>.*))?", re.DOTALL)
 
 # Unlike a shell's, these rules leave the "#", "'" and "\" inside a path alone.
@@ -69,17 +70,19 @@ def _expand_file(
 
 
 def _locate(value: str, including: tuple[Path, ...]) -> Path:
-    """Looks beside the including flagfile first, then in the working directory."""
+    """Looks beside the including flagfile, then in the working directory, then in the package."""
     if not value:
         raise UserError("--flagfile needs a value.")
     path = Path(value)
     if path.parts[:1] == ("~",):
         path = path.expanduser()
-    if not including or path.is_absolute():
-        return path
-    for candidate in (including[-1].parent / path, path):
+    beside = [including[-1].parent / path] if including else []
+    packaged = [_PACKAGE / path] if path.parts[:1] == ("configs",) else []
+    for candidate in (*beside, path, *packaged):
         if candidate.exists():
             return candidate
+    if not including or path.is_absolute():
+        return path  # Reading it will say what is wrong.
     raise UserError(f"There is no {path} beside this file or in the working directory.")
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import textwrap
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,19 @@ def parse_flags(arguments: list[str]) -> dict[str, Any]:
     given |= {name: True for name in ("help", "version") if values[name].value}
     # An empty value takes back what a flagfile set.
     return {name: value for name, value in given.items() if value not in ("", ())}
+
+
+def flags_of(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Like `parse_flags`, for Python values. Keywords override a `flagfile`, wherever it stands."""
+
+    def spelled(value: Any) -> str:
+        is_list = isinstance(value, list | tuple)
+        return ",".join(map(spelled, value)) if is_list else "" if value is None else str(value)
+
+    given = {name: value for name, value in keywords.items() if value is not None}
+    files = given.pop("flagfile", [])
+    arguments = [f"--flagfile={x}" for x in (files if isinstance(files, list | tuple) else [files])]
+    return parse_flags(arguments + [f"--{name}={spelled(value)}" for name, value in given.items()])
 
 
 def usage() -> str:

@@ -32,16 +32,20 @@ class _TestSet(NamedTuple):
 class Modes:
     """Runs a command's modes in order. They share one loaded model and one metrics file."""
 
-    def __init__(self, command: Command, given: dict[str, Any]) -> None:
-        self._command = command
+    def __init__(
+        self, command: Command, given: dict[str, Any], model: Any = None, prints: bool = True
+    ) -> None:
+        """`model`, a Keras model or a `Translator`, takes the place of --model."""
+        self._model, self._prints = model, prints
+        self.command = command
         self._given = given
-        self._metrics: dict[str, Any] = {}
+        self.metrics: dict[str, Any] = {}
         self._is_chief = True
         self._kept_test_set: _TestSet | None = None
 
     def run(self) -> None:
         self._read_inputs()
-        for mode in self._command.mode:
+        for mode in self.command.mode:
             if self._is_chief:
                 getattr(self, mode)()
 
@@ -50,7 +54,7 @@ class Modes:
         from docmt_tf.training.job import TrainingJob
         from docmt_tf.training.trainer import train
 
-        command, cluster = self._command, Cluster()
+        command, cluster = self.command, Cluster()
         job = TrainingJob(
             model_dir=Path(command.model_dir or ""),
             corpora=command.training_corpora(),
@@ -65,7 +69,7 @@ class Modes:
         self._is_chief = cluster.is_chief
 
     def translate(self) -> None:
-        command = self._command
+        command = self.command
         language = self._settings_for(self._translator).get("source_language")
         options = FileOptions(
             command.input_format,
@@ -92,7 +96,7 @@ class Modes:
         from docmt_tf.evaluation.cxmi import cxmi
         from docmt_tf.evaluation.metrics import evaluate, format_metrics
 
-        command, translator = self._command, self._translator
+        command, translator = self.command, self._translator
         settings = self._settings_for(translator)
         test_set = self._test_set(settings)
         hypotheses = translator.translate(test_set.sources)
@@ -133,7 +137,7 @@ class Modes:
         from docmt_tf.evaluation.hypotheses import System, read_hypotheses
         from docmt_tf.evaluation.report import render_report
 
-        command = self._command
+        command = self.command
         names = [name.strip() for name in command.systems]
         # One model is loaded at a time. The first one says what the languages are.
         load = functools.lru_cache(1)(self._load)
@@ -157,45 +161,50 @@ class Modes:
         self._report(result, format_comparison(result))
 
     def export(self) -> None:
-        self._translator.export(self._command.export_dir or "")
+        self._translator.export(self.command.export_dir or "")
 
     def _read_inputs(self) -> None:
         """A fault in a later mode's input must not wait for the end of training to show."""
-        modes = set(self._command.mode)
+        modes = set(self.command.mode)
         if modes & {"evaluate", "score", "compare"}:
-            files = self._command.test_corpora()[0]
+            files = self.command.test_corpora()[0]
             if not files.is_one_file:
                 self._test_set(self._given)
             elif "train" in modes and files.source.is_file():
                 self._read_test_set(self._given)  # Not kept: the model will choose its sides.
         if "contrastive" in modes:
             _ = self._contrastive_items
-        if self._command.meteor:
+        if self.command.meteor:
             from docmt_tf.evaluation.meteor import require_meteor
 
             require_meteor()
 
     @functools.cached_property
     def _translator(self) -> Translator:
-        command = self._command
+        command = self.command
         name = command.server or command.model_to_use or ""
-        translator = Translator.connect(name) if command.server else self._load(name)
-        translator.check_settings(self._given, name)
+        if isinstance(self._model, Translator):
+            translator = self._model
+        elif command.server:
+            translator = Translator.connect(name)
+        else:
+            translator = self._load(name if self._model is None else self._model)
+        translator.check_settings(self._given, name or "The model")
         return translator
 
-    def _load(self, name: str) -> Translator:
+    def _load(self, model: Any) -> Translator:
         return Translator.load(
-            name,
-            source_language=self._command.source_language,
-            target_language=self._command.target_language,
-            weights=self._command.weights,
+            model,
+            source_language=self.command.source_language,
+            target_language=self.command.target_language,
+            weights=self.command.weights,
             cache_dir=self._cache_dir,
             **SearchConfig.select(self._given),
         )
 
     @property
     def _cache_dir(self) -> Path:
-        return Path(self._command.cache_dir or default_cache_dir())
+        return Path(self.command.cache_dir or default_cache_dir())
 
     def _settings_for(self, translator: Translator) -> dict[str, Any]:
         """Languages that the flags leave open are the model's."""
@@ -208,7 +217,7 @@ class Modes:
 
     def _read_test_set(self, settings: dict[str, Any]) -> _TestSet:
         options = reader_options(settings)
-        sets = [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
+        sets = [list(read_corpus(files, **options)) for files in self.command.test_corpora()]
         references = [[document.target for document in documents] for documents in sets]
         return _TestSet(sets[0], references)
 
@@ -216,22 +225,21 @@ class Modes:
     def _contrastive_items(self) -> "list[ContrastiveItem]":
         from docmt_tf.evaluation.contrastive import read_contrastive_set
 
-        return read_contrastive_set(
-            Path(self._command.contrastive_set or ""), self._command.encoding
-        )
+        return read_contrastive_set(Path(self.command.contrastive_set or ""), self.command.encoding)
 
     def _export_model(self, model: Any) -> None:
         from docmt_tf.serving.export import export_model
 
         search = model.config.search.updated(self._given)
-        export_model(model, search, Path(self._command.export_dir or ""))
+        export_model(model, search, Path(self.command.export_dir or ""))
 
     def _write_lines(self, lines: Iterable[str]) -> None:
-        write_output(self._command.output, "".join(f"{line}\n" for line in lines))
+        write_output(self.command.output, "".join(f"{line}\n" for line in lines))
 
     def _report(self, metrics: dict[str, Any], table: str) -> None:
-        write_output("-", table.rstrip("\n") + "\n")
-        self._metrics |= metrics
-        if self._command.metrics_file:
-            text = json.dumps(self._metrics, indent=2, ensure_ascii=False)
-            write_output(self._command.metrics_file, text + "\n")
+        if self._prints:
+            write_output("-", table.rstrip("\n") + "\n")
+        self.metrics |= metrics
+        if self.command.metrics_file:
+            text = json.dumps(self.metrics, indent=2, ensure_ascii=False)
+            write_output(self.command.metrics_file, text + "\n")

@@ -58,6 +58,10 @@ class TrainingSet:
     def __len__(self) -> int:
         return len(self.document)
 
+    @property
+    def usable_rows(self) -> np.ndarray:
+        return np.flatnonzero(self._is_usable)
+
     def window_lengths(
         self, rows: np.ndarray, before: np.ndarray | int, after: np.ndarray | int
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -126,7 +130,7 @@ class TrainingSet:
         )
 
     def _usable_rows(self) -> list[np.ndarray]:
-        rows = np.flatnonzero(self._is_usable)
+        rows = self.usable_rows
         return np.split(rows, np.searchsorted(rows, self._bounds[1:-1]))
 
     def _table(self, side: str, rows: np.ndarray, limit: int) -> np.ndarray:

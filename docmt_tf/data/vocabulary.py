@@ -1,13 +1,15 @@
 """Text to token ids and back, as TensorFlow ops."""
 
+import base64
 import dataclasses
 import functools
 import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import sentencepiece
@@ -24,6 +26,7 @@ WORD_START = "▁"
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 # Pieces such as </s>, <extra_id_0> and Marian's >>fr<< steer a model and are never text.
 _CONTROL_PIECE = re.compile(rf"{WORD_START}?<[\w/]+>|>>\w+<<")
+_MODELS = "source_model", "target_model"
 _SOFT_HYPHEN = r"\x{AD}"
 _SPACES = r"[\s\p{Z}\p{Cc}\x{FEFF}\x{200B}]+"
 
@@ -148,8 +151,20 @@ class Vocabulary:
         parts = (self.source_model, self.target_model, json.dumps(self.pieces).encode())
         return hashlib.sha256(b"".join(parts)).digest()
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON can hold it."""
+        return {
+            name: base64.b64encode(value).decode() if isinstance(value, bytes) else value
+            for name, value in dataclasses.asdict(self).items()
+        }
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Vocabulary":
+        models = {name: base64.b64decode(fields[name]) for name in _MODELS}
+        return cls._of({**fields, **models})
+
     def save(self, folder: Path) -> None:
-        fields = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        fields = dataclasses.asdict(self)
         for side in ("source", "target"):
             atomic.write_bytes(folder / f"{side}.model", fields.pop(f"{side}_model"))
         atomic.write_text(folder / "pieces.json", json.dumps(fields))
@@ -157,12 +172,13 @@ class Vocabulary:
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
         fields = json.loads((folder / "pieces.json").read_bytes())
+        models = {name: (folder / name.replace("_", ".")).read_bytes() for name in _MODELS}
+        return cls._of(fields | models)
+
+    @classmethod
+    def _of(cls, fields: dict[str, Any]) -> "Vocabulary":
         lists = {name: tuple(fields[name]) for name in ("pieces", "task_prefix", "shortlist")}
-        return cls(
-            source_model=(folder / "source.model").read_bytes(),
-            target_model=(folder / "target.model").read_bytes(),
-            **fields | lists,
-        )
+        return cls(**fields | lists)
 
 
 def _spelling(piece: str) -> bytes:

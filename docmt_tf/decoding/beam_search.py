@@ -10,7 +10,7 @@ from docmt_tf.data import padded
 from docmt_tf.data.nests import any_sizes, pick, take
 from docmt_tf.data.windows import Window
 from docmt_tf.decoding.output_layer import IMPOSSIBLE, OutputLayer, SentenceChoices
-from docmt_tf.layers.document_memory import Memory
+from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import DecoderOutput, DecoderState, TranslationModel
 
 

@@ -9,13 +9,13 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
+from docmt_tf.data.batching import capacity
 from docmt_tf.data.nests import any_sizes, choose, join, put, take
 from docmt_tf.data.windows import Sentences, build_windows
-from docmt_tf.decoding.batching import capacity
 from docmt_tf.decoding.beam_search import BeamSearch, Hypotheses, Searches
 from docmt_tf.decoding.review import Review
 from docmt_tf.decoding.schedule import NEVER, Schedule, all_at_once, in_blocks
-from docmt_tf.layers.document_memory import Memory
+from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
 # Refilling copies the batch's caches, and a finished sentence's successor waits for it.

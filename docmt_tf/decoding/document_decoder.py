@@ -4,13 +4,13 @@ import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
+from docmt_tf.data.batching import map_in_batches
 from docmt_tf.data.nests import any_sizes, put, take
 from docmt_tf.data.windows import Sentences
-from docmt_tf.decoding.batching import map_in_batches
 from docmt_tf.decoding.beam_search import Hypotheses
 from docmt_tf.decoding.decoding_pass import Decoded, DecodingPass
 from docmt_tf.decoding.review import Review
-from docmt_tf.layers.document_memory import Memory
+from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
 _ANY_DISTANCE = 1 << 20

@@ -35,7 +35,7 @@ class LiveBackend:
     def _translate(self) -> Callable:
         signature = [tf.TensorSpec([None], tf.string)]
         function = tf.function(self._decoder.documents, signature, autograph=False)
-        if self._cache_dir is None:
+        if self._cache_dir is None or _has_users_code(self._model):
             return function
         vocabulary, variables = self._model.vocabulary, named_variables(self._model)
         resources = [variable.value.handle for variable in variables.values()]
@@ -53,6 +53,11 @@ class LiveBackend:
         per_document = [list(itertools.islice(lines, count)) for count in counts]
         texts, problems = ([text.decode() for text in part] for part in (texts, problems))
         return list(map(Reply, texts, scores, status, fallbacks, per_document, problems))
+
+
+def _has_users_code(model: TranslationModel) -> bool:
+    """A cached graph would outlive a change to that."""
+    return any(not type(x).__module__.startswith("docmt_tf.") for x in (model, model.mechanism))
 
 
 def _distinct(texts: list[bytes], ranks: list[float]) -> list[tuple[str, float]]:

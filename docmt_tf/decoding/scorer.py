@@ -16,13 +16,13 @@ from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import in_calls
 from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
-from docmt_tf.decoding.forcing import last_states, log_probabilities
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.review import Review
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.passage import Passage
 from docmt_tf.errors import UserError
-from docmt_tf.layers.document_memory import Memory
+from docmt_tf.models.forcing import last_states, log_probabilities
+from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.progress import progress_bar
 

@@ -1,5 +1,6 @@
-"""The BiLSTM and GRU translators, with their three ways of reading neighbouring sentences."""
+"""The BiLSTM and GRU translators."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -17,15 +18,9 @@ from docmt_tf.layers.recurrent import (
     initial_state,
     make_cell,
 )
-from docmt_tf.models.context_readers import CONTEXT_READERS, ContextReading
-from docmt_tf.models.translation_model import (
-    NO_ADAPTER,
-    Adapter,
-    DecoderOutput,
-    DecoderState,
-    Encoding,
-    TranslationModel,
-)
+from docmt_tf.models.outputs import DecoderOutput, DecoderState, Encoding
+from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
+from docmt_tf.registry import NETWORKS
 
 CellStates = list[list[tf.Tensor]]  # For each layer, its hidden state first.
 
@@ -33,7 +28,6 @@ CellStates = list[list[tf.Tensor]]  # For each layer, its hidden state first.
 class _Source(NamedTuple):
     attended: Attended
     start: tf.Tensor  # [B, width], the decoder's first hidden state
-    context: ContextReading | tuple[()]
 
 
 class RecurrentModel(TranslationModel):
@@ -45,33 +39,25 @@ class RecurrentModel(TranslationModel):
         super().__init__(config, vocabulary, adapter)
         network, width = config.network, config.network.width
         self._width = width
-        self.encoder = BidirectionalEncoder(network.architecture, width, network.encoder_layers)
+        kind = NETWORKS.family(network.architecture) or "gru"
+        self.encoder = BidirectionalEncoder(kind, width, network.encoder_layers)
         self.bridge = Linear(2 * width, width, use_bias=True)
         self.attention = AdditiveAttention(width, 2 * width, network.attention_width)
         self.readout = Linear(3 * width, width, use_bias=True)
-        reader = CONTEXT_READERS.get(config.context.context)
-        self.context_reader = reader(network) if reader else None
-        self._add_memory(query_width=2 * width)
+        self.add_context(query_width=2 * width)
         # Context comes last in the input, so a sentence model's kernel is this one's top rows.
-        self._takes_context = bool(reader) or (
-            config.context.has_memory and config.context.memory_to == "context"
-        )
-        sizes = [(3 + self._takes_context) * width] + [width] * (network.decoder_layers - 1)
-        self.cells = [make_cell(network.architecture, size, width) for size in sizes]
+        first = (3 + self.mechanism.feeds_decoder) * width
+        sizes = [first] + [width] * (network.decoder_layers - 1)
+        self.cells = [make_cell(kind, size, width) for size in sizes]
 
-    def _encode_source(self, window: Window, dropout: Dropout) -> tuple[_Source, tf.Tensor]:
-        context: ContextReading | tuple[()] = ()
-        if self.context_reader is None:
-            ids, start = self.join_source(window), None
-        else:
-            context = self.context_reader.read(window, self.vocabulary, self._embed_source, dropout)
-            ids, start = self._as_source([window.source]), context.start
+    def run_encoder(
+        self, window: Window, dropout: Dropout, start: tf.Tensor | None
+    ) -> tuple[_Source, tf.Tensor]:
+        ids = self.join_source(window)
         present = ids != padded.PAD
-        states, last = self.encoder(self._embed_source(ids), present, start=start, dropout=dropout)
+        states, last = self.encoder(self.embed_source(ids), present, start=start, dropout=dropout)
         decoder_start = tf.tanh(self.bridge(last) if start is None else self.bridge(last) + start)
-        return _Source(
-            self.attention.project(dropout(states), present), decoder_start, context
-        ), last
+        return _Source(self.attention.project(dropout(states), present), decoder_start), last
 
     def decode(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
@@ -91,7 +77,7 @@ class RecurrentModel(TranslationModel):
         first = [initial_state(cell, start) for cell in self.cells], tf.concat([start] * 3, -1)
         states, attended = tf.scan(advance, (embedded, present), first)
         output = self._read_out(states[-1][0], attended, embedded, dropout)
-        output = DecoderOutput(*(tf.transpose(part, [1, 0, 2]) for part in output))
+        output = self._mixed(encoding, [tf.transpose(part, [1, 0, 2]) for part in output])
         last = tf.nest.map_structure(lambda steps: steps[-1][:, None], states)
         return output, DecoderState(encoding._replace(logit_bias=()), last)
 
@@ -102,30 +88,22 @@ class RecurrentModel(TranslationModel):
         states, attended = self._advance(state.sentence, states, embedded, [1] * len(states[1:]))
         output = self._read_out(states[-1][0], attended, embedded, NO_DROPOUT)
         output, states = tf.nest.map_structure(lambda x: tf.reshape(x, shape), (output, states))
-        return output, state._replace(hypothesis=states)
+        return self._mixed(state.sentence, output), state._replace(hypothesis=states)
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         encoding, hypothesis = super().keep(state, rows)
         source = encoding.source._replace(attended=encoding.source.attended.trimmed())
-        if source.context and source.context.attended:
-            context = source.context._replace(attended=source.context.attended.trimmed())
-            source = source._replace(context=context)
-        return DecoderState(encoding._replace(source=source), hypothesis)
+        reading = self.mechanism.trimmed(encoding.reading)
+        return DecoderState(encoding._replace(source=source, reading=reading), hypothesis)
 
     def _advance(
         self, encoding: Encoding, states: CellStates, embedded: tf.Tensor, masks: list
     ) -> tuple[CellStates, tf.Tensor]:
         """One step for [B * K] rows. Also returns what was attended: source, then context."""
-        source, top = encoding.source, states[-1][0]
-        beams = tf.shape(top)[0] // tf.shape(source.start)[0]
-        attended = self.attention(top, source.attended)
-        if self.context_reader is None:
-            context, to_readout = tf.repeat(encoding.input_bias, beams, 0), tf.zeros_like(top)
-        else:
-            context, to_readout = self.context_reader.attend(
-                source.context, top, embedded, attended
-            )
-        inputs = tf.concat([embedded, attended, *[context] * self._takes_context], -1)
+        top = states[-1][0]
+        attended = self.attention(top, encoding.source.attended)
+        context, to_readout = self.mechanism.attend(encoding, top, embedded, attended)
+        inputs = tf.concat([embedded, attended, *[context] * self.mechanism.feeds_decoder], -1)
         updated = []
         for cell, state, mask in zip(self.cells, states, [1, *masks], strict=True):
             inputs, state = cell(inputs * mask, state)
@@ -139,8 +117,9 @@ class RecurrentModel(TranslationModel):
         features = tf.tanh(top + self.readout(tf.concat([source, embedded], -1)) + context)
         return DecoderOutput(dropout(features), top)
 
-    def _embed_source(self, ids: tf.Tensor) -> tf.Tensor:
-        return self.source_embedding(ids) * self._width**0.5
+    def _mixed(self, encoding: Encoding, output: Sequence[tf.Tensor]) -> DecoderOutput:
+        features, top = output
+        return DecoderOutput(self.mechanism.mix(encoding.reading, features), top)
 
     def _embed_target(self, ids: tf.Tensor) -> tf.Tensor:
         return self.target_embedding(ids) * self._width**0.5

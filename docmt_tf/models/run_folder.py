@@ -3,21 +3,23 @@
 import dataclasses
 import json
 import logging
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from docmt_tf import atomic
 from docmt_tf.config import HubModel, ModelConfig
-from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.errors import UserError
 from docmt_tf.locations import RUN_CHECKPOINTS, RUN_MANIFEST
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
 from docmt_tf.models.stored_model import StoredModel
-from docmt_tf.models.translation_model import Adapter
+from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
 from docmt_tf.models.weight_file import DamagedFileError, read_weights, write_weights
 from docmt_tf.models.weights import Weights, merge_adapter
+from docmt_tf.options import require
 
 FORMAT_VERSION = 1
 OPTIMIZER_PREFIX = "optimizer/"
@@ -33,6 +35,27 @@ class Blueprint:
     vocabulary: Vocabulary
     adapter: Adapter
     base: StoredModel | None = None  # The frozen model under an adapter.
+
+    @classmethod
+    def starting_from(
+        cls, start: StoredModel, changes: Mapping[str, Any], letters: str, adapter_rank: int
+    ) -> "Blueprint":
+        """`start` with BREAK, the letters, and another context or search by their flags' names."""
+        context = start.config.context.updated(changes)
+        # A pretrained sentence model aligns by content, and so lags behind a forced translation.
+        is_pretrained = BREAK_PIECE not in start.vocabulary.ids
+        if is_pretrained and 0 < context.target_prev <= context.source_prev:
+            changes = {"aligned_attention": True, **changes}
+        config = start.config.updated(changes)
+        letters = unicodedata.normalize("NFC", letters)
+        vocabulary = start.vocabulary.extended([BREAK_PIECE, *letters])
+        if not adapter_rank:
+            return cls(config, vocabulary, NO_ADAPTER)
+        require(
+            config.network.is_transformer,
+            "--adapter_rank adapts a Transformer; a recurrent model is fine-tuned in full.",
+        )
+        return cls(config, vocabulary, Adapter(adapter_rank, len(start.vocabulary)), start)
 
     def with_weights(self, trained: Weights) -> StoredModel:
         weights = merge_adapter(self.base.weights, trained) if self.base else trained
@@ -93,10 +116,15 @@ class RunFolder:
 
     def load(self, weights: str = "best") -> StoredModel:
         """The model with its `best`, `last` or `average` weights."""
+        blueprint, trained = self.read(weights)
+        return blueprint.with_weights(trained)
+
+    def read(self, weights: str = "best") -> tuple[Blueprint, Weights]:
+        """Like `load`, with any adapter still apart from its base."""
         blueprint = self.read_blueprint()
         trained, description = self._choose_weights(weights)
         _log.info("Using %s of %s.", description, self.path)
-        return blueprint.with_weights(trained)
+        return blueprint, trained
 
     def _parse_blueprint(self, manifest: dict[str, Any]) -> Blueprint:
         if manifest["format_version"] > FORMAT_VERSION:

@@ -9,11 +9,10 @@ import numpy as np
 from docmt_tf.config import HubModel, ModelConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.errors import UserError
-from docmt_tf.layers.base import blank_weights
-from docmt_tf.models.recurrent_model import RecurrentModel
-from docmt_tf.models.transformer import Transformer
+from docmt_tf.layers.base import blank_weights, dtype_policy
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
-from docmt_tf.models.weights import Weights, assign, named_variables
+from docmt_tf.models.weights import Weights, assign, merge_adapter, named_variables
+from docmt_tf.registry import NETWORKS
 
 _PER_PIECE = ("embedding.table", "output_bias")
 _MEMORY_PROJECTION = "memory.projection.kernel"  # With Memory-to-Output, a row for each piece.
@@ -23,8 +22,7 @@ def create_model(
     config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter = NO_ADAPTER
 ) -> TranslationModel:
     """A model with random weights."""
-    network = Transformer if config.network.architecture == "transformer" else RecurrentModel
-    return network(config, vocabulary, adapter)
+    return NETWORKS[config.network.architecture](config, vocabulary, adapter)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,8 +32,14 @@ class StoredModel:
     weights: Weights  # Any adapter is already merged.
     hub: HubModel | None = None  # Where exactly these weights can be fetched again.
 
+    @classmethod
+    def of(cls, model: TranslationModel) -> "StoredModel":
+        """A copy of its present weights."""
+        arrays = {name: variable.numpy() for name, variable in named_variables(model).items()}
+        return cls(model.config, model.vocabulary, merge_adapter(arrays, arrays))
+
     def build(self) -> TranslationModel:
-        with blank_weights():
+        with blank_weights(), dtype_policy("float32"):
             model = create_model(self.config, self.vocabulary)
         expected = {name: tuple(v.shape) for name, v in named_variables(model).items()}
         found = {name: values.shape for name, values in self.weights.items()}

@@ -1,6 +1,6 @@
 """The Transformer, in our own layout, T5's or Marian's."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 
@@ -17,14 +17,8 @@ from docmt_tf.layers.packing import Packing
 from docmt_tf.layers.positions import RelativePositions, SinusoidalPositions, spaced, steps_since
 from docmt_tf.layers.recurrent import masked_mean
 from docmt_tf.layers.transformer_block import EncodedSource, Normalization, TransformerBlock
-from docmt_tf.models.translation_model import (
-    NO_ADAPTER,
-    Adapter,
-    DecoderOutput,
-    DecoderState,
-    Encoding,
-    TranslationModel,
-)
+from docmt_tf.models.outputs import DecoderOutput, DecoderState, Encoding
+from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
 
 # A source token's slot is its sentence in the window, counted from 1. The task prefix and the end
 # belong to every sentence, and padding to none.
@@ -100,6 +94,7 @@ class _Sentence(NamedTuple):
     target: SharedCache
     length: tf.Tensor  # [B], tokens read so far
     input_bias: tf.Tensor  # [B, width]
+    reading: Any  # The context mechanism's.
 
 
 class _Hypothesis(NamedTuple):
@@ -114,14 +109,14 @@ class Transformer(TranslationModel):
         self, config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter = NO_ADAPTER
     ) -> None:
         super().__init__(config, vocabulary, adapter)
-        network, has_window = config.network, config.context.has_window
+        network, has_window = config.network, self.joined.has_window
         self.encoder = _Stack(network, adapter.rank, decoder=False)
         self.decoder = _Stack(network, adapter.rank, decoder=True, has_window=has_window)
         self._restarts = config.context.sentence_positions
-        self._add_memory(query_width=network.width)
+        self.add_context(query_width=network.width)
 
-    def _encode_source(
-        self, window: Window, dropout: Dropout
+    def run_encoder(
+        self, window: Window, dropout: Dropout, start: tf.Tensor | None
     ) -> tuple[tuple[tf.Tensor, tf.Tensor], tf.Tensor]:
         ids = self.join_source(window)
         present, steps = ids != padded.PAD, tf.range(tf.shape(ids)[1])
@@ -131,8 +126,8 @@ class Transformer(TranslationModel):
         is_shared = (steps < len(self.vocabulary.task_prefix)) | (ids == self.vocabulary.end_id)
         slots = tf.cumsum(self._is_break(ids), axis=1, exclusive=True) + 1
         slots = tf.where(present, tf.where(is_shared, _EVERY_SLOT, slots), _NO_SLOT)
-        query = masked_mean(states, slots == self.config.context.source_prev + 1)
-        if self.config.context.aligned_attention:
+        query = masked_mean(states, slots == self.joined.source_prev + 1)
+        if self.joined.aligned_attention:
             entries, slots = self._source_ahead(slots, tf.zeros_like(slots[:, :1]))
             states = pick(states, entries)
         return (states, slots), query
@@ -151,6 +146,7 @@ class Transformer(TranslationModel):
             target=SharedCache([], positions),
             length=padded.lengths(tokens),
             input_bias=encoding.input_bias,
+            reading=encoding.reading,
         )
         bias = self.decoder.bias(present[:, None] & (steps[:, None] >= steps), steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)
@@ -168,7 +164,7 @@ class Transformer(TranslationModel):
             means[:, -1:],
             in_sentence[:, -1:] + tf.cast(present[:, -1:], tf.int32),
         )
-        return self._output(states, means), DecoderState(sentence, hypothesis)
+        return self._output(sentence, states, means), DecoderState(sentence, hypothesis)
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
         sentence, (ancestors, breaks, mean, own_position) = state
@@ -182,7 +178,7 @@ class Transformer(TranslationModel):
         states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, store=store)
         mean += (states - mean) / tf.cast(sentence.length, states.dtype)[:, None, None]
         hypothesis = _Hypothesis(ancestors, breaks, mean, position + tf.ones_like(tokens))
-        return self._output(states, mean), DecoderState(sentence, hypothesis)
+        return self._output(sentence, states, mean), DecoderState(sentence, hypothesis)
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         sentence = take(state.sentence._replace(source=(), target=()), rows)
@@ -191,12 +187,16 @@ class Transformer(TranslationModel):
         ahead, slots = self._source_ahead(sentence.source_slots, fewest_breaks)
         source = select_entries(state.sentence.source, rows, ahead)
         target, ancestors = state.sentence.target.keep(rows, hypothesis.ancestors)
-        sentence = sentence._replace(source=source, source_slots=slots, target=target)
+        reading = self.mechanism.trimmed(sentence.reading)
+        sentence = sentence._replace(
+            source=source, source_slots=slots, target=target, reading=reading
+        )
         return DecoderState(sentence, hypothesis._replace(ancestors=ancestors))
 
-    def _output(self, states: tf.Tensor, means: tf.Tensor) -> DecoderOutput:
+    def _output(self, sentence: _Sentence, states: tf.Tensor, means: tf.Tensor) -> DecoderOutput:
         """A Transformer's last state says little but "end", so the mean stands for the sentence."""
-        return DecoderOutput(states * self.config.network.output_scale, means)
+        features = self.mechanism.mix(sentence.reading, states)
+        return DecoderOutput(features * self.config.network.output_scale, means)
 
     def _run_decoder(
         self,
@@ -209,9 +209,9 @@ class Transformer(TranslationModel):
         store: Store = append,
     ) -> tuple[tf.Tensor, _Sentence]:
         if self._restarts:
-            positions = spaced(positions, tf.minimum(breaks - self.config.context.target_prev, 0))
+            positions = spaced(positions, tf.minimum(breaks - self.joined.target_prev, 0))
         inputs = self.decoder.place(self.target_embedding(tokens), positions)
-        if self.memory is not None:
+        if self.mechanism.feeds_decoder:
             inputs += sentence.input_bias[:, None]
         source_bias = self._source_bias(sentence.source_slots[:, None], breaks[:, :, None])
         sources = [EncodedSource(memory, source_bias) for memory in sentence.source]
@@ -228,18 +228,18 @@ class Transformer(TranslationModel):
         follows_break = tf.pad(ids[:, :-1] == self.vocabulary.break_id, [[0, 0], [1, 0]])
         # A sentence model's sentence comes after the task prefix.
         in_sentence = steps_since(follows_break | (steps == prefix), steps) + prefix
-        placed = spaced(in_sentence, breaks - self.config.context.source_prev)
+        placed = spaced(in_sentence, breaks - self.joined.source_prev)
         return tf.where(steps < prefix, steps, placed)
 
     def _source_bias(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
         visible = slots != _NO_SLOT
-        if self.config.context.aligned_attention:
+        if self.joined.aligned_attention:
             visible = (slots == self._own_slot(breaks)) | (slots == _EVERY_SLOT)
         return mask_to_bias(visible, self.compute_dtype)[:, None]
 
     def _source_ahead(self, slots: tf.Tensor, breaks: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The source tokens that a decoder can still attend to after `breaks`, and their slots."""
-        context, visible = self.config.context, slots != _NO_SLOT
+        context, visible = self.joined, slots != _NO_SLOT
         if context.aligned_attention:
             is_ahead = (self._own_slot(breaks) <= slots) & (slots <= context.source_prev + 1)
             visible &= is_ahead | (slots == _EVERY_SLOT)
@@ -248,7 +248,7 @@ class Transformer(TranslationModel):
 
     def _own_slot(self, breaks: tf.Tensor) -> tf.Tensor:
         """A target sentence whose source is not in the window has none."""
-        context = self.config.context
+        context = self.joined
         slot = tf.minimum(breaks - context.target_prev, 0) + context.source_prev + 1
         return tf.where(slot > _NO_SLOT, slot, -1)
 

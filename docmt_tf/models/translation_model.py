@@ -2,9 +2,8 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-import keras
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig
@@ -12,12 +11,24 @@ from docmt_tf.data import padded
 from docmt_tf.data.nests import take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window, closed_by, opened_by
-from docmt_tf.layers.document_memory import DocumentMemory, Memory
+from docmt_tf.layers.base import layer_argument
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.embedding import Embedding
-from docmt_tf.layers.sentence_summarizer import SentenceSummarizer
+from docmt_tf.models.context.mechanism import ContextMechanism
+from docmt_tf.models.keras_training import KerasTraining
+from docmt_tf.models.outputs import (
+    DecoderOutput,
+    DecoderState,
+    Encoding,
+    Memory,
+    Predictions,
+    Stage,
+)
+from docmt_tf.options import require
+from docmt_tf.registry import CONTEXTS
 
 
+@layer_argument
 @dataclasses.dataclass(frozen=True)
 class Adapter:
     """Fine-tuning with frozen kernels, and frozen embeddings for the base model's pieces."""
@@ -29,54 +40,17 @@ class Adapter:
 NO_ADAPTER = Adapter()
 
 
-class Encoding(NamedTuple):
-    source: Any  # The network's own nest of tensors [B, ...].
-    input_bias: tf.Tensor  # [B, width], Memory-to-Context
-    logit_bias: tf.Tensor  # [B, vocabulary], Memory-to-Output; [B, 0] without it
+class TranslationModel(KerasTraining):
+    """Embeddings, the output layer and a context mechanism.
 
-
-class DecoderState(NamedTuple):
-    """Split so that the search reorders only the small part.
-
-    Zeros at the end of an axis mean nothing is there, so that two batches can be joined.
+    A network is a subclass that adds an encoder and a decoder, and calls `add_context`.
     """
 
-    sentence: Any  # A nest of [B, ...], shared by a sentence's hypotheses.
-    hypothesis: Any  # A nest of [B, K, ...].
-
-
-class DecoderOutput(NamedTuple):
-    features: tf.Tensor  # [B, T or K, width], the input of the output layer
-    top: tf.Tensor  # The same shape: the state that sums up the sentence, for a target memory.
-
-
-class Predictions(NamedTuple):
-    """The positions that count towards a loss or a score, without the padding."""
-
-    logits: tf.Tensor  # [N, vocabulary]
-    labels: tf.Tensor  # [N]
-    weights: tf.Tensor  # [N]
-    rows: tf.Tensor  # [N], the window that each belongs to
-
-
-@dataclasses.dataclass(frozen=True)
-class Stage:
-    """A part of training: an objective, and the weights that it changes."""
-
-    name: str
-    predict: Callable[[Window, Memory | None, Dropout, float], Predictions]
-    weights: list[keras.Variable]
-    translates: bool = True
-    reads_memory: bool = False
-
-
-class TranslationModel(keras.Model):
-    """Embeddings, the output layer and the memories. Subclasses add an encoder and a decoder."""
-
     def __init__(self, config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter) -> None:
-        super().__init__()
+        super().__init__("_".join([config.network.architecture, *config.languages.values()]))
         self.config = config
         self.vocabulary = vocabulary
+        self.adapter = adapter
         network = config.network
 
         def embedding() -> Embedding:
@@ -89,30 +63,34 @@ class TranslationModel(keras.Model):
         self.output_bias = None
         if network.use_bias:
             self.output_bias = self.add_weight((len(vocabulary),), "zeros", autocast=False)
-        self.memory: DocumentMemory | None = None
-        self.summarizer: SentenceSummarizer | None = None
+        self._mechanism_class: type[ContextMechanism] = CONTEXTS[config.context.context]
+        # The part of the window that the network reads by itself, joined by BREAK.
+        self.joined = self._mechanism_class.joined(config.context)
+        require(
+            self.joined.target_prev == config.context.target_prev
+            or config.search.target_context == "force",
+            f"--context={config.context.context} needs --target_context=force.",
+        )
         self.built = True
 
-    def _add_memory(self, query_width: int) -> None:
-        context, width = self.config.context, self.config.network.width
-        if not context.has_memory:
-            return
-        self.memory = DocumentMemory(
-            context.memory,
-            width=width,
-            query_width=query_width,
-            output_width=width if context.memory_to == "context" else len(self.vocabulary),
-        )
-        if self.memory.reads_source:
-            self.summarizer = SentenceSummarizer(
-                len(self.vocabulary), width, self.vocabulary.end_id
-            )
+    def add_context(self, query_width: int) -> None:
+        """Makes the mechanism of `--context`, for an encoder whose summaries have this width."""
+        self.mechanism = self._mechanism_class(self.config, self.vocabulary, query_width)
 
     # What a network implements.
 
-    def _encode_source(self, window: Window, dropout: Dropout) -> tuple[Any, tf.Tensor]:
-        """Returns what the decoder needs, and the current sentence's memory query."""
+    def run_encoder(
+        self, window: Window, dropout: Dropout, start: tf.Tensor | None
+    ) -> tuple[Any, tf.Tensor]:
+        """Reads `join_source(window)`. A recurrent network begins at `start` [B, width], if given.
+
+        Returns what the decoder needs, and a summary of the current sentence [B, query width].
+        """
         raise NotImplementedError
+
+    def embed_source(self, ids: tf.Tensor) -> tf.Tensor:
+        """[B, S] to [B, S, width], at the scale of the network's inputs."""
+        return self.source_embedding(ids) * self.config.network.width**0.5
 
     def decode(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
@@ -133,61 +111,58 @@ class TranslationModel(keras.Model):
     @property
     def revises(self) -> bool:
         """Whether a translation can change once the other sentences have drafts."""
-        return self.memory is not None and self.memory.reads_target
+        return self.mechanism.revises
 
     @property
     def biases_logits(self) -> bool:
-        return self.memory is not None and self.config.context.memory_to == "output"
+        return self.mechanism.biases_logits
 
     @property
     def summary_width(self) -> int:
-        return 0 if self.summarizer is None else 3 * self.config.network.width
+        return self.mechanism.summary_width
 
     def summarize(self, sentences: tf.Tensor) -> tf.Tensor:
         """Source ids [B, S] to the frozen vectors that `remember` takes [B, summary width]."""
-        if self.summarizer is None:
-            return tf.zeros([tf.shape(sentences)[0], 0])
-        return self.summarizer(sentences)
+        return self.mechanism.summarize(sentences)
 
     def remember(
         self, summaries: tf.Tensor, document: tf.Tensor, dropout: Dropout = NO_DROPOUT
     ) -> Memory | None:
-        return None if self.memory is None else self.memory.fill(summaries, document, dropout)
+        return self.mechanism.remember(summaries, document, dropout)
 
     # Once a batch of windows.
 
     def encode(
         self, window: Window, memory: Memory | None = None, dropout: Dropout = NO_DROPOUT
     ) -> Encoding:
-        """Without `memory`, the reads are zero."""
-        source, queries = self._encode_source(window, dropout)
+        """The source, with whatever the context mechanism adds."""
+        return self.mechanism.encode(self, window, memory, dropout)
+
+    def encode_source(
+        self, window: Window, dropout: Dropout, start: tf.Tensor | None = None
+    ) -> tuple[Encoding, tf.Tensor]:
+        """For mechanisms: the encoder's work alone, and its summary of the current sentence."""
+        source, queries = self.run_encoder(window, dropout, start)
         batch = tf.shape(queries)[0]
         nothing = tf.zeros([batch, self.config.network.width], self.compute_dtype)
-        encoding = Encoding(source, input_bias=nothing, logit_bias=tf.zeros([batch, 0]))
-        if self.memory is None:
-            return encoding
-        if memory is None:
-            read = tf.zeros([batch, self.memory.projection.kernel.shape[0]], self.compute_dtype)
-        else:
-            read = self.memory(queries, window.place, memory, dropout=dropout)
-        if self.biases_logits:
-            return encoding._replace(logit_bias=tf.cast(read, tf.float32))
-        return encoding._replace(input_bias=read)
+        return Encoding(source, input_bias=nothing, logit_bias=tf.zeros([batch, 0])), queries
 
     def join_source(self, window: Window) -> tf.Tensor:
         """task prefix, previous BREAK ... current BREAK next ..., end: [B, S]."""
-        separator, current = self.vocabulary.break_id, window.source
-        return self._as_source(
-            [
-                *closed_by(separator, window.source_before),
-                current,
-                *opened_by(separator, window.source_after),
-            ]
-        )
+        separator, parts = self.vocabulary.break_id, [window.source]
+        if self._mechanism_class.joins_sources:
+            before, after = window.source_before, window.source_after
+            parts = [*closed_by(separator, before), *parts, *opened_by(separator, after)]
+        task = tf.constant([self.vocabulary.task_prefix], tf.int32)
+        task = tf.tile(task, [tf.shape(window.source)[0], 1])
+        end = padded.column(self.vocabulary.end_id, task)
+        return padded.pack(tf.concat([task, *parts, end], 1))
 
     def target_prefix(self, window: Window) -> tf.Tensor:
         """start, previous BREAK ...: [B, P], with gaps where the sentences were padded."""
         start = padded.column(self.vocabulary.start_id, window.source)
+        if not self._mechanism_class.joins_targets:
+            return start
         return tf.concat([start, *closed_by(self.vocabulary.break_id, window.target_before)], 1)
 
     def call(
@@ -209,8 +184,8 @@ class TranslationModel(keras.Model):
 
         in_context = tf.sequence_mask(padded.lengths(prefix) - 1, tf.shape(labels)[1])
         weights = tf.where(in_context, context_weight, 1.0)
-        predictions = _predictions(output.features, labels, weights, self.logits)
-        if self.biases_logits and memory is not None:
+        predictions = Predictions.of(output.features, labels, weights, self.logits)
+        if self.biases_logits and (memory is not None or not self.config.context.has_memory):
             bias = tf.gather(encoding.logit_bias, predictions.rows)
             predictions = predictions._replace(logits=predictions.logits + bias)
         return predictions, tf.gather(output.top, padded.lengths(labels) - 1, batch_dims=1)
@@ -230,46 +205,30 @@ class TranslationModel(keras.Model):
         ) -> Predictions:
             return self(window, memory=memory, dropout=dropout, context_weight=context_weight)[0]
 
-        sentence_weights = self._trainable_outside(self.summarizer, self.memory)
-        stages = [Stage("translation", translate, sentence_weights)]
-        if self.summarizer is not None:
-            stages.insert(0, _language_model_stage(self.summarizer))
-        if self.memory is not None:
-            weights = self._trainable_outside(self.summarizer)
-            stages.append(Stage("memory", translate, weights, reads_memory=True))
-        return stages
+        return self.mechanism.stages(Stage("translation", translate, self.trainable_weights))
 
-    def _trainable_outside(self, *layers: keras.Layer | None) -> list[keras.Variable]:
-        inside = {id(weight) for layer in layers if layer is not None for weight in layer.weights}
-        return [weight for weight in self.trainable_weights if id(weight) not in inside]
+    def summary(
+        self, *args: Any, print_fn: Callable[[str], Any] | None = None, **kwargs: Any
+    ) -> None:
+        """Keras's table, under a line that says what the model reads."""
+        context, rank = self.config.context, self.adapter.rank
+        (print_fn or print)(
+            f"Context: {context.context}; {context.source_prev} previous and "
+            f"{context.source_next} next sources, {context.target_prev} previous translations. "
+            f"Vocabulary: {len(self.vocabulary):,} pieces. Adapter rank: {rank or 'none'}."
+        )
+        super().summary(*args, print_fn=print_fn, **kwargs)
 
-    def _as_source(self, parts: list[tf.Tensor]) -> tf.Tensor:
-        task = tf.constant([self.vocabulary.task_prefix], tf.int32)
-        task = tf.tile(task, [tf.shape(parts[0])[0], 1])
-        end = padded.column(self.vocabulary.end_id, task)
-        return padded.pack(tf.concat([task, *parts, end], 1))
+    # The built-in mechanisms' layers, or None.
 
+    @property
+    def memory(self) -> Any:
+        return getattr(self.mechanism, "memory", None)
 
-def _predictions(
-    features: tf.Tensor,
-    labels: tf.Tensor,
-    weights: tf.Tensor,
-    output_layer: Callable[[tf.Tensor], tf.Tensor],
-) -> Predictions:
-    """Runs the output layer, the costliest one, only where the result is used."""
-    used = tf.where((labels != padded.PAD) & (weights > 0))
-    return Predictions(
-        logits=output_layer(tf.gather_nd(features, used)),
-        labels=tf.gather_nd(labels, used),
-        weights=tf.gather_nd(weights, used),
-        rows=used[:, 0],
-    )
+    @property
+    def summarizer(self) -> Any:
+        return getattr(self.mechanism, "summarizer", None)
 
-
-def _language_model_stage(summarizer: SentenceSummarizer) -> Stage:
-    def predict(window: Window, _: Memory | None, dropout: Dropout, __: float) -> Predictions:
-        features, labels = summarizer.predict(window.source, dropout)
-        weights = tf.ones_like(labels, tf.float32)
-        return _predictions(features, labels, weights, summarizer.embedding.logits)
-
-    return Stage("language_model", predict, summarizer.trainable_weights, translates=False)
+    @property
+    def context_reader(self) -> Any:
+        return getattr(self.mechanism, "context_reader", None)

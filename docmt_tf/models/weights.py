@@ -1,19 +1,25 @@
 """Weights as named arrays. A name is the weight's attribute path, such as `encoder.norm.scale`."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+import re
+from collections.abc import Mapping
 
 import keras
 import numpy as np
 
+from docmt_tf.layers.base import parts_of
+
 Weights = dict[str, np.ndarray]
+
+# Stored models have the built-in context mechanisms' layers beside the encoder.
+_AT_THE_TOP = re.compile(r"^mechanism\.(?=(?:memory|summarizer|context_reader)\.)")
 
 
 def named_variables(model: keras.Model) -> dict[str, keras.Variable]:
     """A weight that is reachable by several paths, as a tied embedding is, takes the first."""
     first_paths: dict[int, tuple[str, keras.Variable]] = {}
-    for path, variable in _walk(model, ()):
-        first_paths.setdefault(id(variable), (path, variable))
+    for path, part in parts_of(model):
+        if isinstance(part, keras.Variable):
+            first_paths.setdefault(id(part), (_AT_THE_TOP.sub("", ".".join(path)), part))
     return dict(first_paths.values())
 
 
@@ -55,15 +61,3 @@ def merge_adapter(base: Weights, trained: Weights) -> Weights:
         elif kind == "added":
             merged[f"{layer}.table"] = np.concatenate([base[f"{layer}.table"], merged.pop(name)])
     return merged
-
-
-def _walk(node: Any, path: tuple[str, ...]) -> Iterator[tuple[str, keras.Variable]]:
-    if isinstance(node, keras.Variable):
-        yield ".".join(path), node
-    elif isinstance(node, list):
-        for index, child in enumerate(node):
-            yield from _walk(child, (*path, str(index)))
-    elif isinstance(node, keras.Layer):
-        for name, child in vars(node).items():
-            if not name.startswith("_"):
-                yield from _walk(child, (*path, name))

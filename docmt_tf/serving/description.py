@@ -3,10 +3,12 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
 from docmt_tf.errors import UserError
+from docmt_tf.registry import CONTEXTS, NETWORKS
 
 FORMAT_VERSION = 1
 DESCRIPTION_FILE = Path("assets.extra/docmt.json")
@@ -23,6 +25,11 @@ def describe(config: ModelConfig, versions: Mapping[str, str]) -> str:
             "sentence_tokens": limits.MAX_SENTENCE_TOKENS,
         },
         "versions": dict(versions),
+        # For clients that lack the extension which a network or a context comes from.
+        "like": {
+            "architecture": NETWORKS.family(config.network.architecture) or "gru",
+            "context": CONTEXTS.family(config.context.context) or "concat",
+        },
     }
     return json.dumps(description, indent=2) + "\n"
 
@@ -32,10 +39,20 @@ def described_config(text: str | bytes, origin: str) -> ModelConfig:
     try:
         description = json.loads(text)
         if (version := description["format_version"]) <= FORMAT_VERSION:
-            return ModelConfig.from_dict(description["model"])
+            return ModelConfig.from_dict(_with_known_parts(description))
     except (ValueError, KeyError, TypeError, UserError) as error:
         raise UserError(f"The description in {origin} is damaged: {error!r}") from error
     raise UserError(
         f"{origin} has format version {version}, and this release reads up to "
         f"{FORMAT_VERSION}: upgrade docmt_tf."
     )
+
+
+def _with_known_parts(description: dict[str, Any]) -> dict[str, Any]:
+    """An export runs without the code that made it: only its window and its needs matter."""
+    model = description["model"]
+    if model["network"]["architecture"] not in NETWORKS:
+        model["network"]["architecture"] = description["like"]["architecture"]
+    if model["context"]["context"] not in CONTEXTS:
+        model["context"]["context"] = description["like"]["context"]
+    return model

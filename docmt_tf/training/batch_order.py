@@ -24,13 +24,23 @@ class BatchOrder:
         self._sentences = sentences
         self._config = config
         self._by_document = by_document
-        self.batches_per_epoch = len(self._epoch(0))
+        self.batches_per_epoch = len(self.epoch(0))
 
     def starting_at(self, position: int) -> Iterator[PlannedBatch]:
-        batches = itertools.chain.from_iterable(map(self._epoch, itertools.count()))
+        batches = itertools.chain.from_iterable(map(self.epoch, itertools.count()))
         return itertools.islice(batches, position, None)
 
-    def _epoch(self, epoch: int) -> list[PlannedBatch]:
+    def in_corpus_order(self) -> list[PlannedBatch]:
+        """Whole windows, `batch_size` of them at a time."""
+        rows, context = self._sentences.usable_rows, self._sentences.context
+        reach = context.sentences_before, context.source_next
+        size = self._config.batch_size
+        return [
+            PlannedBatch(part, *(np.full(len(part), most, np.int32) for most in reach))
+            for part in np.split(rows, range(size, len(rows), size))
+        ]
+
+    def epoch(self, epoch: int) -> list[PlannedBatch]:
         config, context = self._config, self._sentences.context
         generator = np.random.default_rng([config.seed, epoch])
         rows = self._sentences.draw_epoch(generator)

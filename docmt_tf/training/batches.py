@@ -1,42 +1,21 @@
 """The tf.data pipeline: each replica's share of each batch, as windows."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
 
 from docmt_tf.data import padded
+from docmt_tf.data.training_batch import Batch, Lesson, MemoryInputs
 from docmt_tf.data.training_set import TrainingSet
-from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
+from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, build_windows
 from docmt_tf.training.batch_order import BatchOrder, PlannedBatch
 from docmt_tf.training.config import TrainingConfig
 
 # A model that always had drafts to read would forget how to write the first one.
 _UNDRAFTED_ONE_IN = 8
-
-
-class MemoryInputs(NamedTuple):
-    """What the memories are filled from, for whole documents."""
-
-    sentences: Sentences  # [M]; the targets are the generated drafts
-    summaries: tf.Tensor  # [M, summary width]
-    is_drafted: tf.Tensor  # [M]; elsewhere the target memory is empty, as in a first pass
-
-
-class Lesson(NamedTuple):
-    """What a teacher needs."""
-
-    source: tf.Tensor  # [B, S], the current sentences before CoWord dropout
-    shares: tf.Tensor  # [B]
-
-
-class Batch(NamedTuple):
-    window: Window
-    memory: MemoryInputs | tuple[()]
-    weight: tf.Tensor  # 0 for the filler of a replica that got no rows
-    seed: tf.Tensor  # int64 [2]
-    lesson: Lesson | tuple[()] = ()
 
 
 class _Excerpt(NamedTuple):
@@ -72,11 +51,24 @@ class Batches:
                 for replica in replicas:
                     yield self._share(planned, number, replica, total_replicas)
 
+        return self._dataset(excerpts, tf.data.INFINITE_CARDINALITY).prefetch(2 * len(replicas))
+
+    def epochs(self, shuffle: bool) -> tf.data.Dataset:
+        """For one replica. Each time that it is read, it gives the next epoch."""
+        epochs, in_order = itertools.count(), self.order.in_corpus_order()
+        size = self.order.batches_per_epoch if shuffle else len(in_order)
+
+        def excerpts() -> Iterator[_Excerpt]:
+            epoch = next(epochs)
+            plans = self.order.epoch(epoch) if shuffle else in_order
+            for number, planned in enumerate(plans, epoch * size):
+                yield self._share(planned, number, 0, 1)
+
+        return self._dataset(excerpts, size).prefetch(2)
+
+    def _dataset(self, excerpts: Callable[[], Iterator[_Excerpt]], size: int) -> tf.data.Dataset:
         dataset = tf.data.Dataset.from_generator(excerpts, output_signature=self._signature())
-        dataset = dataset.apply(
-            tf.data.experimental.assert_cardinality(tf.data.INFINITE_CARDINALITY)
-        )
-        return dataset.map(self._to_batch).prefetch(2 * len(replicas))
+        return dataset.apply(tf.data.experimental.assert_cardinality(size)).map(self._to_batch)
 
     def _share(self, planned: PlannedBatch, number: int, replica: int, replicas: int) -> _Excerpt:
         has_rows = replica < len(planned.rows)

@@ -1,13 +1,12 @@
 """From a job's files and flags to a blueprint and a training set."""
 
+import dataclasses
 import functools
 import itertools
 import logging
 import textwrap
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,13 +15,13 @@ from docmt_tf.config import ModelConfig
 from docmt_tf.data import token_cache
 from docmt_tf.data.token_cache import TokenizedCorpus
 from docmt_tf.data.training_set import TrainingSet
-from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
+from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
 from docmt_tf.decoding.limits import check_memory_size
 from docmt_tf.documents.text_file import read_lines
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel
-from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
+from docmt_tf.models.translation_model import NO_ADAPTER
 from docmt_tf.options import require
 from docmt_tf.training.job import TrainingJob
 
@@ -41,13 +40,18 @@ class Preparation:
     def blueprint(self, start: StoredModel | None) -> Blueprint:
         job, setup = self._job, self._job.setup
         if start is None:
-            config, vocabulary = ModelConfig().updated(job.settings), self._new_vocabulary()
+            planned = Blueprint(
+                ModelConfig().updated(job.settings), self._new_vocabulary(), NO_ADAPTER
+            )
         else:
             conflicts = start.config.network.conflicts(job.settings)
             conflicts += start.config.language_conflicts(job.settings)
             require(not conflicts, f"--model={job.start} does not fit {', '.join(conflicts)}.")
-            config = start.config.updated({**_window_defaults(start, job.settings), **job.settings})
-            vocabulary = self._extended(start.vocabulary)
+            planned = Blueprint.starting_from(
+                start, job.settings, setup.added_letters, setup.adapter_rank
+            )
+        config = planned.config
+        vocabulary = self._with_letters(planned.vocabulary) if start else planned.vocabulary
         job.config.check_against(config.context)
         require(
             job.config.context_discount or config.search.target_context == "force",
@@ -57,15 +61,7 @@ class Preparation:
         if setup.shortlist_from:
             lines = itertools.chain.from_iterable(map(read_lines, setup.shortlist_paths))
             vocabulary = learn_shortlist(vocabulary, lines)
-        if start is None or not setup.adapter_rank:
-            return Blueprint(config, vocabulary, NO_ADAPTER)
-        require(
-            config.network.architecture == "transformer",
-            "--adapter_rank adapts a Transformer; a recurrent model is fine-tuned in full.",
-        )
-        return Blueprint(
-            config, vocabulary, Adapter(setup.adapter_rank, len(start.vocabulary)), start
-        )
+        return dataclasses.replace(planned, vocabulary=vocabulary)
 
     def training_set(self, blueprint: Blueprint) -> TrainingSet:
         job, vocabulary, context = self._job, blueprint.vocabulary, blueprint.config.context
@@ -84,11 +80,9 @@ class Preparation:
             check_memory_size(np.diff(sentences.document_bounds).max())
         return sentences
 
-    def _extended(self, vocabulary: Vocabulary) -> Vocabulary:
-        """With BREAK, the letters that were asked for, and those that the translations need."""
+    def _with_letters(self, vocabulary: Vocabulary) -> Vocabulary:
+        """Those that the translations need."""
         job = self._job
-        asked = unicodedata.normalize("NFC", job.setup.added_letters)
-        vocabulary = vocabulary.extended([BREAK_PIECE, *asked])
         targets = (s for files in job.corpora for d in job.read(files) for s in d.target)
 
         def write(folder: Path) -> None:
@@ -122,11 +116,3 @@ class Preparation:
             for document in self._job.read(files):
                 yield from document.source
                 yield from document.target
-
-
-def _window_defaults(start: StoredModel, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """A pretrained sentence model aligns by content, and so lags behind a forced translation."""
-    context = start.config.context.updated(settings)
-    is_pretrained = BREAK_PIECE not in start.vocabulary.ids
-    sees_sources = 0 < context.target_prev <= context.source_prev
-    return {"aligned_attention": True} if is_pretrained and sees_sources else {}

@@ -4,8 +4,8 @@ import tensorflow as tf
 
 from docmt_tf.data import padded
 from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions, TranslationModel
-from docmt_tf.training.loss import summed_loss
 
 
 class Teacher:

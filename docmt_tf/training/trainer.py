@@ -12,6 +12,7 @@ import keras
 
 from docmt_tf import atomic
 from docmt_tf.errors import UserError
+from docmt_tf.layers.base import dtype_policy
 from docmt_tf.models.loading import load_model
 from docmt_tf.models.run_folder import Blueprint, RunFolder
 from docmt_tf.models.stored_model import StoredModel, create_model
@@ -112,13 +113,8 @@ def _load_start(job: TrainingJob) -> StoredModel | None:
 
 def _create(blueprint: Blueprint, job: TrainingJob, cluster: Cluster) -> TranslationModel:
     keras.utils.set_random_seed(job.config.seed)
-    usual = keras.config.dtype_policy()
-    keras.config.set_dtype_policy(_POLICIES[job.config.precision])
-    try:
-        with cluster.strategy.scope():
-            return create_model(blueprint.config, blueprint.vocabulary, blueprint.adapter)
-    finally:
-        keras.config.set_dtype_policy(usual)
+    with dtype_policy(_POLICIES[job.config.precision]), cluster.strategy.scope():
+        return create_model(blueprint.config, blueprint.vocabulary, blueprint.adapter)
 
 
 def _initialize(

@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.data.windows import build_windows
-from docmt_tf.decoding.forcing import last_states
-from docmt_tf.layers.document_memory import Memory
+from docmt_tf.data.training_batch import Batch
 from docmt_tf.layers.dropout import Dropout
+from docmt_tf.models.forcing import predict_batch
+from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions, Stage, TranslationModel
 from docmt_tf.models.weights import named_variables, rate_factors
-from docmt_tf.training.batches import Batch, MemoryInputs
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
-from docmt_tf.training.loss import summed_loss
 from docmt_tf.training.optimizer import Optimizer
 from docmt_tf.training.teacher import Teacher
 
@@ -98,9 +96,8 @@ class Updater:
         config, variables = self._config, list(self._variables.values())
         dropout = Dropout(config.dropout, batch.seed)
         with tf.GradientTape() as tape:
-            memory = self._memory(batch.memory, dropout, tape) if batch.memory else None
-            predictions = self._stage.predict(
-                batch.window, memory, dropout, config.context_discount
+            predictions = predict_batch(
+                self._model, self._stage, batch, dropout, config.context_discount, tape
             )
             loss = self._loss(predictions, batch, tape)
             scaled = loss * batch.weight * loss_scale
@@ -117,23 +114,6 @@ class Updater:
         with tape.stop_recording():
             taught = self._teacher.predict(window)
         return self._teacher.mixed_loss(predictions, taught, window, shares, smoothing)
-
-    def _memory(
-        self, inputs: MemoryInputs, dropout: Dropout, tape: tf.GradientTape
-    ) -> Memory | None:
-        """The drafts are fixed, but their cells follow the weights, as they will in decoding."""
-        model, sentences = self._model, inputs.sentences
-        summaries = tf.cast(inputs.summaries, model.compute_dtype)
-        memory = model.remember(summaries, sentences.document, dropout)
-        if memory is None or not model.revises:
-            return memory
-        context = model.config.context
-        with tape.stop_recording():
-            window = build_windows(
-                sentences, sentences.place, context, context.sentences_before, context.source_next
-            )
-            cells = last_states(model, window, memory)
-            return memory.with_drafts(tf.where(inputs.is_drafted[:, None], cells, memory.target))
 
     def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:
         # A function's arguments have no device until an op of this replica has touched them.

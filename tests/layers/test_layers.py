@@ -5,9 +5,9 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
-from docmt_tf.layers.document_memory import DocumentMemory
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.transformer_block import TransformerBlock
+from docmt_tf.models.context.memories import DocumentMemory
 
 RANDOM = np.random.default_rng(0)
 

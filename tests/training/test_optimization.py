@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions
 from docmt_tf.training.config import TrainingConfig
-from docmt_tf.training.loss import summed_loss
 from docmt_tf.training.optimizer import Optimizer
 from docmt_tf.training.schedules import learning_rate
 

@@ -4,13 +4,11 @@ import dataclasses
 
 from docmt_tf.errors import UserError
 from docmt_tf.layers.transformer_block import ACTIVATIONS
-from docmt_tf.models.pretrained.marian import import_marian
 from docmt_tf.models.pretrained.repository import Repository
-from docmt_tf.models.pretrained.t5 import import_t5
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.options import require
+from docmt_tf.registry import IMPORTERS
 
-_IMPORTERS = {"marian": import_marian, "t5": import_t5}
 _SUPPORTED = "Marian (opus-mt) and T5 (v1.0, v1.1, Flan)"
 
 
@@ -19,12 +17,13 @@ def import_pretrained(
 ) -> StoredModel:
     settings = repository.read_json("config.json")
     kind = settings.get("model_type", "unknown")
-    if kind not in _IMPORTERS:
+    if kind not in IMPORTERS:
         raise UserError(
-            f"{repository.name} is a model of kind {kind}. Supported kinds: {_SUPPORTED}."
+            f"{repository.name} is a model of kind {kind}. Supported kinds: {_SUPPORTED}, "
+            "and those that a module of --extensions registers."
         )
     try:
-        model = _IMPORTERS[kind](repository, settings, source_language, target_language)
+        model = IMPORTERS[kind](repository, settings, source_language, target_language)
     except KeyError as missing:
         raise UserError(
             f"{repository.name} is no complete {kind} model: no {missing}."

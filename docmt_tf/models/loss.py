@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from docmt_tf.models.translation_model import Predictions
+from docmt_tf.models.outputs import Predictions
 
 
 def summed_loss(predictions: Predictions, smoothing: float) -> tf.Tensor:

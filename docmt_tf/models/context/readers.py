@@ -5,11 +5,11 @@ a sentence model's weights first translates exactly as that one does.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.config import NetworkConfig
+from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window, closed_by
@@ -17,6 +17,11 @@ from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.linear import Linear
 from docmt_tf.layers.recurrent import AdditiveAttention, Attended, BidirectionalEncoder, Recurrence
+from docmt_tf.models.context.mechanism import ContextMechanism
+from docmt_tf.models.outputs import Encoding, Memory
+
+if TYPE_CHECKING:
+    from docmt_tf.models.translation_model import TranslationModel
 
 Embed = Callable[[tf.Tensor], tf.Tensor]
 
@@ -89,3 +94,38 @@ class HierarchicalSummary(SizedLayer):
 
 
 CONTEXT_READERS = {"multi_source": SecondEncoder, "hierarchical": HierarchicalSummary}
+
+
+class _ReadApart(ContextMechanism):
+    """The neighbouring sources go to a reader, and the encoder gets the current one alone."""
+
+    joins_sources = False
+    feeds_decoder = True
+    reader: type[SecondEncoder | HierarchicalSummary]
+
+    def __init__(self, config: ModelConfig, vocabulary: Vocabulary, query_width: int) -> None:
+        super().__init__(config, vocabulary, query_width)
+        self.context_reader = self.reader(config.network)
+
+    def encode(
+        self, model: "TranslationModel", window: Window, memory: Memory | None, dropout: Dropout
+    ) -> Encoding:
+        reading = self.context_reader.read(window, model.vocabulary, model.embed_source, dropout)
+        encoding, _ = model.encode_source(window, dropout, start=reading.start)
+        return encoding._replace(reading=reading)
+
+    def attend(
+        self, encoding: Encoding, state: tf.Tensor, embedded: tf.Tensor, source: tf.Tensor
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        return self.context_reader.attend(encoding.reading, state, embedded, source)
+
+    def trimmed(self, reading: ContextReading) -> ContextReading:
+        return reading._replace(attended=reading.attended and reading.attended.trimmed())
+
+
+class MultiSource(_ReadApart):
+    reader = SecondEncoder
+
+
+class Hierarchical(_ReadApart):
+    reader = HierarchicalSummary

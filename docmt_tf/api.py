@@ -1,0 +1,36 @@
+"""The modes that train and measure, as functions whose keywords are the flags."""
+
+from pathlib import Path
+from typing import Any
+
+from docmt_tf.cli.checks import check_call
+from docmt_tf.cli.flags import flags_of
+from docmt_tf.cli.modes import Modes
+from docmt_tf.translator import Translator
+
+
+def train(**flags: Any) -> Path:
+    """Trains, or resumes, and returns the run folder.
+
+    >>> train(flagfile="configs/tiny.cfg", model_dir="run", train_source="a.en", ...)
+    """
+    return Path(_run("train", flags).command.model_dir or "")
+
+
+def evaluate(model: Any = None, **flags: Any) -> dict[str, Any]:
+    """What `--metrics_file` would hold. `model` is a name, a Keras model or a `Translator`."""
+    if model is None or isinstance(model, str | Path):
+        return _run("evaluate", flags | {"model": model}).metrics
+    return _run("evaluate", flags, model).metrics
+
+
+def compare(**flags: Any) -> dict[str, Any]:
+    """What `--metrics_file` would hold for `systems`, a list of models or hypothesis files."""
+    return _run("compare", flags).metrics
+
+
+def _run(mode: str, flags: dict[str, Any], model: Translator | Any = None) -> Modes:
+    given = flags_of(flags) | {"mode": (mode,)}
+    modes = Modes(check_call(given, has_model=model is not None), given, model, prints=False)
+    modes.run()
+    return modes

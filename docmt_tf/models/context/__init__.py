@@ -1,0 +1,1 @@
+"""The ways in which a network reads other sentences. `mechanism.py` has their one interface."""

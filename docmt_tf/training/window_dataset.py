@@ -1,0 +1,91 @@
+"""Documents in memory as data for Keras's `fit`, through the pipeline of our own loop."""
+
+import logging
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf.data.token_cache import TokenizedCorpus, write_tokens
+from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.data.vocabulary_training import missing_letters
+from docmt_tf.decoding.limits import check_memory_size
+from docmt_tf.documents.document import Document
+from docmt_tf.models.run_folder import Blueprint
+from docmt_tf.models.stored_model import StoredModel
+from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
+from docmt_tf.options import require
+from docmt_tf.training.batches import Batches
+from docmt_tf.training.config import TrainingConfig
+from docmt_tf.training.mirror import Mirror
+
+_log = logging.getLogger(__name__)
+
+
+def window_dataset(
+    documents: Iterable[Document],
+    model: TranslationModel,
+    batch_size: int = 16,
+    *,
+    shuffle: bool = True,
+    seed: int = TrainingConfig.seed,
+    max_length: int = TrainingConfig.max_length,
+    sample_windows: bool = False,
+    coword_dropout: float = 0.0,
+) -> tf.data.Dataset:
+    """Each sentence in `model`'s window, `batch_size` of them a batch; in a new order each epoch.
+
+    The options are the training flags of the same names. A memory model's summaries and drafts
+    are those that it makes now.
+    """
+    config = TrainingConfig(
+        batch_size=batch_size,
+        batch_unit="sentences",
+        seed=seed,
+        max_length=max_length,
+        sample_windows=sample_windows,
+        coword_dropout=coword_dropout,
+    )
+    config.check_against(model.config.context)
+    # The arrays are mapped into memory, which outlives their files.
+    with tempfile.TemporaryDirectory() as folder:
+        sentences = _training_set(_checked(documents, model), model, max_length, Path(folder))
+        has_memory = model.config.context.has_memory
+        records = _memory_inputs(sentences, model, Path(folder)) if has_memory else None
+    return Batches(sentences, config, model.vocabulary.unknown_id, records).epochs(shuffle)
+
+
+def _checked(given: Iterable[Document], model: TranslationModel) -> list[Document]:
+    documents = list(given)
+    for document in documents:
+        require(isinstance(document, Document), "documents must be docmt_tf.Document objects.")
+        require(
+            not isinstance(document.source, str)
+            and len(document.source) == len(document.target or ()),
+            f"Document {document.id} needs a list of sentences, and as many translations.",
+        )
+    require(any(document.source for document in documents), "documents holds no sentences.")
+    if letters := missing_letters(model.vocabulary, (s for d in documents for s in d.target)):
+        _log.warning("The model cannot write %s. Give load_model added_letters.", " ".join(letters))
+    return documents
+
+
+def _training_set(
+    documents: list[Document], model: TranslationModel, max_length: int, folder: Path
+) -> TrainingSet:
+    write_tokens(documents, model.vocabulary, folder)
+    corpus = TokenizedCorpus.open("documents", folder)
+    sentences = TrainingSet([corpus], (), model.config.context, max_length)
+    if len(sentences.usable_rows) < len(sentences):
+        _log.warning("%s", *sentences.describe())
+    return sentences
+
+
+def _memory_inputs(sentences: TrainingSet, model: TranslationModel, folder: Path) -> np.ndarray:
+    check_memory_size(np.diff(sentences.document_bounds).max())
+    plain = Mirror(Blueprint(model.config, model.vocabulary, NO_ADAPTER))
+    plain.reflect(StoredModel.of(model).weights)
+    plain.write_memory_inputs(sentences, folder / "memory.npy")
+    return np.load(folder / "memory.npy", mmap_mode="r")
