@@ -162,6 +162,22 @@ class SearchConfig(Options):
 
 
 @dataclasses.dataclass(frozen=True)
+class RequestOptions(Options):
+    """For each request, so also with an export or a server"""
+
+    use_context: bool = option(True, "--nouse_context translates each sentence alone.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(isinstance(self.use_context, bool), "use_context must be True or False.")
+
+    def encoded(self) -> str:
+        """As the `options` input of a graph takes them: empty if all have their defaults."""
+        values = ((f.name, getattr(self, f.name), f.default) for f in self.flag_fields())
+        return "\n".join(f"{name}={value}" for name, value, usual in values if value != usual)
+
+
+@dataclasses.dataclass(frozen=True)
 class HubModel:
     """A model on the Hugging Face hub, pinned by the SHA-256 of each of its files."""
 

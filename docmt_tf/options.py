@@ -46,6 +46,12 @@ class Options:
         return {f.name: given[f.name] for f in cls.flag_fields() if f.name in given}
 
     @classmethod
+    def refuse_unknown(cls, keywords: Mapping[str, Any], *others: type["Options"]) -> None:
+        known = {name for group in (cls, *others) for name in group.select(keywords)}
+        if unknown := keywords.keys() - known:
+            raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}.")
+
+    @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         return cls(**cls.select(given))
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from docmt_tf.config import ModelConfig, SearchConfig
+from docmt_tf.config import ModelConfig, RequestOptions, SearchConfig
 from docmt_tf.decoding.backend import Backend
 from docmt_tf.decoding.pieces import (
     Alternatives,
@@ -49,6 +49,7 @@ class Translator:
         self._backend = backend
         self._model = model
         self._cache_dir = cache_dir
+        self._usual_request = RequestOptions()
 
     @classmethod
     def load(
@@ -68,7 +69,8 @@ class Translator:
         `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`. With a
         `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
-        _check_search(search)
+        SearchConfig.refuse_unknown(search)
+        SearchConfig.of(search)
         require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
         languages = {name: code for name, code in given.items() if code}
@@ -82,6 +84,7 @@ class Translator:
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
             translator = cls._of(network, network.config.search.updated(search), folder)
         translator.check_settings({**languages, **search}, str(model) if location else "The model")
+        translator._usual_request = RequestOptions.of(search)
         return translator
 
     @classmethod
@@ -96,15 +99,18 @@ class Translator:
         """The model's description; None for a server that does not give one."""
         return self._backend.config
 
-    def translate(self, documents: Documents) -> list[list[str]]:
-        """One translation for each sentence, in the same shape."""
-        return translate_documents(self._backend, documents)
+    def translate(self, documents: Documents, **options: Any) -> list[list[str]]:
+        """One translation for each sentence, in the same shape.
 
-    def translate_checked(self, documents: Documents) -> list[list[Translation]]:
+        `options` hold for this call, on a server too; they are those of `RequestOptions`.
+        """
+        return translate_documents(self._backend, documents, self._request(options))
+
+    def translate_checked(self, documents: Documents, **options: Any) -> list[list[Translation]]:
         """Like `translate`, with the problems that each translation may still have."""
-        return check_documents(self._backend, documents)
+        return check_documents(self._backend, documents, self._request(options))
 
-    def n_best(self, documents: Documents, count: int) -> list[list[Alternatives]]:
+    def n_best(self, documents: Documents, count: int, **options: Any) -> list[list[Alternatives]]:
         """For each sentence, up to `count` distinct translations with their ranking scores."""
         from docmt_tf.decoding.live_backend import LiveBackend
 
@@ -112,7 +118,7 @@ class Translator:
         require(count >= 1, "--n_best must be at least 1.")
         search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
         backend = LiveBackend(model, search, search.beam_size, self._cache_dir)
-        found = search_documents(backend, documents)
+        found = search_documents(backend, documents, self._request(options))
         return [[alternatives[:count] for alternatives in lines] for lines in found]
 
     def score(self, documents: Sequence[Document]) -> list[list[float]]:
@@ -136,6 +142,8 @@ class Translator:
 
     def check_settings(self, settings: dict[str, Any], name: str) -> None:
         """Refuses flags that ask for another model, or for a search that an export lacks."""
+        if settings.get("use_context") is False:  # Any request can turn it off.
+            settings = {name: value for name, value in settings.items() if name != "use_context"}
         if self.config is None:
             conflicts = [f"--{flag}" for flag in SearchConfig.select(settings)]
         else:
@@ -164,6 +172,14 @@ class Translator:
 
         return Scorer(self._live("score"), self._search)
 
+    def _request(self, options: dict[str, Any]) -> RequestOptions:
+        RequestOptions.refuse_unknown(options)
+        if options.get("use_context"):
+            require(self._search.use_context, "This model was loaded or exported without context.")
+        request = self._usual_request.updated(options)
+        # An export that never uses context needs no option for that, and may not know it.
+        return request if self._search.use_context else request.updated({"use_context": True})
+
     def _live(self, action: str) -> "TranslationModel":
         if self._model is None:
             raise UserError(f"An export or a server cannot {action}: use the model's run folder.")
@@ -182,9 +198,3 @@ def _stored(model: object, weights: str, languages: dict[str, str]) -> "StoredMo
         f"model must be a name, a path or what load_model returns, not {type(model).__name__}.",
     )
     return load_model(str(model), weights=weights, **languages)
-
-
-def _check_search(search: dict[str, Any]) -> None:
-    if unknown := search.keys() - SearchConfig.select(search).keys():
-        raise TypeError(f"Unknown decoding option: {', '.join(sorted(unknown))}.")
-    SearchConfig.of(search)

@@ -1,4 +1,4 @@
-"""The bundled models on model-written sentences, none of which is in their training data."""
+"""The bundled models on model-written sentences."""
 
 import functools
 import re
@@ -70,8 +70,8 @@ def test_what_the_model_cannot_read_comes_through():
 @pytest.mark.parametrize(
     ("source", "pattern"),
     [
-        ("Installation", r"Installation"),
-        ("Delete", r"Löschen"),
+        ("Airport", r"Flughafen"),
+        ("Water Quality", r"Wasserqualität"),
         ("WHY IS THE DOOR OPEN?", r"WARUM IST DIE TÜR \w+\?"),
         ("He sold eighty-three sheep.", r"Er .*\b83 Schafe.*"),
         ("Der Zug kommt heute später an.", r"Der Zug kommt heute später an\."),

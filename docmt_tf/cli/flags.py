@@ -12,7 +12,7 @@ from absl import flags
 
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.flagfile import expand_flagfiles
-from docmt_tf.config import ContextConfig, NetworkConfig, SearchConfig
+from docmt_tf.config import ContextConfig, NetworkConfig, RequestOptions, SearchConfig
 from docmt_tf.errors import UserError
 from docmt_tf.options import Options
 from docmt_tf.training.config import SetupConfig, TrainingConfig
@@ -20,6 +20,7 @@ from docmt_tf.training.config import SetupConfig, TrainingConfig
 GROUPS: tuple[type[Options], ...] = (
     Command,
     ContextConfig,
+    RequestOptions,
     SearchConfig,
     NetworkConfig,
     SetupConfig,
@@ -36,7 +37,7 @@ _CASELESS = ("mode", "source_language", "target_language")
 def parse_flags(arguments: list[str]) -> dict[str, Any]:
     """The flags that were given, by name. Defaults are the dataclasses' business."""
     values = flags.FlagValues()
-    fields = [field for group in GROUPS for field in group.flag_fields()]
+    fields = [field for group in GROUPS for field in _own_fields(group)]
     for field in fields:
         define = _DEFINERS.get(_value_type(field), flags.DEFINE_string)
         define(field.name, None, field.metadata["help"], flag_values=values)
@@ -75,8 +76,16 @@ def usage() -> str:
     ]
     for group in GROUPS:
         lines.append(f"\n{group.__doc__}")
-        lines += map(_describe, group.flag_fields())
+        lines += map(_describe, _own_fields(group))
     return "\n".join(lines) + "\n"
+
+
+def _own_fields(group: type[Options]) -> list[dataclasses.Field]:
+    """A flag that two groups read belongs to the first."""
+    earlier = {
+        field.name for other in GROUPS[: GROUPS.index(group)] for field in other.flag_fields()
+    }
+    return [field for field in group.flag_fields() if field.name not in earlier]
 
 
 def _describe(field: dataclasses.Field) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docmt_tf.cli.command import Command
-from docmt_tf.config import SearchConfig
+from docmt_tf.config import RequestOptions, SearchConfig
 from docmt_tf.documents.corpus import read_corpus, reader_options
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
@@ -39,6 +39,7 @@ class Modes:
         self._model, self._prints = model, prints
         self.command = command
         self._given = given
+        self._request = RequestOptions.select(given)
         self.metrics: dict[str, Any] = {}
         self._is_chief = True
         self._kept_test_set: _TestSet | None = None
@@ -79,12 +80,11 @@ class Modes:
             command.warnings_file,
         )
         if command.n_best is None:
-            translate_files(
-                command.input, command.output, self._translator.translate_checked, options
-            )
+            translate = functools.partial(self._translator.translate_checked, **self._request)
+            translate_files(command.input, command.output, translate, options)
             return
         found = self._translator.n_best(
-            read_layout(command.input, options).documents, command.n_best
+            read_layout(command.input, options).documents, command.n_best, **self._request
         )
         self._write_lines(
             f"{number}\t{score:.4f}\t{text}"
@@ -99,7 +99,7 @@ class Modes:
         command, translator = self.command, self._translator
         settings = self._settings_for(translator)
         test_set = self._test_set(settings)
-        hypotheses = translator.translate(test_set.sources)
+        hypotheses = translator.translate(test_set.sources, **self._request)
         if command.output != "-":
             self._write_lines(itertools.chain(*hypotheses))
         metrics = evaluate(
@@ -147,7 +147,7 @@ class Modes:
         systems = [
             System(name, read_hypotheses(Path(name), test_set.sources, command.encoding))
             if Path(name).is_file()
-            else System(name, load(name).translate(test_set.sources))
+            else System(name, load(name).translate(test_set.sources, **self._request))
             for name in names
         ]
         result = compare(

@@ -177,8 +177,8 @@ class Vocabulary:
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> "Vocabulary":
-        lists = {name: tuple(fields[name]) for name in ("pieces", "task_prefix", "shortlist")}
-        return cls(**fields | lists)
+        fields |= {name: tuple(fields[name]) for name in ("pieces", "task_prefix", "shortlist")}
+        return cls(**fields)
 
 
 def _spelling(piece: str) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from docmt_tf.config import ModelConfig
+from docmt_tf.errors import UserError
 
 SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound memory.
 
@@ -30,12 +31,23 @@ def replies_of(outputs: Mapping[str, Sequence[Any]]) -> list[Reply]:
     return [Reply(text, score, status, problems=names) for text, score, status, names in rows]
 
 
+def signature_call(documents: Sequence[str], options: str) -> tuple[str, dict[str, list[str]]]:
+    """A signature and its inputs. Without options, it is one that every export has."""
+    if not options:
+        return "serving_default", {"documents": list(documents)}
+    return "with_options", {"documents": list(documents), "options": [options] * len(documents)}
+
+
+def lacks_options(origin: str) -> UserError:
+    return UserError(f"{origin} does not know this request's options. Export the model again.")
+
+
 class Backend(Protocol):
     config: ModelConfig | None  # None: unknown, so documents must go whole.
     sentences_per_call: int
 
-    def __call__(self, documents: Sequence[str]) -> list[Reply]:
-        """Translates documents of one sentence a line."""
+    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
+        """Translates documents of one sentence a line, with `RequestOptions.encoded()`."""
 
 
 def in_calls(

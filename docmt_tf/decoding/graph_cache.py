@@ -36,8 +36,8 @@ def cached_graph(
     resources: Sequence[tf.Tensor],
     key: bytes,
     cache_dir: Path,
-) -> Callable[[tf.Tensor], Sequence[tf.Tensor]]:
-    """What `trace` returns: a function from a vector of strings to a flat sequence.
+) -> Callable[..., Sequence[tf.Tensor]]:
+    """What `trace` returns: a function from vectors of strings to a flat sequence.
 
     `resources` are the handles that it may capture; `key` covers all else that it depends on.
     A stored graph holds no weights. A cache that cannot be used only costs time.
@@ -86,8 +86,9 @@ def _restore(content: bytes, resources: Sequence[tf.Tensor]) -> Callable:
     layout = json.loads(graph.node[-1].attr["_json"].s)
     captured = [resources[number] for number in layout["captures"]]
 
-    def run(argument: tf.Tensor) -> list[tf.Tensor]:
-        inputs = dict(zip(layout["inputs"], [argument, *map(tf.identity, captured)], strict=True))
+    def run(*arguments: tf.Tensor) -> list[tf.Tensor]:
+        inputs = dict(zip(layout["inputs"], [*arguments, *map(tf.identity, captured)], strict=True))
         return tf.import_graph_def(graph, inputs, layout["outputs"])
 
-    return tf.compat.v1.wrap_function(run, [tf.TensorSpec([None], tf.string)])
+    count = len(layout["inputs"]) - len(captured)
+    return tf.compat.v1.wrap_function(run, [tf.TensorSpec([None], tf.string)] * count)

@@ -15,6 +15,7 @@ class Status(enum.IntFlag):
     REPAIRED = 1  # Invalid UTF-8 was dropped.
     SPLIT = 2  # A long line was translated in pieces.
     TOO_LARGE = 4  # Past a limit: nothing was translated, and the lines are empty.
+    UNKNOWN_OPTIONS = 8  # Nothing was translated either.
 
 
 def check_memory_size(sentences: int) -> None:

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from docmt_tf.config import ModelConfig
+from docmt_tf.config import ModelConfig, RequestOptions
 from docmt_tf.decoding import limits
-from docmt_tf.decoding.backend import Backend, Reply, in_calls
+from docmt_tf.decoding.backend import Backend, Reply, in_calls, lacks_options
 from docmt_tf.decoding.limits import Status
 from docmt_tf.documents.translation import Translation
 from docmt_tf.errors import UserError
@@ -23,6 +23,7 @@ _TYPICAL_SENTENCE_BYTES = 200
 # Blocks count from the start of what is sent, so the lines before a piece are filled up to whole
 # blocks. A line without words is not translated, and so costs next to nothing.
 _FILLER = "."
+_USUAL = RequestOptions()
 
 _log = logging.getLogger(__name__)
 
@@ -38,34 +39,42 @@ class _Found(NamedTuple):
 
 
 def translate_documents(
-    backend: Backend, documents: Sequence[Sequence[str]], *, report_problems: bool = True
+    backend: Backend,
+    documents: Sequence[Sequence[str]],
+    request: RequestOptions = _USUAL,
+    *,
+    report_problems: bool = True,
 ) -> list[list[str]]:
-    found = _search(backend, documents, report_problems)
+    found = _search(backend, documents, request, report_problems)
     return [[sentence.alternatives[0][0] for sentence in lines] for lines in found]
 
 
 def check_documents(
-    backend: Backend, documents: Sequence[Sequence[str]]
+    backend: Backend, documents: Sequence[Sequence[str]], request: RequestOptions = _USUAL
 ) -> list[list[Translation]]:
     return [
         [Translation(found.alternatives[0][0], found.problems) for found in lines]
-        for lines in _search(backend, documents)
+        for lines in _search(backend, documents, request)
     ]
 
 
 def search_documents(
-    backend: Backend, documents: Sequence[Sequence[str]]
+    backend: Backend, documents: Sequence[Sequence[str]], request: RequestOptions = _USUAL
 ) -> list[list[Alternatives]]:
     """For each sentence, its translations and their ranking scores. Blank stays blank."""
-    return [[found.alternatives for found in lines] for lines in _search(backend, documents)]
+    found = _search(backend, documents, request)
+    return [[sentence.alternatives for sentence in lines] for lines in found]
 
 
 def _search(
-    backend: Backend, documents: Sequence[Sequence[str]], report_problems: bool = True
+    backend: Backend,
+    documents: Sequence[Sequence[str]],
+    request: RequestOptions,
+    report_problems: bool = True,
 ) -> list[list[_Found]]:
     filled = [_filled_lines(number, document) for number, document in enumerate(documents, 1)]
     pieces = [piece for lines in filled for piece in _cut(lines, backend)]
-    results = _run(backend, pieces)
+    results = _run(backend, pieces, request.encoded())
     if report_problems:
         _report_problems(results)
     found = iter(results)
@@ -130,14 +139,16 @@ def _load(lines: Iterable[str]) -> float:
     return sum(max(len(line.encode()) / _TYPICAL_SENTENCE_BYTES, 1) for line in lines)
 
 
-def _run(backend: Backend, pieces: Sequence[_Piece]) -> list[_Found]:
+def _run(backend: Backend, pieces: Sequence[_Piece], options: str) -> list[_Found]:
     found: list[_Found] = []
     is_checked = True
     status = fallbacks = 0
     total = sum(len(piece.lines[piece.kept]) for piece in pieces)
     with progress_bar(total, "Translating", "sentence") as bar:
         for call in in_calls(pieces, lambda piece: _load(piece.lines), backend.sentences_per_call):
-            replies = backend(["\n".join(piece.lines) for piece in call])
+            texts = ["\n".join(piece.lines) for piece in call]
+            # A user's own backend need not take options.
+            replies = backend(texts, options) if options else backend(texts)
             for piece, reply in zip(call, replies, strict=True):
                 found += _lines(piece, reply)
                 status, fallbacks = status | reply.status, fallbacks + reply.fallbacks
@@ -167,6 +178,8 @@ def _report_problems(found: Sequence[_Found]) -> None:
 
 
 def _lines(piece: _Piece, reply: Reply) -> Sequence[_Found]:
+    if reply.status & Status.UNKNOWN_OPTIONS:
+        raise lacks_options("The export")
     if reply.status & Status.TOO_LARGE:
         raise UserError(
             f"A document that must be translated whole is over {limits.MAX_DOCUMENT_BYTES:,} "

@@ -20,6 +20,7 @@ from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.limits import Status
 from docmt_tf.decoding.lines import Lines, without_label
 from docmt_tf.decoding.protection import protect
+from docmt_tf.decoding.request import RowOptions
 from docmt_tf.decoding.rewriting.rewritten import Rewritten
 from docmt_tf.decoding.rewriting.spelling import respelled
 from docmt_tf.documents.translation import Problem
@@ -45,9 +46,11 @@ class TextDecoder:
         self._config = config
         self._alternatives = alternatives
 
-    def documents(self, documents: tf.Tensor) -> TextResult:
-        """Each string is a whole document, one sentence a line."""
-        (lines,), status = _admit(documents)
+    def documents(self, documents: tf.Tensor, options: tf.Tensor | None = None) -> TextResult:
+        """Each string is a whole document, one sentence a line. See `request.py` for `options`."""
+        asked = RowOptions.parse(tf.zeros_like(documents) if options is None else options)
+        (lines,), status = _admit(tf.where(asked.are_unknown, "", documents))
+        status = tf.where(asked.are_unknown, int(Status.UNKNOWN_OPTIONS), status)
         is_filled = normalize(lines.flat_values) != ""
         filled = ragged.select(lines, is_filled)
         document = ragged.rows_of(filled)
@@ -59,8 +62,9 @@ class TextDecoder:
             wanted=tf.ones_like(document, tf.bool),
             reported=tf.ones_like(document, tf.bool),
             block=position // self._config.block_size,
+            opens=(position == 0) | ~tf.gather(asked.use_context, document),
         )
-        refused = _blank_lines(tf.where(status == int(Status.TOO_LARGE), documents, ""))
+        refused = _blank_lines(tf.where(status >= int(Status.TOO_LARGE), documents, ""))
 
         def as_documents(texts: tf.Tensor) -> tf.Tensor:
             written = put(tf.fill(tf.shape(is_filled), ""), padded.indices(is_filled), texts)
@@ -95,6 +99,7 @@ class TextDecoder:
             wanted=(offset == 0) | ((offset < 0) & bool(context.target_prev)),
             reported=offset == 0,
             block=tf.zeros_like(offset),
+            opens=offset == -before,
         )
         return result._replace(
             translations=ragged.where(offset == 0, result.translations),
@@ -111,6 +116,7 @@ class TextDecoder:
         wanted: tf.Tensor,
         reported: tf.Tensor,
         block: tf.Tensor,
+        opens: tf.Tensor,  # No context reaches across the start of such a line.
     ) -> TextResult:
         """Fills all fields. `translations` and `problems` have a value for each line."""
         config, vocabulary = self._model.config, self._model.vocabulary
@@ -123,7 +129,8 @@ class TextDecoder:
             is_foreign = LanguagePair(config).is_in_target_language(lines.protected.text)
             lines = lines._replace(has_words=lines.has_words & ~is_foreign)
         check = Checker(config, vocabulary, lines.protected)
-        task = _task(lines, source, (wanted, is_foreign, ragged.rows_of(documents), block))
+        document = tf.cumsum(tf.cast(opens, tf.int32)) - 1
+        task = _task(lines, source, (wanted, is_foreign, document, block))
         if known is not None:
             task = self._with_known(task, lines, known, check)
         outcome = Attempts(decoder, self._model, self._config, check)(task)

@@ -52,16 +52,14 @@ def load_keras_model(
     a new one is added; 0 trains all weights. `changes` are context and decoding flags, such as
     `source_prev=1`.
     """
-    if (
-        unknown := changes.keys()
-        - ContextConfig.select(changes)
-        - set(SearchConfig.select(changes))
-    ):
-        raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}.")
+    ContextConfig.refuse_unknown(changes, SearchConfig)
     require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
     require((adapter_rank or 0) >= 0, "adapter_rank must be at least 0.")
     location = locate(str(name))
-    languages = {"source_language": source_language, "target_language": target_language}
+    languages: dict[str, Any] = {
+        "source_language": source_language,
+        "target_language": target_language,
+    }
     run = RunFolder(Path(location.path)).read(weights) if location.kind is Kind.RUN else None
     start = run[0].with_weights(run[1]) if run else load_model(str(name), **languages)
     conflicts = start.config.language_conflicts(languages)

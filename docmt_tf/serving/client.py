@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import Reply, replies_of
+from docmt_tf.decoding.backend import Reply, lacks_options, replies_of, signature_call
 from docmt_tf.errors import UserError
 from docmt_tf.serving.description import described_config
 from docmt_tf.serving.endpoint import Endpoint, MissingSignatureError, TooMuchWorkError
@@ -23,18 +23,21 @@ class ServerBackend:
         self._endpoint = Endpoint(url)
         self.config = self._ask_for_config()
 
-    def __call__(self, documents: Sequence[str]) -> list[Reply]:
+    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
         """A request that is too much for the server is halved, down to single documents."""
         try:
-            return self._translate(documents) if documents else []
+            return self._translate(documents, options) if documents else []
+        except MissingSignatureError as error:
+            raise lacks_options(self._endpoint.name) if options else error from None
         except TooMuchWorkError:
             if len(documents) == 1:
                 raise
         middle = len(documents) // 2
-        return self(documents[:middle]) + self(documents[middle:])
+        return self(documents[:middle], options) + self(documents[middle:], options)
 
-    def _translate(self, documents: Sequence[str]) -> list[Reply]:
-        outputs = self._endpoint.predict("serving_default", documents=list(documents))
+    def _translate(self, documents: Sequence[str], options: str) -> list[Reply]:
+        signature, inputs = signature_call(documents, options)
+        outputs = self._endpoint.predict(signature, **inputs)
         match outputs:
             case {"translations": [*texts], "scores": [*scores], "status": [*status]} if (
                 len(texts) == len(scores) == len(status) == len(documents)

@@ -7,7 +7,13 @@ import tensorflow as tf
 import tensorflow_text  # noqa: F401 - registers the ops that an export uses
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply, replies_of
+from docmt_tf.decoding.backend import (
+    SENTENCES_PER_CALL,
+    Reply,
+    lacks_options,
+    replies_of,
+    signature_call,
+)
 from docmt_tf.errors import UserError, root_cause
 from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
@@ -37,9 +43,12 @@ class ExportedBackend:
                 f"{tf.__version__}: {_first_line(root_cause(error))}"
             ) from error
 
-    def __call__(self, documents: Sequence[str]) -> list[Reply]:
-        translate = self._export.signatures["serving_default"]
-        tensors = translate(documents=tf.constant(documents, tf.string))
+    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
+        signature, inputs = signature_call(documents, options)
+        if signature not in self._export.signatures:
+            raise lacks_options("The export")
+        translate = self._export.signatures[signature]
+        tensors = translate(**{name: tf.constant(x, tf.string) for name, x in inputs.items()})
         outputs = {name: rows.numpy().tolist() for name, rows in tensors.items()}
         texts = {name: list(map(bytes.decode, outputs[name])) for name in _TEXTS & outputs.keys()}
         return replies_of(outputs | texts)

@@ -19,8 +19,13 @@ Signatures = dict[str, tf.types.experimental.ConcreteFunction]
 def trace_signatures(model: TranslationModel, search: SearchConfig, description: str) -> Signatures:
     decoder = TextDecoder(model, search)
 
+    def with_options(documents: tf.Tensor, options: tf.Tensor) -> Outputs:
+        return _outputs(decoder.documents(documents, options))
+
+    shared = _trace(with_options)  # The export holds this graph once, for both signatures.
+
     def serving_default(documents: tf.Tensor) -> Outputs:
-        return _outputs(decoder.documents(documents))
+        return shared(documents, tf.zeros_like(documents))
 
     def next_sentence(
         source_before: tf.Tensor,
@@ -37,7 +42,9 @@ def trace_signatures(model: TranslationModel, search: SearchConfig, description:
     # A memory is made of a whole document, which one sentence's request does not hold.
     if not search.reads_memory(model.config.context):
         functions.append(next_sentence)
-    return {function.__name__: _trace(function) for function in functions}
+    return {function.__name__: _trace(function) for function in functions} | {
+        "with_options": shared
+    }
 
 
 def _trace(function: Callable[..., Outputs]) -> tf.types.experimental.ConcreteFunction:

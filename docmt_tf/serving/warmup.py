@@ -13,6 +13,7 @@ WARMUP_FILE = Path("assets.extra/tf_serving_warmup_requests")
 
 _INPUTS = {
     "serving_default": {"documents": ["I bought a lamp.\nIt is old.", "Thank you."]},
+    "with_options": {"documents": ["It is old."], "options": ["use_context=false"]},
     "next_sentence": {
         "source_before": ["I bought a lamp."],
         "target_before": [""],

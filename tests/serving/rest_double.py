@@ -49,7 +49,7 @@ class RestDouble(http.server.ThreadingHTTPServer):
         if (rows := max(map(len, inputs.values()))) > (limit := self._max_batch_size):
             message = f"Task size {rows} is larger than maximum input batch size {limit}"
             return error_reply(400, message)
-        if signature == "serving_default":
+        if "documents" in inputs:
             self.translated.append(inputs["documents"])
         outputs = self._session.run(signature, **inputs)
         if len(outputs) == 1:

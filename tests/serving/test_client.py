@@ -105,6 +105,18 @@ def test_an_export_without_checks_still_translates_and_says_so(server, caplog):
     assert "does not check" in caplog.text
 
 
+def test_an_option_that_an_older_export_lacks_is_refused(server, capsys):
+    with pytest.raises(UserError, match="Export the model again"):
+        Translator.connect(server.url).translate([["a"]], use_context=False)
+    assert (
+        main(
+            ["--mode=translate", f"--server={server.url}", f"--input={__file__}", "--nouse_context"]
+        )
+        == 1
+    )
+    assert "Export the model again" in capsys.readouterr().err
+
+
 def test_requests_shrink_to_the_servers_batch_size():
     documents = [[sentence] for sentence in sentences(20)]
     with serving(Shouter(), max_batch_size=3) as server:

@@ -18,7 +18,7 @@ from docmt_tf.models.weights import named_variables
 from docmt_tf.serving.client import ServerBackend
 from tests.serving.rest_double import serving
 from tests.serving.server_ops import SERVER_OPS
-from tests.serving.systems import BUNDLED, assert_same
+from tests.serving.systems import BUNDLED, assert_same, replies
 from tests.support import WORDS, random_documents, random_sentence
 
 ORDINARY = "the lamp is old.\nwe buy it."
@@ -80,6 +80,7 @@ def test_signatures_are_the_contract_and_can_be_batched(system):
     results["problems"] = tf.string
     expected = {
         "serving_default": (["documents"], results),
+        "with_options": (["documents", "options"], results),
         "describe": (["rows"], {"description": tf.string}),
     }
     if offers_next_sentence(system):
@@ -169,6 +170,28 @@ def test_no_rows_give_no_rows(system):
     assert system.translate([]) == []
     if offers_next_sentence(system):
         assert system.next_sentence([]) == []
+
+
+def test_a_requests_options_change_no_other_row(system):
+    document = "\n".join(sentences := ["we buy a red lamp.", "it is old.", "see the table."])
+    options = ["", "use_context=false", " Use_Context=True\n", "colour=red", b"\xff"]
+    usual, alone, spelled_out, *unknown = replies(
+        system.session.run("with_options", documents=[document] * 5, options=options)
+    )
+    assert_same([usual, spelled_out], system.translate([document]) * 2)
+    singly = system.translate(sentences)
+    assert alone.translation.split("\n") == [reply.translation for reply in singly]
+    assert alone.score == pytest.approx(sum(reply.score for reply in singly), 1e-3)
+    assert {(r.translation, r.status) for r in unknown} == {("\n\n", Status.UNKNOWN_OPTIONS)}
+
+
+def test_options_reach_the_graph_from_python_and_through_a_server(window_system):
+    documents, model = random_documents(3, seed=2), window_system.model
+    live = Translator(LiveBackend(model, model.config.search), model)
+    expected = live.without_context().translate(documents)
+    assert live.translate(documents) != expected == live.translate(documents, use_context=False)
+    with serving(window_system.session) as server:
+        assert Translator.connect(server.url).translate(documents, use_context=False) == expected
 
 
 def test_next_sentence_agrees_with_the_whole_document(system, system_named):

@@ -23,6 +23,7 @@ _COSTS = {
     Problem.NUMBER: 2.0,
     Problem.PLACEHOLDER: 2.0,
 }
+_QUOTATION = r'[^"“„«]*(?:["“„«]([^"“”»]*)["“”»]?)?'
 
 
 def cost_of(problems: tf.Tensor) -> tf.Tensor:
@@ -59,13 +60,21 @@ class Checker:
         found = {
             Problem.LOOP: repetition.loops_in_words(source, target)
             | repetition.loops_in_tokens(*tokens),
-            Problem.COPY: self._languages.is_copied(source, target),
+            Problem.COPY: self._languages.is_copied(source, target)
+            | self._copies_a_quotation(source, targets),
             Problem.CUT_OFF: extent.is_cut_off(sources, targets),
             Problem.LENGTH: extent.has_odd_length(sources, targets, config),
             Problem.NUMBER: has_other_numbers(sources, targets, languages),
             Problem.PLACEHOLDER: self._misplaces_stand_ins(source, target, line),
         }
         return tf.stack([found[kind] for kind in Problem], 1)
+
+    def _copies_a_quotation(self, source: Words, targets: tf.Tensor) -> tf.Tensor:
+        """Speech has one capital, or an end. A word, a term or a title may be meant to stay."""
+        text = tf.strings.regex_replace(targets, _QUOTATION, r"\1 ")
+        quoted, has_end = Words.of(text), tf.strings.regex_full_match(text, r".*[!?] *")
+        is_speech = has_end | (quoted.count(quoted.match(r"\p{Lu}.*")) == 1)
+        return is_speech & (quoted.lengths() > 1) & self._languages.is_copied(source, quoted)
 
     def _misplaces_stand_ins(self, source: Words, target: Words, line: tf.Tensor) -> tf.Tensor:
         """Each must stand once. One that was made up or doubled took the place of some word."""

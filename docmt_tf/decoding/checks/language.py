@@ -41,19 +41,27 @@ class LanguagePair:
             return tf.zeros([target.rows], tf.bool)
         is_word = target.match(r"[\pL\pM]+")
         is_shared = is_word & (occurrences(target.key, source.key) > 0)
-        shared, words = (tf.cast(target.count(x), tf.float32) for x in (is_shared, is_word))
-        is_mostly_shared, is_small = shared >= _MOSTLY * words, target.match(r"\p{Ll}.*")
+        is_small = target.match(r"\p{Ll}.*")
+
+        def mostly(condition: tf.Tensor) -> tf.Tensor:
+            part, whole = (tf.cast(target.count(x), tf.float32) for x in (condition, is_word))
+            return part >= _MOSTLY * whole
+
         if self._table is None:  # Then only several small letters tell a sentence from a name.
-            return is_mostly_shared & (target.count(is_shared & is_small) >= 3)
+            return mostly(is_shared) & (target.count(is_shared & is_small) >= 3)
 
         frequencies = self._frequencies(target)
         goes_on_large = tf.roll(target.has_before(1) & ~is_small, -1, 0)
         opens_a_name = ~is_small & goes_on_large & (frequencies.target >= _COMMON)  # "New York"
-        is_left_over = is_shared & (frequencies.leaning >= _TEN_TIMES) & ~opens_a_name
+        is_foreign = (frequencies.leaning >= _TEN_TIMES) & ~opens_a_name
+        is_left_over = is_shared & is_foreign
+        is_rare = is_shared & is_small & (frequencies.target == _UNLISTED)
         # Capitals mark a title, such as "Member of the Welsh Parliament", which may well stay.
         ends_phrase = target.has_before(2) & (_in_last_three(is_shared & is_small) == 3)
         has_phrase = target.count(ends_phrase & (_in_last_three(is_left_over) >= 2)) > 0
-        return has_phrase | (is_mostly_shared & (target.count(is_left_over) > 0))
+        return has_phrase | (
+            mostly(is_shared | is_foreign) & (target.count(is_foreign | is_rare) > 0)
+        )
 
     def is_in_target_language(self, sentences: tf.Tensor) -> tf.Tensor:
         if self._table is None:
