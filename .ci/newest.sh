@@ -23,10 +23,13 @@ for noun in lamp:Lampe door:Tür clock:Uhr bag:Tasche cup:Tasse jacket:Jacke; do
   done
 done
 
-newest/bin/docmt --mode=train,export,translate --flagfile="$root/configs/tiny.cfg" \
+newest/bin/docmt --mode=train,export,translate --flagfile=configs/tiny.cfg \
   --source_prev=1 --source_next=1 --target_prev=1 --max_steps=100 \
   --train_source=corpus.en --train_target=corpus.de --cache_dir=cache --model_dir=run \
   --export_dir=export --input=corpus.en --input_format=lines --output=newest.de
+
+cp "$root/examples/keras_fit.py" .
+newest/bin/python keras_fit.py run | tail -1 | grep "Sie ist"
 
 "$locked" - <<'PYTHON'
 from pathlib import Path

@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from docmt_tf._keras_names import announce_networks
 from docmt_tf._moved import keep_former_modules
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.passage import Passage
-from docmt_tf.documents.translation import Problem, Translation
+from docmt_tf.documents.document import Document, Passage, Problem, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.registry import CONTEXTS, IMPORTERS, LAYOUTS, NETWORKS
 from docmt_tf.runtime import configure_tensorflow

@@ -10,13 +10,25 @@ from typing import Any
 
 # Old to new, within the package. A module stands for all its names; `module:name` for one.
 MOVED = {
+    "data.sentencepiece_op": "data.vocabulary",
     "decoding.batching": "data.batching",
     "decoding.forcing": "models.forcing",
+    "decoding.pieces": "decoding.sections",
+    "documents.layouts.lines": "documents.layouts.layout",
+    "documents.layouts.turns:group_runs": "documents.layouts.runs:group_runs",
+    "documents.passage": "documents.document",
+    "evaluation.chart": "evaluation.report",
+    "evaluation.ter": "evaluation.metrics",
     "layers.document_memory": "models.context.memories",
     "layers.sentence_summarizer": "models.context.memories",
     "models.context_readers": "models.context.readers",
+    "models.weight_file": "models.weights",
+    "serving.warmup": "serving.signatures",
     "training.loss": "models.loss",
-    "documents.layouts.turns:group_runs": "documents.layouts.runs:group_runs",
+    "training.mirror": "training.inference_copy",
+    "training.mirror:Mirror": "training.inference_copy:InferenceCopy",
+    "training.record": "training.job",
+    "training.schedules": "training.optimizer",
 }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from docmt_tf.languages import same_language
-from docmt_tf.options import Options, option, require
+from docmt_tf.options import Changes, Options, option, require
 from docmt_tf.registry import CONTEXTS, NETWORKS
 
 
@@ -236,8 +236,7 @@ class ModelConfig:
     @property
     def languages(self) -> dict[str, str]:
         """Those that are known, by the names of their flags."""
-        both = {"source_language": self.source_language, "target_language": self.target_language}
-        return {name: code for name, code in both.items() if code}
+        return _languages(self)
 
     def language_conflicts(self, given: Mapping[str, Any]) -> list[str]:
         return [
@@ -248,11 +247,7 @@ class ModelConfig:
 
     def conflicts(self, given: Mapping[str, Any]) -> list[str]:
         """Describes the values in `given` that would make this another model."""
-        return [
-            *self.network.conflicts(given),
-            *self.context.conflicts(given),
-            *self.language_conflicts(given),
-        ]
+        return ModelChanges.of(given).conflicts(self)
 
     def to_dict(self) -> dict[str, Any]:
         stored = dataclasses.asdict(self)
@@ -272,3 +267,48 @@ class ModelConfig:
             stored["source_language"],
             stored["target_language"],
         )
+
+
+@dataclasses.dataclass(frozen=True)
+class ModelChanges:
+    """What a user has asked of a model. The rest stays as the model has it."""
+
+    network: Changes[NetworkConfig] = dataclasses.field(default_factory=Changes)
+    context: Changes[ContextConfig] = dataclasses.field(default_factory=Changes)
+    search: Changes[SearchConfig] = dataclasses.field(default_factory=Changes)
+    source_language: str | None = None
+    target_language: str | None = None
+
+    @classmethod
+    def of(cls, flags: "ModelChanges | Mapping[str, Any]") -> "ModelChanges":
+        if isinstance(flags, ModelChanges):
+            return flags
+        return cls(
+            NetworkConfig.changes(flags),
+            ContextConfig.changes(flags),
+            SearchConfig.changes(flags),
+            flags.get("source_language"),
+            flags.get("target_language"),
+        )
+
+    @property
+    def languages(self) -> dict[str, str]:
+        return _languages(self)
+
+    def applied_to(self, config: ModelConfig) -> ModelConfig:
+        groups = self.network, self.context, self.search
+        values = {name: value for group in groups for name, value in group.values.items()}
+        return config.updated(values | self.languages)
+
+    def conflicts(self, config: ModelConfig, *, context_may_change: bool = False) -> list[str]:
+        """Describes the changes that would make `config` another model."""
+        return [
+            *self.network.conflicts(config.network),
+            *([] if context_may_change else self.context.conflicts(config.context)),
+            *config.language_conflicts(self.languages),
+        ]
+
+
+def _languages(of: ModelConfig | ModelChanges) -> dict[str, str]:
+    both = {"source_language": of.source_language, "target_language": of.target_language}
+    return {name: code for name, code in both.items() if code}

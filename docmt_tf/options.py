@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Collection, Mapping
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from docmt_tf.errors import UserError
 from docmt_tf.registry import Registry
@@ -55,6 +55,12 @@ class Options:
     def of(cls, given: Mapping[str, Any]) -> Self:
         return cls(**cls.select(given))
 
+    @classmethod
+    def changes(cls, given: Mapping[str, Any]) -> "Changes[Self]":
+        """The part of `given` that belongs to this class, checked."""
+        cls.check_values(given)
+        return Changes(cls.select(given))
+
     def updated(self, given: Mapping[str, Any]) -> Self:
         return dataclasses.replace(self, **self.select(given))
 
@@ -65,6 +71,22 @@ class Options:
             for name, value in self.select(given).items()
             if value != getattr(self, name)
         ]
+
+
+_Group = TypeVar("_Group", bound=Options)
+
+
+@dataclasses.dataclass(frozen=True)
+class Changes(Generic[_Group]):
+    """Some options of one group, such as `SearchConfig.changes({"beam_size": 1})`."""
+
+    values: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    def applied_to(self, options: _Group) -> _Group:
+        return options.updated(self.values)
+
+    def conflicts(self, options: _Group) -> list[str]:
+        return options.conflicts(self.values)
 
 
 def require(condition: object, reason: str) -> None:

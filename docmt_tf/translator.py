@@ -6,21 +6,19 @@ TensorFlow is imported only once a model is loaded: a client of a server never n
 import dataclasses
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from docmt_tf.config import ModelConfig, RequestOptions, SearchConfig
+from docmt_tf.config import ModelChanges, ModelConfig, RequestOptions, SearchConfig
 from docmt_tf.decoding.backend import Backend
-from docmt_tf.decoding.pieces import (
+from docmt_tf.decoding.sections import (
     Alternatives,
     check_documents,
     search_documents,
     translate_documents,
 )
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.passage import Passage
-from docmt_tf.documents.translation import Translation
+from docmt_tf.documents.document import Document, Passage, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
@@ -140,14 +138,15 @@ class Translator:
 
         return export_model(self._live("be exported"), self._search, Path(export_dir))
 
-    def check_settings(self, settings: dict[str, Any], name: str) -> None:
+    def check_settings(self, settings: ModelChanges | Mapping[str, Any], name: str) -> None:
         """Refuses flags that ask for another model, or for a search that an export lacks."""
-        if settings.get("use_context") is False:  # Any request can turn it off.
-            settings = {name: value for name, value in settings.items() if name != "use_context"}
+        asked = ModelChanges.of(settings)
+        # Any request can turn context off.
+        search = {k: v for k, v in asked.search.values.items() if (k, v) != ("use_context", False)}
         if self.config is None:
-            conflicts = [f"--{flag}" for flag in SearchConfig.select(settings)]
+            conflicts = [f"--{flag}" for flag in search]
         else:
-            conflicts = self.config.conflicts(settings) + self._search.conflicts(settings)
+            conflicts = asked.conflicts(self.config) + self._search.conflicts(search)
         require(
             not conflicts,
             f"{name} does not fit {', '.join(conflicts)}. A model's shape is fixed by training, "

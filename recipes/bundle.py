@@ -11,8 +11,7 @@ import numpy as np
 
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.models.run_folder import OPTIMIZER_PREFIX, RunFolder
-from docmt_tf.models.weight_file import write_weights
-from docmt_tf.models.weights import Weights
+from docmt_tf.models.weights import Weights, write_weights
 
 SIMILAR_PIECES = 3500
 

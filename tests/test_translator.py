@@ -10,8 +10,7 @@ import tensorflow as tf
 from docmt_tf import Problem, Translator, UserError
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.scorer import _Request
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.passage import Passage
+from docmt_tf.documents.document import Document, Passage
 from tests.support import MECHANISMS, random_documents, random_model
 
 DOCUMENTS = random_documents(6, longest=11)

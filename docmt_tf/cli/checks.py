@@ -140,8 +140,8 @@ def _check_files(command: Command, setup: SetupConfig) -> None:
 
 
 def _check_beside_folders(warnings_file: str, input: str, output: str) -> None:
-    path, folder, mirror = map(real_path, (warnings_file, input, output))
-    has_twin = path.is_relative_to(mirror) and (folder / path.relative_to(mirror)).exists()
+    path, folder, outputs = map(real_path, (warnings_file, input, output))
+    has_twin = path.is_relative_to(outputs) and (folder / path.relative_to(outputs)).exists()
     require(
         not (path.is_relative_to(folder) or has_twin),
         f"--warnings_file={warnings_file} must be outside the input folder, and must not take "

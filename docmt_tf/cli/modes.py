@@ -3,17 +3,17 @@
 import functools
 import itertools
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docmt_tf.cli.command import Command
-from docmt_tf.config import RequestOptions, SearchConfig
-from docmt_tf.documents.corpus import read_corpus, reader_options
+from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
 from docmt_tf.documents.output_file import write_output
 from docmt_tf.locations import default_cache_dir
+from docmt_tf.training.settings import Settings
 from docmt_tf.translator import Translator
 
 if TYPE_CHECKING:
@@ -33,13 +33,17 @@ class Modes:
     """Runs a command's modes in order. They share one loaded model and one metrics file."""
 
     def __init__(
-        self, command: Command, given: dict[str, Any], model: Any = None, prints: bool = True
+        self,
+        command: Command,
+        given: Settings | Mapping[str, Any],
+        model: Any = None,
+        prints: bool = True,
     ) -> None:
         """`model`, a Keras model or a `Translator`, takes the place of --model."""
         self._model, self._prints = model, prints
         self.command = command
-        self._given = given
-        self._request = RequestOptions.select(given)
+        self._settings = Settings.of(given)
+        self._request = self._settings.request.values
         self.metrics: dict[str, Any] = {}
         self._is_chief = True
         self._kept_test_set: _TestSet | None = None
@@ -59,7 +63,7 @@ class Modes:
         job = TrainingJob(
             model_dir=Path(command.model_dir or ""),
             corpora=command.training_corpora(),
-            settings=self._given,
+            settings=self._settings,
             weights=command.training_weights(),
             dev=command.dev_corpus(),
             start=command.model,
@@ -71,7 +75,7 @@ class Modes:
 
     def translate(self) -> None:
         command = self.command
-        language = self._settings_for(self._translator).get("source_language")
+        language = self._settings_for(self._translator).model.source_language
         options = FileOptions(
             command.input_format,
             command.encoding,
@@ -105,7 +109,7 @@ class Modes:
         metrics = evaluate(
             hypotheses,
             test_set.references,
-            target_language=settings.get("target_language"),
+            target_language=settings.model.target_language,
             meteor=command.meteor,
         )
         if command.cxmi:
@@ -142,7 +146,7 @@ class Modes:
         # One model is loaded at a time. The first one says what the languages are.
         load = functools.lru_cache(1)(self._load)
         first_model = next((name for name in names if not Path(name).is_file()), None)
-        settings = self._settings_for(load(first_model)) if first_model else self._given
+        settings = self._settings_for(load(first_model)) if first_model else self._settings
         test_set = self._test_set(settings)
         systems = [
             System(name, read_hypotheses(Path(name), test_set.sources, command.encoding))
@@ -153,7 +157,7 @@ class Modes:
         result = compare(
             systems,
             test_set.references,
-            target_language=settings.get("target_language"),
+            target_language=settings.model.target_language,
             meteor=command.meteor,
         )
         if command.report:
@@ -169,9 +173,9 @@ class Modes:
         if modes & {"evaluate", "score", "compare"}:
             files = self.command.test_corpora()[0]
             if not files.is_one_file:
-                self._test_set(self._given)
+                self._test_set(self._settings)
             elif "train" in modes and files.source.is_file():
-                self._read_test_set(self._given)  # Not kept: the model will choose its sides.
+                self._read_test_set(self._settings)  # Not kept: the model will choose its sides.
         if "contrastive" in modes:
             _ = self._contrastive_items
         if self.command.meteor:
@@ -189,7 +193,7 @@ class Modes:
             translator = Translator.connect(name)
         else:
             translator = self._load(name if self._model is None else self._model)
-        translator.check_settings(self._given, name or "The model")
+        translator.check_settings(self._settings.model, name or "The model")
         return translator
 
     def _load(self, model: Any) -> Translator:
@@ -199,24 +203,23 @@ class Modes:
             target_language=self.command.target_language,
             weights=self.command.weights,
             cache_dir=self._cache_dir,
-            **SearchConfig.select(self._given),
+            **self._settings.model.search.values,
         )
 
     @property
     def _cache_dir(self) -> Path:
         return Path(self.command.cache_dir or default_cache_dir())
 
-    def _settings_for(self, translator: Translator) -> dict[str, Any]:
-        """Languages that the flags leave open are the model's."""
-        return (translator.config.languages if translator.config else {}) | self._given
+    def _settings_for(self, translator: Translator) -> Settings:
+        return self._settings.in_languages_of(translator.config)
 
-    def _test_set(self, settings: dict[str, Any]) -> _TestSet:
+    def _test_set(self, settings: Settings) -> _TestSet:
         """Read once, as it may be a pipe."""
         self._kept_test_set = self._kept_test_set or self._read_test_set(settings)
         return self._kept_test_set
 
-    def _read_test_set(self, settings: dict[str, Any]) -> _TestSet:
-        options = reader_options(settings)
+    def _read_test_set(self, settings: Settings) -> _TestSet:
+        options = settings.reader_options
         sets = [list(read_corpus(files, **options)) for files in self.command.test_corpora()]
         references = [[document.target for document in documents] for documents in sets]
         return _TestSet(sets[0], references)
@@ -230,7 +233,7 @@ class Modes:
     def _export_model(self, model: Any) -> None:
         from docmt_tf.serving.export import export_model
 
-        search = model.config.search.updated(self._given)
+        search = self._settings.model.search.applied_to(model.config.search)
         export_model(model, search, Path(self.command.export_dir or ""))
 
     def _write_lines(self, lines: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
-# Batches of longer windows hold fewer of them, which bounds the memory of attention.
+# Batches of longer windows hold fewer of them, which bounds attention's RAM.
 _TOKENS_PER_ROW = 192
 
 
@@ -25,7 +25,7 @@ def map_in_batches(
     """Calls `function` with indices into `lengths`, and returns its results in their order.
 
     `nothing` is the result for no rows: a nest of tensors [0, ...]. `costs` are the tokens
-    that each row takes in memory, if those are more than its length.
+    that each row takes in RAM, if those are more than its length.
     """
     order = tf.argsort(lengths, direction="DESCENDING", stable=True)
     costs = tf.gather(lengths if costs is None else costs, order)

@@ -14,7 +14,7 @@ _TARGET_ALLOWANCE = 1.1
 
 
 class TrainingSet:
-    """Knows which windows can be trained on. Only lengths are in memory, never the tokens.
+    """Knows which windows can be trained on. Only lengths are in RAM, never the tokens.
 
     A dropped sentence keeps its row, so its neighbours never look adjacent.
     """

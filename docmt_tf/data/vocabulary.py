@@ -16,10 +16,10 @@ import sentencepiece
 import tensorflow as tf
 import tensorflow_text as tf_text
 from sentencepiece import sentencepiece_model_pb2
+from tensorflow_text.python.ops.sentencepiece_tokenizer import gen_sentencepiece_tokenizer
 
 from docmt_tf import atomic
 from docmt_tf.data import padded
-from docmt_tf.data.sentencepiece_op import lasting_tokenizer
 
 BREAK_PIECE = "<break>"
 WORD_START = "▁"
@@ -187,3 +187,22 @@ def _spelling(piece: str) -> bytes:
         is_control = value < 0x80 and unicodedata.category(chr(value)) == "Cc"
         return b"" if is_control else bytes([value])
     return b"" if _CONTROL_PIECE.fullmatch(piece) else piece.replace(WORD_START, " ").encode()
+
+
+class _NamedModel(tf.saved_model.experimental.TrackableResource):
+    def __init__(self, model: bytes) -> None:
+        super().__init__()
+        self._model = model
+        _ = self.resource_handle  # Creates it now, outside any function.
+
+    def _create_resource(self) -> tf.Tensor:
+        name = f"sentencepiece_{hashlib.sha256(self._model).hexdigest()[:16]}"
+        return gen_sentencepiece_tokenizer.sentencepiece_op(model=self._model, shared_name=name)
+
+
+def lasting_tokenizer(model: bytes) -> tf_text.SentencepieceTokenizer:
+    """tensorflow-text's own has no name, so any later `tf.random.set_seed` frees its model."""
+    with tf.init_scope():
+        tokenizer = tf_text.SentencepieceTokenizer(model)
+        tokenizer._model_resource = _NamedModel(model)
+    return tokenizer

@@ -16,7 +16,7 @@ from docmt_tf.decoding.checks.checker import Checker, cost_of
 from docmt_tf.decoding.clauses import Clauses
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.review import Review
-from docmt_tf.documents.translation import Problem
+from docmt_tf.documents.document import Problem
 from docmt_tf.models.translation_model import TranslationModel
 
 _ROUNDS = 3  # Whole sentences, long clauses, short clauses.
@@ -91,12 +91,12 @@ class Attempts:
             return tf.math.unsorted_segment_sum(values, clauses.sentence, count)
 
         texts = map_columns(joined, vocabulary.decode(found.tokens))
-        pieces = total(tf.cast(task.wanted, tf.float32))
-        rows, log_prob = padded.indices(pieces > 0), found.log_prob[:, 0]
+        clause_counts = total(tf.cast(task.wanted, tf.float32))
+        rows, log_prob = padded.indices(clause_counts > 0), found.log_prob[:, 0]
         problems = self._check(*take((whole.source, texts[:, 0], whole.line), rows))
         return Outcome(
             texts=texts,
-            ranks=total(found.rank) / tf.maximum(pieces, 1.0)[:, None],
+            ranks=total(found.rank) / tf.maximum(clause_counts, 1.0)[:, None],
             log_prob=total(tf.where(tf.math.is_finite(log_prob), log_prob, 0.0)),
             problems=put(self._nothing(count).problems, rows, problems),
             fell_back=total(tf.cast(fell_back, tf.int32)) > 0,

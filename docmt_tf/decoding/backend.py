@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from docmt_tf.config import ModelConfig
 from docmt_tf.errors import UserError
 
-SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound memory.
+SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound RAM.
 
 _Item = TypeVar("_Item")
 

@@ -1,4 +1,17 @@
-"""The one beam search, as a `tf.while_loop` of ops that a stock TF Serving runs."""
+"""The one beam search, as a `tf.while_loop` of ops that a stock TF Serving runs.
+
+For each of B sentences it keeps K live hypotheses (the beam) and the K best finished ones. A step
+extends the beam by a token and takes the 2K best candidates: those that end join the finished,
+and the K best of the others are the next beam. A sentence is done once its best live hypothesis,
+at its present length, ranks below all K finished ones.
+
+Sentences are independent rows, each at a step of its own, so a caller may drop rows (`keep`) or
+append new ones between two calls of `advance`. These hold for every row:
+- Beam and finished hypotheses are sorted best first, so column 0 tells whether it is still going.
+- An empty place of the beam has padding as its `last` token, and IMPOSSIBLE as its `total`.
+- The decoder has read everything but the `last` token, which is the next step's input.
+- `tokens` is filled up to `steps`, and padding after that. L, its width, never changes.
+"""
 
 from typing import Any, NamedTuple
 
@@ -45,13 +58,13 @@ class _Beams(NamedTuple):
 class Searches(NamedTuple):
     """A batch of sentences, each at a step of its own. The first axis of every tensor is B."""
 
-    steps: tf.Tensor
-    limits: tf.Tensor
-    may_break: tf.Tensor
-    choices: SentenceChoices
+    steps: tf.Tensor  # [B], tokens written so far, without the forced prefix
+    limits: tf.Tensor  # [B], at this step every hypothesis ends
+    may_break: tf.Tensor  # [B], whether it writes previous sentences too, with BREAKs between
+    choices: SentenceChoices  # What the output layer offers this sentence beside the shortlist.
     beams: _Beams
     finished: Hypotheses
-    state: DecoderState
+    state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
 
     @property
     def going(self) -> tf.Tensor:
@@ -98,6 +111,7 @@ class BeamSearch:
             [padded.column(padded.PAD, prefix), padded.pack(prefix, to_right=True)], 1
         )
         _, state = self._model.decode(encoding, prefix[:, :-1])
+        # Only the first place is filled, or the beam would hold K copies of one hypothesis.
         zeros, is_root = tf.zeros([batch, beams]), tf.range(beams) == 0
         return Searches(
             steps=tf.zeros_like(limits),
@@ -116,6 +130,8 @@ class BeamSearch:
         )
 
     def advance(self, searches: Searches, most_steps: tf.Tensor | int) -> Searches:
+        """Stops early if all rows are done. Those stay in the batch, and no longer change."""
+
         def step(count: tf.Tensor, searches: Searches) -> tuple[tf.Tensor, Searches]:
             output, state = self._model.step(searches.state, searches.beams.last)
             return count + 1, self._choose(output, searches._replace(state=state))
@@ -161,6 +177,7 @@ class BeamSearch:
         )
         finished = self._merge(searches.finished, ending)
 
+        # The next beam. It is emptied if even its best could not join the finished ones now.
         totals, going_on = tf.math.top_k(
             tf.where(ends, IMPOSSIBLE, candidates.total), self._beam_size
         )
@@ -188,11 +205,14 @@ class BeamSearch:
         is_misplaced = (tokens == vocabulary.break_id) & ~searches.may_break[:, None, None]
         log_probs = tf.where(would_be_empty | is_misplaced, IMPOSSIBLE, log_probs)
 
+        # Each hypothesis's best tokens [B, K, count] compete for 2K places [B, 2K].
         flat = [-1, self._beam_size * count]
         totals = tf.reshape(beams.total[:, :, None] + log_probs, flat)
         totals, best = tf.math.top_k(totals, 2 * self._beam_size)
         log_probs, tokens = pick((tf.reshape(log_probs, flat), tf.reshape(tokens, flat)), best)
         parents = best // count
+
+        # A candidate is its parent with one more token.
         before = pick(beams, parents)
         is_break = tokens == vocabulary.break_id
         written = padded.keep(tokens, tokens != vocabulary.end_id)[:, :, None]

@@ -9,9 +9,9 @@ from docmt_tf.data.vocabulary import Tokenizer
 from docmt_tf.decoding.rewriting import casing
 
 _PAUSE = r"""(?:[,;:.!?…]["')]? |[。，、；！？]| (?:--|[-–—]) |—)"""
-# First few and long pieces, cut at a pause if one is in reach, else at a space; then all pauses.
-_LONG_PIECE = rf".{{40,160}}?{_PAUSE}|.{{1,140}}$|.{{1,120}} |.{{1,120}}"
-_SHORT_PIECE = rf".{{2,70}}?{_PAUSE}|.{{1,70}}$|.{{1,60}} |.{{1,60}}"
+# First few and long clauses, cut at a pause if one is in reach, else at a space; then all pauses.
+_LONG_CLAUSE = rf".{{40,160}}?{_PAUSE}|.{{1,140}}$|.{{1,120}} |.{{1,120}}"
+_SHORT_CLAUSE = rf".{{2,70}}?{_PAUSE}|.{{1,70}}$|.{{1,60}} |.{{1,60}}"
 _LOOSE_END = r"(?:[,;:]| ?(?:--|[-–—]))$"
 _ANY_END = r" ?(?:[.,;:]|--|[-–—])$"
 
@@ -27,13 +27,13 @@ class Clauses(NamedTuple):
     def of(cls, sentences: tf.Tensor, are_short: tf.Tensor, tokenizer: Tokenizer) -> "Clauses":
         cut = tf.where(
             are_short,
-            replace(sentences, _SHORT_PIECE, "\\0\n"),
-            replace(sentences, _LONG_PIECE, "\\0\n"),
+            replace(sentences, _SHORT_CLAUSE, "\\0\n"),
+            replace(sentences, _LONG_CLAUSE, "\\0\n"),
         )
-        # What has no word, such as a number or a stand-in, stays with the piece before it.
+        # What has no word, such as a number or a stand-in, stays with the clause before it.
         cut = replace(cut, r"\n((?:XQ[0-9]+|[^\pL\n])*)(\n|$)", r"\1\2")
-        pieces = ragged.split(tf.strings.strip(cut), "\n")
-        original, sentence = tf.strings.strip(pieces.flat_values), ragged.rows_of(pieces)
+        clauses = ragged.split(tf.strings.strip(cut), "\n")
+        original, sentence = tf.strings.strip(clauses.flat_values), ragged.rows_of(clauses)
         is_heading = tf.gather(casing.is_heading(sentences), sentence)
         text = casing.capitalised(casing.in_ordinary_case(original, tokenizer, is_heading))
         ended = tf.where(match(text, r".*[\p{Lu}\p{Ll}\pN]"), text + ".", text)

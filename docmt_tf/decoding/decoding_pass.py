@@ -1,4 +1,16 @@
-"""One pass over some documents: a batch of searches, refilled as its sentences finish."""
+"""One pass over some documents: a batch of searches, refilled as its sentences finish.
+
+This is continuous batching. The loop's state is a table with a row for each of the J sentences of
+a schedule, and a batch of the B that are being searched. Each round does three things:
+1. Admit: waiting sentences whose turn has come get their windows built and encoded.
+2. Advance: the whole batch takes a few steps.
+3. Record: finished sentences leave the batch, and are written into the table.
+
+A sentence is waiting, in the batch, or done. One that came out doubtful or malformed goes back to
+waiting, once, marked `alone`. Where translations are forced as context, a document has one
+sentence in the batch at a time, and its `turn` moves on only when that one is done. So a window
+reads only final translations, and no result depends on what else is in the batch.
+"""
 
 import functools
 from collections.abc import Callable
@@ -32,12 +44,12 @@ class Decoded(NamedTuple):
 class _Table(NamedTuple):
     """What is known of each of a schedule's sentences [J]."""
 
-    waiting: tf.Tensor
-    turn: tf.Tensor  # Indexed by document instead: how many of its sentences are done.
-    targets: tf.Tensor
-    decoded: Decoded
-    alone: tf.Tensor  # It is to be translated without context.
-    doubtful: tf.Tensor  # Its target is never shown to another sentence.
+    waiting: tf.Tensor  # [J], it is still to be admitted
+    turn: tf.Tensor  # [documents], how many of each one's sentences are done
+    targets: tf.Tensor  # [J, T], what later windows show as its translation
+    decoded: Decoded  # [J, ...], the best result so far; of rank -inf before the first
+    alone: tf.Tensor  # [J], it is to be translated without context
+    doubtful: tf.Tensor  # [J], its target is never shown to another sentence
 
 
 class _Batch(NamedTuple):
@@ -87,21 +99,27 @@ class DecodingPass:
         )
         order, costs = self._priorities(schedule)
 
-        def work(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+        def admit(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
             is_due = schedule.turn <= tf.gather(table.turn, schedule.sentences.document)
             ready = tf.gather(order, padded.indices(tf.gather(table.waiting & is_due, order)))
             rows = self._admitted(ready, batch.rows, costs)
             table = table._replace(waiting=put(table.waiting, rows, tf.zeros_like(rows, tf.bool)))
-            rows, searches = tf.cond(
+            return table, tf.cond(
                 tf.size(rows) > 0,
                 lambda: join(batch, start(rows, table.targets, table.alone, table.doubtful)),
                 lambda: batch,
             )
+
+        def advance(rows: tf.Tensor, searches: Searches) -> _Batch:
             searches = search.advance(searches, _STEPS_BETWEEN_REFILLS)
             if review:
                 best = searches.beams.tokens[:, 0]
                 loops = review.has_begun_to_loop(tf.gather(places, rows), best)
                 searches = search.cut_short(searches, loops)
+            return _Batch(rows, searches)
+
+        def record(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+            rows, searches = batch
             ended, going = padded.indices(~searches.going), padded.indices(searches.going)
             results = take((rows, searches.finished), ended)
             table = tf.cond(
@@ -110,6 +128,10 @@ class DecodingPass:
                 functools.partial(tf.nest.map_structure, tf.identity, table),
             )
             return table, _Batch(tf.gather(rows, going), search.keep(searches, going))
+
+        def work(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+            table, batch = admit(table, batch)
+            return record(table, advance(*batch))
 
         def has_work(table: _Table, batch: _Batch) -> tf.Tensor:
             return tf.reduce_any(table.waiting) | (tf.size(batch.rows) > 0)
@@ -144,6 +166,7 @@ class DecodingPass:
         return tf.argsort(place, stable=True), window.source_lengths()
 
     def _admitted(self, ready: tf.Tensor, present: tf.Tensor, costs: tf.Tensor) -> tf.Tensor:
+        """As many of the `ready` rows as fit beside those `present`."""
         size = self._config.decode_batch_size
         places = capacity(tf.gather(costs, tf.concat([present, ready], 0)[:size]), size)
         return ready[: tf.maximum(places - tf.size(present), 0)]
@@ -158,6 +181,7 @@ class DecodingPass:
         alone: tf.Tensor,
         doubtful: tf.Tensor,
     ) -> _Batch:
+        """Builds the windows of `rows` from the table's columns, and begins their searches."""
         alone = tf.gather(alone, rows)
         generating = ~alone & self._generates
         before = after = tf.where(alone, 0, self._reach)
@@ -169,7 +193,7 @@ class DecodingPass:
             sentences._replace(target=targets), rows, self._context, before, after
         )
         prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
-        if self._generates:
+        if self._generates:  # Only the start token is forced, and the limit covers the window.
             prefix = padded.keep(prefix, alone[:, None] | (tf.range(tf.shape(prefix)[1]) == 0))
             again = padded.lengths(window.source_before[:, -self._context.target_prev :]) + 1
             written += tf.where(alone, 0, tf.reduce_sum(again, 1))
@@ -195,6 +219,8 @@ class DecodingPass:
             found, doubtful = review.reranked(tf.gather(schedule.sentences.place, rows), found)
         places = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
         found = Hypotheses(*(tf.gather(part, places, axis=1) for part in found))
+
+        # A second try, without context, replaces the first only if it is clearly better.
         loses = found.rank[:, 0] - _WORTH_OF_CONTEXT < before.hypotheses.rank[:, 0]
         found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
 

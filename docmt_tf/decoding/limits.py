@@ -7,13 +7,13 @@ from docmt_tf.errors import UserError
 MAX_DOCUMENT_LINES = 10_000
 MAX_DOCUMENT_BYTES = 2_000_000
 MAX_LINE_BYTES = 100_000
-MAX_SENTENCE_TOKENS = 512  # A longer line is translated in pieces.
+MAX_SENTENCE_TOKENS = 512  # A longer line is translated in parts.
 
 
 class Status(enum.IntFlag):
     OK = 0
     REPAIRED = 1  # Invalid UTF-8 was dropped.
-    SPLIT = 2  # A long line was translated in pieces.
+    SPLIT = 2  # A long line was translated in parts.
     TOO_LARGE = 4  # Past a limit: nothing was translated, and the lines are empty.
     UNKNOWN_OPTIONS = 8  # Nothing was translated either.
 

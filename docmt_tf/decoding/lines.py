@@ -10,7 +10,7 @@ from docmt_tf.decoding.limits import MAX_SENTENCE_TOKENS
 from docmt_tf.decoding.protection import Protected, normalize_outside_code, protect, restore
 
 # Up to the end of a sentence if there is one in reach, else up to a space, else anywhere.
-_PIECE = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
+_PART = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
 _NAME = r"\p{Lu}[\pL\pM'’.-]*"
 _LABEL = rf"^((?:\[?[0-9][0-9:]*\]? )?{_NAME}(?: {_NAME}| [0-9]+){{0,2}} ?:) (.*\pL)"
 
@@ -35,10 +35,10 @@ class Lines(NamedTuple):
         labelled = padded.indices(text != protected.text)
         labels = tf.strings.regex_replace(tf.gather(protected.text, labelled), f"{_LABEL}.*", r"\1")
         is_long = vocabulary.source.ragged(text).row_lengths() > MAX_SENTENCE_TOKENS
-        cut = tf.strings.regex_replace(tf.where(is_long, text, ""), _PIECE, "\\0\n")
-        pieces = ragged.split(tf.where(is_long, tf.strings.strip(cut), text), "\n")
-        sentences = tf.concat([labels, tf.strings.strip(pieces.flat_values)], 0)
-        line = tf.concat([labelled, ragged.rows_of(pieces)], 0)
+        cut = tf.strings.regex_replace(tf.where(is_long, text, ""), _PART, "\\0\n")
+        parts = ragged.split(tf.where(is_long, tf.strings.strip(cut), text), "\n")
+        sentences = tf.concat([labels, tf.strings.strip(parts.flat_values)], 0)
+        line = tf.concat([labelled, ragged.rows_of(parts)], 0)
         return cls(raw, protected, protected.has_words(), sentences, line, tf.size(labels))
 
     @property
@@ -50,6 +50,7 @@ class Lines(NamedTuple):
         return tf.math.unsorted_segment_sum(values, self.line, tf.size(self.raw))
 
     def piece_counts(self) -> tf.Tensor:
+        """[N], into how many parts each line was cut."""
         return self.sum(tf.cast(~self.is_label, tf.int32))
 
     def finish(self, translations: tf.Tensor) -> tf.Tensor:

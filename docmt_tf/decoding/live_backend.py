@@ -1,4 +1,4 @@
-"""Runs the text graph of a model that is in memory."""
+"""Runs the text graph of a loaded model."""
 
 import contextlib
 import dataclasses

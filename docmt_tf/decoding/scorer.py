@@ -18,8 +18,7 @@ from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.review import Review
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.passage import Passage
+from docmt_tf.documents.document import Document, Passage
 from docmt_tf.errors import UserError
 from docmt_tf.models.forcing import last_states, log_probabilities
 from docmt_tf.models.outputs import Memory

@@ -23,7 +23,7 @@ from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.request import RowOptions
 from docmt_tf.decoding.rewriting.rewritten import Rewritten
 from docmt_tf.decoding.rewriting.spelling import respelled
-from docmt_tf.documents.translation import Problem
+from docmt_tf.documents.document import Problem
 from docmt_tf.models.translation_model import TranslationModel
 
 
@@ -154,15 +154,15 @@ class TextDecoder:
             owner = tf.where(reported, ragged.rows_of(documents), -1)
             return tf.math.unsorted_segment_sum(values, owner, documents.nrows())
 
-        alternatives, pieces = map_columns(finish, texts), lines.piece_counts()
+        alternatives, parts_of_line = map_columns(finish, texts), lines.piece_counts()
         ranks = tf.where((task.wanted & ~lines.is_label)[:, None], outcome.ranks, 0.0)
         return TextResult(
             translations=alternatives[:, 0],
             scores=per_document(lines.sum(outcome.log_prob)),
-            status=tf.minimum(per_document(pieces - 1), 1) * int(Status.SPLIT),
+            status=tf.minimum(per_document(parts_of_line - 1), 1) * int(Status.SPLIT),
             fallbacks=per_document(lines.sum(tf.cast(outcome.fell_back, tf.int32))),
             alternatives=alternatives,
-            ranks=lines.sum(ranks) / tf.cast(pieces, tf.float32)[:, None],
+            ranks=lines.sum(ranks) / tf.cast(parts_of_line, tf.float32)[:, None],
             line_counts=documents.row_lengths(),
             problems=names_of(lines.sum(tf.cast(problems, tf.int32)) > 0),
         )

@@ -1,6 +1,8 @@
-"""The unit of every corpus."""
+"""What goes into a translator and what comes out, as plain data."""
 
 import dataclasses
+import enum
+from typing import NamedTuple
 
 
 @dataclasses.dataclass(frozen=True)
@@ -13,3 +15,31 @@ class Document:
     id: str
     source: tuple[str, ...]
     target: tuple[str, ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class Passage:
+    """What a model needs to score `candidates` as translations of `source`.
+
+    Where `target_before` is None, a model that needs it translates `source_before`.
+    """
+
+    source_before: tuple[str, ...]
+    source: str
+    source_after: tuple[str, ...]
+    target_before: tuple[str, ...] | None
+    candidates: tuple[str, ...]
+
+
+class Problem(enum.StrEnum):
+    LOOP = "loop"  # It repeats itself where the source does not.
+    COPY = "copy"  # All or part of it is still in the source language.
+    CUT_OFF = "cut_off"  # It stops in mid-sentence.
+    LENGTH = "length"  # It is far shorter or longer than the source.
+    NUMBER = "number"  # A number was lost, added or changed.
+    PLACEHOLDER = "placeholder"  # A placeholder, tag or path lost its place, and was put back.
+
+
+class Translation(NamedTuple):
+    text: str
+    problems: tuple[str, ...] = ()  # Values of `Problem`; a newer server may know more.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from docmt_tf.documents.document import Translation
 from docmt_tf.documents.layouts import Layout, check_layout_options, format_of, parse_layout
 from docmt_tf.documents.output_file import (
     STANDARD_STREAM,
@@ -19,7 +20,6 @@ from docmt_tf.documents.output_file import (
     write_output,
 )
 from docmt_tf.documents.text_file import decode_text, read_text
-from docmt_tf.documents.translation import Translation
 from docmt_tf.documents.warnings_file import warning_lines
 from docmt_tf.errors import UserError
 
@@ -102,11 +102,11 @@ def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None
 def _translate_folder(folder: Path, output: str, job: _Job) -> None:
     _check_output_folder(folder, output)
     files = _list_files(folder)
-    mirror = _Mirror(folder, Path(output), ProtectedInputs(files))
+    outputs = _OutputFolder(folder, Path(output), ProtectedInputs(files))
     failures = 0
     for file in tqdm(files, desc="Translating", unit="file", file=sys.stderr):
         try:
-            destination = mirror.destination_of(file)
+            destination = outputs.destination_of(file)
             job.write(str(file), read_layout(str(file), job.options), destination)
         except UserError as error:
             logger.error("%s", error if str(file) in str(error) else f"{file}: {error}")
@@ -117,7 +117,7 @@ def _translate_folder(folder: Path, output: str, job: _Job) -> None:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Mirror:
+class _OutputFolder:
     """Gives each file of the input folder the same place in the output folder."""
 
     input_folder: Path

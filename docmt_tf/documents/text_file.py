@@ -5,9 +5,12 @@ import gzip
 import io
 import itertools
 import logging
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import chardet
 
 from docmt_tf.errors import UserError
 
@@ -16,11 +19,10 @@ logger = logging.getLogger(__name__)
 BLOCK_BYTES = 1 << 20  # The first block settles a file's encoding and its line ends.
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_PDF_MAGIC = b"%PDF-"  # The one common binary format that can be all ASCII.
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-
+_MARKED_ENCODINGS = ("utf-8-sig", "utf-16", "utf-32")  # chardet's names for byte-order marks.
 # Hardly used, yet they outscore Windows-1252 on some short French and Italian texts.
-_RARE_ENCODINGS = [f"iso8859-{part}" for part in (3, 4, 10, 13, 14, 16)]
+_RARE_ENCODINGS = ["utf-7", "hz", *(f"iso8859-{part}" for part in (3, 4, 10, 13, 14, 16))]
+_TWO_LETTERS = re.compile(rb"^[A-Za-z]{2}")  # Hidden from chardet, for which "BMW" is a bitmap.
 
 # No text holds a lone surrogate, so one can mark the place of an undecodable byte.
 _BAD_BYTE = "\udcff"
@@ -44,7 +46,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
 
 
 def read_chunks(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Streams a file's text in pieces of bounded size. It is read once, so a pipe will do."""
+    """Streams a file's text in chunks of bounded size. It is read once, so a pipe will do."""
     try:
         with path.open("rb") as stream:
             yield from _decode(stream, str(path), encoding)
@@ -60,7 +62,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def split_chunks(chunks: Iterable[str]) -> Iterator[str]:
-    """The lines of a text that arrives in pieces."""
+    """The lines of a text that arrives in chunks."""
     line_end, unfinished = "", ""
     for chunk in chunks:
         unfinished += chunk
@@ -109,49 +111,28 @@ def _blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
 
 
 def _settle_encoding(head: bytes, name: str, requested: str | None) -> str:
-    """A byte-order mark wins, then the user's choice, then UTF-8, then chardet's guess."""
+    """A byte-order mark wins, then the user's choice, then chardet's guess."""
     if requested:
         _check_encoding_name(requested, name)
-    if head.startswith(_BYTE_ORDER_MARKS):
-        return _detect(head, name)
-    is_utf8 = _is_utf8(head)
-    stray_nuls = len(head) // 50 if is_utf8 else 0
-    if head.count(0) > stray_nuls or head.startswith(_PDF_MAGIC):
-        encoding = _detect(head, name)  # UTF-16 without its mark, or no text at all.
-    elif requested or is_utf8:
-        encoding = "utf-8"
-    else:
-        encoding = _detect(b"\n" + head, name)  # Or chardet takes "BMW ..." for a bitmap.
-    if not requested and encoding != "utf-8":
-        logger.warning("Reading %s as %s. If that is wrong, pass --encoding.", name, encoding)
-    return requested or encoding
-
-
-def _is_utf8(head: bytes) -> bool:
-    """Also true of slightly damaged UTF-8, which must be reported, not garbled by a guess."""
-    text, consumed = codecs.utf_8_decode(head, "ignore", len(head) < BLOCK_BYTES)
-    valid_bytes = len(text.encode())
-    multibyte_bytes = valid_bytes - len(text.encode("ascii", "ignore"))
-    return 10 * (consumed - valid_bytes) <= multibyte_bytes
-
-
-def _detect(head: bytes, name: str) -> str:
-    import chardet  # Here, because most files never need it and --help must be quick.
-
     guess = chardet.detect(
-        head,
+        _TWO_LETTERS.sub(b"", head),
         encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
         exclude_encodings=_RARE_ENCODINGS,
-        max_bytes=len(head),
+        max_bytes=BLOCK_BYTES,
         prefer_superset=True,
         compat_names=False,
     )
-    if guess["encoding"] is None:
+    encoding, kind = guess["encoding"], guess["mime_type"]
+    if encoding is None and (b"\0" in head or kind == "application/pdf"):
         raise UserError(
-            f"{name} is a binary file ({guess['mime_type']}), not text. "
-            "Unpack it or save it as plain text first."
+            f"{name} is a binary file ({kind}), not text. Unpack it or save it as plain text first."
         )
-    return guess["encoding"]
+    if encoding in _MARKED_ENCODINGS:
+        return encoding
+    if requested or encoding in (None, "utf-8") or (head.isascii() and "utf" not in encoding):
+        return requested or "utf-8"
+    logger.warning("Reading %s as %s. If that is wrong, pass --encoding.", name, encoding)
+    return encoding
 
 
 def _check_encoding_name(encoding: str, name: str) -> None:

@@ -4,7 +4,7 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 
-from docmt_tf.documents.translation import Translation
+from docmt_tf.documents.document import Translation
 
 
 def warning_lines(

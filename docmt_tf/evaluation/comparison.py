@@ -9,10 +9,9 @@ from sacrebleu.significance import PairedTest, Result
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.meteor import Meteor
-from docmt_tf.evaluation.metrics import LABELS, document_bleu, sacrebleu_metrics
+from docmt_tf.evaluation.metrics import LABELS, Ter, document_bleu, sacrebleu_metrics
 from docmt_tf.evaluation.segments import Documents, check_aligned, sentences
 from docmt_tf.evaluation.table import format_table
-from docmt_tf.evaluation.ter import Ter
 
 SIGNIFICANCE_LEVEL = 0.05
 LEGEND = (

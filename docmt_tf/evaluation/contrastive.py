@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.documents.passage import Passage
+from docmt_tf.documents.document import Passage
 from docmt_tf.documents.text_file import read_lines
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.accuracy import accuracy, format_interval

@@ -3,13 +3,13 @@
 import dataclasses
 import heapq
 import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import jinja2
 
 from docmt_tf.documents.document import Document
-from docmt_tf.evaluation.chart import chart_panels
 from docmt_tf.evaluation.comparison import LEGEND, comparison_rows
 from docmt_tf.evaluation.differences import Span, mark_differences
 from docmt_tf.evaluation.hypotheses import System
@@ -17,6 +17,44 @@ from docmt_tf.evaluation.metrics import LABELS
 from docmt_tf.evaluation.segments import sentences
 
 _EXTREMES_SHOWN = 10
+
+
+@dataclasses.dataclass(frozen=True)
+class Point:
+    system: str
+    score: float
+    margin: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Panel:
+    """One metric's axis. It holds dots, not bars, because it need not start at zero."""
+
+    title: str
+    points: Sequence[Point]
+
+    @property
+    def low(self) -> int:
+        return max(0, math.floor(min(point.score - point.margin for point in self.points)))
+
+    @property
+    def high(self) -> int:
+        return math.floor(max(point.score + point.margin for point in self.points)) + 1
+
+    def position(self, value: float) -> str:
+        """As an SVG length along the axis."""
+        return f"{100 * max(0, value - self.low) / (self.high - self.low):.1f}%"
+
+
+def chart_panels(entries: Sequence[Mapping[str, Any]]) -> list[Panel]:
+    """A panel for each metric that has a confidence interval."""
+    return [
+        Panel(
+            f"{LABELS[key]}, {'lower' if key == 'ter' else 'higher'} is better",
+            [Point(entry["name"], entry[key], entry["margins"][key]) for entry in entries],
+        )
+        for key in entries[0]["margins"]
+    ]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -44,12 +44,12 @@ class _MultiHeadAttention(SizedLayer):
     def _attend(
         self,
         queries: tf.Tensor,
-        memory: KeysAndValues,
+        attended_to: KeysAndValues,
         bias: tf.Tensor,
         dropout: Dropout,
         packing: Packing,
     ) -> tf.Tensor:
-        keys, values = memory
+        keys, values = attended_to
         scores = tf.matmul(queries * self.head_width**-0.5, keys, transpose_b=True) + bias
         attended = tf.matmul(dropout(tf.nn.softmax(scores)), values)
         return self.merge(packing.join_heads(attended, self.heads, self.head_width))

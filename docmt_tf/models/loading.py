@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.config import ContextConfig, SearchConfig
+from docmt_tf.config import ContextConfig, ModelChanges, SearchConfig
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import blank_weights
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
@@ -55,7 +55,7 @@ def load_keras_model(
     ContextConfig.refuse_unknown(changes, SearchConfig)
     require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
     require((adapter_rank or 0) >= 0, "adapter_rank must be at least 0.")
-    location = locate(str(name))
+    asked, location = ModelChanges.of(changes), locate(str(name))
     languages: dict[str, Any] = {
         "source_language": source_language,
         "target_language": target_language,
@@ -66,9 +66,9 @@ def load_keras_model(
     require(not conflicts, f"{name} does not fit {', '.join(conflicts)}.")
 
     kept_rank = run[0].adapter.rank if run else 0
-    if adapter_rank is not None or added_letters or ContextConfig.select(changes):
+    if adapter_rank is not None or added_letters or asked.context.values:
         rank = kept_rank if adapter_rank is None else adapter_rank
-        planned = Blueprint.starting_from(start, changes, added_letters, rank)
+        planned = Blueprint.starting_from(start, asked, added_letters, rank)
         model = create_model(planned.config, planned.vocabulary, planned.adapter)
         start.initialize(model)
         return model
@@ -77,6 +77,6 @@ def load_keras_model(
         start.weights,
     )
     with blank_weights():
-        model = create_model(start.config.updated(changes), start.vocabulary, blueprint.adapter)
+        model = create_model(asked.applied_to(start.config), start.vocabulary, blueprint.adapter)
     assign(model, (blueprint.base.weights if blueprint.base else {}) | trained)
     return model

@@ -4,12 +4,12 @@ import dataclasses
 import json
 import logging
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from docmt_tf import atomic
-from docmt_tf.config import HubModel, ModelConfig
+from docmt_tf.config import HubModel, ModelChanges, ModelConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.errors import UserError
 from docmt_tf.locations import RUN_CHECKPOINTS, RUN_MANIFEST
@@ -17,8 +17,13 @@ from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
-from docmt_tf.models.weight_file import DamagedFileError, read_weights, write_weights
-from docmt_tf.models.weights import Weights, merge_adapter
+from docmt_tf.models.weights import (
+    DamagedFileError,
+    Weights,
+    merge_adapter,
+    read_weights,
+    write_weights,
+)
 from docmt_tf.options import require
 
 FORMAT_VERSION = 1
@@ -38,15 +43,15 @@ class Blueprint:
 
     @classmethod
     def starting_from(
-        cls, start: StoredModel, changes: Mapping[str, Any], letters: str, adapter_rank: int
+        cls, start: StoredModel, changes: ModelChanges, letters: str, adapter_rank: int
     ) -> "Blueprint":
-        """`start` with BREAK, the letters, and another context or search by their flags' names."""
-        context = start.config.context.updated(changes)
+        """`start` with BREAK, the letters, and another context or search."""
+        config = changes.applied_to(start.config)
+        context, is_pretrained = config.context, BREAK_PIECE not in start.vocabulary.ids
         # A pretrained sentence model aligns by content, and so lags behind a forced translation.
-        is_pretrained = BREAK_PIECE not in start.vocabulary.ids
         if is_pretrained and 0 < context.target_prev <= context.source_prev:
-            changes = {"aligned_attention": True, **changes}
-        config = start.config.updated(changes)
+            aligned = dataclasses.replace(context, aligned_attention=config.network.is_transformer)
+            config = dataclasses.replace(config, context=changes.context.applied_to(aligned))
         letters = unicodedata.normalize("NFC", letters)
         vocabulary = start.vocabulary.extended([BREAK_PIECE, *letters])
         if not adapter_rank:

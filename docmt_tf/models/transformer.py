@@ -1,4 +1,15 @@
-"""The Transformer, in our own layout, T5's or Marian's."""
+"""The Transformer, in our own layout, T5's or Marian's.
+
+`decode` reads a whole prefix at once (the prefill), and `step` one more token for each of a
+sentence's K hypotheses. Both run the same blocks, and give the same states. Their state is:
+- for a sentence: cross-attention's keys and values, projected once, and one key/value cache for
+  self-attention that all its hypotheses share (`layers/cache.py`);
+- for a hypothesis: a mask over that cache, which marks the tokens on its own path.
+
+A window is one sequence with BREAKs. To tell its sentences apart, each source token has a slot,
+and each hypothesis counts the BREAKs that it has read. Two options use those: aligned attention
+shows a target token only its own slot, and sentence positions start anew after each BREAK.
+"""
 
 from typing import Any, NamedTuple
 
@@ -89,7 +100,7 @@ class _Stack(SizedLayer):
 
 
 class _Sentence(NamedTuple):
-    source: list[KeysAndValues]
+    source: list[KeysAndValues]  # For each block, [B, heads, S, head width].
     source_slots: tf.Tensor  # [B, S]
     target: SharedCache
     length: tf.Tensor  # [B], tokens read so far
@@ -98,7 +109,7 @@ class _Sentence(NamedTuple):
 
 
 class _Hypothesis(NamedTuple):
-    ancestors: tf.Tensor  # [B, K, entries]
+    ancestors: tf.Tensor  # [B, K, entries], the cache's entries that it may attend to
     breaks: tf.Tensor  # [B, K], how many it has read
     mean: tf.Tensor  # [B, K, width], of the top layer's states so far
     position: tf.Tensor  # [B, K], of the next token, unless that is a BREAK
@@ -123,11 +134,12 @@ class Transformer(TranslationModel):
         inputs = self.encoder.place(self.source_embedding(ids), self._source_positions(ids))
         bias = self.encoder.bias(present[:, None], steps, steps)
         states, _ = self.encoder.run(inputs, present, bias, dropout)
+
         is_shared = (steps < len(self.vocabulary.task_prefix)) | (ids == self.vocabulary.end_id)
         slots = tf.cumsum(self._is_break(ids), axis=1, exclusive=True) + 1
         slots = tf.where(present, tf.where(is_shared, _EVERY_SLOT, slots), _NO_SLOT)
         query = masked_mean(states, slots == self.joined.source_prev + 1)
-        if self.joined.aligned_attention:
+        if self.joined.aligned_attention:  # No target token will look at the next sentences.
             entries, slots = self._source_ahead(slots, tf.zeros_like(slots[:, :1]))
             states = pick(states, entries)
         return (states, slots), query
@@ -148,6 +160,7 @@ class Transformer(TranslationModel):
             input_bias=encoding.input_bias,
             reading=encoding.reading,
         )
+        # The causal mask. Padding may stand on either side, so positions count real tokens.
         bias = self.decoder.bias(present[:, None] & (steps[:, None] >= steps), steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)
         in_sentence = (
@@ -156,6 +169,8 @@ class Transformer(TranslationModel):
             else positions
         )
         states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias, dropout)
+
+        # The running mean [B, T, width], which `step` carries on.
         weights = tf.cast(present, states.dtype)[:, :, None]
         means = tf.cumsum(states * weights, 1) / tf.maximum(tf.cumsum(weights, 1), 1)
         hypothesis = _Hypothesis(
@@ -181,6 +196,7 @@ class Transformer(TranslationModel):
         return self._output(sentence, states, mean), DecoderState(sentence, hypothesis)
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
+        """Also drops the sources that all hypotheses have passed, and the unused cache entries."""
         sentence = take(state.sentence._replace(source=(), target=()), rows)
         hypothesis = take(state.hypothesis, rows)
         fewest_breaks = tf.reduce_min(hypothesis.breaks, 1, keepdims=True)
@@ -214,13 +230,14 @@ class Transformer(TranslationModel):
         if self.mechanism.feeds_decoder:
             inputs += sentence.input_bias[:, None]
         source_bias = self._source_bias(sentence.source_slots[:, None], breaks[:, :, None])
-        sources = [EncodedSource(memory, source_bias) for memory in sentence.source]
+        sources = [EncodedSource(projected, source_bias) for projected in sentence.source]
         states, layers = self.decoder.run(
             inputs, tokens != padded.PAD, bias, dropout, sources, sentence.target.layers, store
         )
         return states, sentence._replace(target=sentence.target._replace(layers=layers))
 
     def _source_positions(self, ids: tf.Tensor) -> tf.Tensor:
+        """[B or 1, S]."""
         steps, prefix = tf.range(tf.shape(ids)[1])[None], len(self.vocabulary.task_prefix)
         if not self._restarts:
             return steps
@@ -232,6 +249,7 @@ class Transformer(TranslationModel):
         return tf.where(steps < prefix, steps, placed)
 
     def _source_bias(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
+        """Cross-attention's mask: slots [B, 1, S] and breaks [B, T, 1] to [B, 1, T or 1, S]."""
         visible = slots != _NO_SLOT
         if self.joined.aligned_attention:
             visible = (slots == self._own_slot(breaks)) | (slots == _EVERY_SLOT)

@@ -1,11 +1,21 @@
-"""Weights as named arrays. A name is the weight's attribute path, such as `encoder.norm.scale`."""
+"""Weights as named arrays, in a model and in a safetensors file.
 
+A name is the weight's attribute path, such as `encoder.norm.scale`.
+"""
+
+import json
 import re
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
+import safetensors
+import safetensors.numpy
 
+from docmt_tf import atomic
+from docmt_tf.errors import UserError
 from docmt_tf.layers.base import parts_of
 
 Weights = dict[str, np.ndarray]
@@ -61,3 +71,23 @@ def merge_adapter(base: Weights, trained: Weights) -> Weights:
         elif kind == "added":
             merged[f"{layer}.table"] = np.concatenate([base[f"{layer}.table"], merged.pop(name)])
     return merged
+
+
+class DamagedFileError(UserError):
+    pass
+
+
+def write_weights(path: Path, arrays: Weights, notes: dict[str, Any] | None = None) -> None:
+    contiguous = {name: np.ascontiguousarray(values) for name, values in arrays.items()}
+    atomic.write_bytes(path, safetensors.numpy.save(contiguous, {"notes": json.dumps(notes or {})}))
+
+
+def read_weights(path: Path, skip: str | None = None) -> tuple[Weights, dict[str, Any]]:
+    """The arrays as float32, except those whose name starts with `skip`, and the notes."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            names = [name for name in file.keys() if not (skip and name.startswith(skip))]  # noqa: SIM118
+            arrays = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
+            return arrays, json.loads(file.metadata()["notes"])
+    except (safetensors.SafetensorError, OSError) as error:
+        raise DamagedFileError(f"{path} is damaged ({error}).") from error

@@ -3,17 +3,17 @@
 import logging
 import re
 import textwrap
-import time
 from http import HTTPStatus
 from typing import Any
 
 import requests
+import tenacity
 
 from docmt_tf.errors import UserError, root_cause
 
 CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 600.0  # The server's own limit should come first, even when it has been raised.
-RETRY_PAUSES = (0.5, 1.0, 2.0, 4.0)
+RETRY_PAUSES = (0.5, 1.0, 2.0, 4.0)  # Each is twice the one before.
 
 _URL = re.compile(
     r"(?P<scheme>https?://)?(?P<login>[^/\s]*@)?"
@@ -56,13 +56,14 @@ class Endpoint:
     def predict(self, signature: str, **inputs: list[str]) -> Any:
         """The outputs by name, each a list of rows. A signature's only output comes bare."""
         request = {"signature_name": signature, "inputs": inputs}
-        for pause in RETRY_PAUSES:
-            try:
-                return self._outputs(self._post(request))
-            except _TransientError as error:
-                _log.debug("%s Trying again in %g s.", error, pause)
-                time.sleep(pause)
-        return self._outputs(self._post(request))
+        patiently = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_TransientError),
+            wait=tenacity.wait_exponential(RETRY_PAUSES[0]),
+            stop=tenacity.stop_after_attempt(len(RETRY_PAUSES) + 1),
+            before_sleep=tenacity.before_sleep_log(_log, logging.DEBUG),
+            reraise=True,
+        )
+        return patiently(lambda: self._outputs(self._post(request)))
 
     def _post(self, request: dict[str, Any]) -> requests.Response:
         timeout = (CONNECT_SECONDS, REPLY_SECONDS)

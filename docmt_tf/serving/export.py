@@ -19,8 +19,7 @@ from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables
 from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, describe
-from docmt_tf.serving.signatures import trace_signatures
-from docmt_tf.serving.warmup import write_warmup_requests
+from docmt_tf.serving.signatures import trace_signatures, write_warmup_requests
 
 SERVER_RELEASE = (2, 20)  # Of the image in savedmodels/compose.yaml.
 

@@ -4,9 +4,11 @@ Every input and output has one row for each request, so that a server can batch 
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import tensorflow as tf
+from tensorflow_serving.apis import prediction_log_pb2
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.decoding.text_decoder import TextDecoder, TextResult
@@ -14,6 +16,19 @@ from docmt_tf.models.translation_model import TranslationModel
 
 Outputs = dict[str, tf.Tensor]
 Signatures = dict[str, tf.types.experimental.ConcreteFunction]
+WARMUP_FILE = Path("assets.extra/tf_serving_warmup_requests")
+
+_WARMUP_INPUTS = {
+    "serving_default": {"documents": ["I bought a lamp.\nIt is old.", "Thank you."]},
+    "with_options": {"documents": ["It is old."], "options": ["use_context=false"]},
+    "next_sentence": {
+        "source_before": ["I bought a lamp."],
+        "target_before": [""],
+        "source": ["It is old."],
+        "source_after": [""],
+    },
+    "describe": {"rows": [""]},
+}
 
 
 def trace_signatures(model: TranslationModel, search: SearchConfig, description: str) -> Signatures:
@@ -61,3 +76,15 @@ def _outputs(result: TextResult) -> Outputs:
         "problems": result.problems,
     }
     return {name: tf.ensure_shape(values, [None]) for name, values in outputs.items()}
+
+
+def write_warmup_requests(export: Path, signatures: Iterable[str]) -> None:
+    """TF Serving runs these while it loads a version, so that no client waits for a first call."""
+    with tf.io.TFRecordWriter(str(export / WARMUP_FILE)) as writer:
+        for signature in signatures:
+            log = prediction_log_pb2.PredictionLog()
+            request = log.predict_log.request
+            request.model_spec.signature_name = signature
+            for name, values in _WARMUP_INPUTS[signature].items():
+                request.inputs[name].CopyFrom(tf.make_tensor_proto(values, tf.string))
+            writer.write(log.SerializeToString())

@@ -4,8 +4,7 @@ import dataclasses
 import logging
 
 from docmt_tf.models.run_folder import OPTIMIZER_PREFIX, RunFolder
-from docmt_tf.models.weight_file import write_weights
-from docmt_tf.models.weights import Weights
+from docmt_tf.models.weights import Weights, write_weights
 from docmt_tf.training.updater import UpdateState
 
 _log = logging.getLogger(__name__)

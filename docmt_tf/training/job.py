@@ -1,47 +1,103 @@
-"""A request to train, as plain data."""
+"""A request to train, and its record, by which other flags are noticed on resuming."""
 
 import dataclasses
+import functools
+import json
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from docmt_tf import atomic
 from docmt_tf.config import ModelConfig
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus, reader_options
+from docmt_tf.documents.corpus import CorpusFiles, read_corpus
 from docmt_tf.documents.document import Document
 from docmt_tf.locations import default_cache_dir
+from docmt_tf.options import require
 from docmt_tf.training.config import SetupConfig, TrainingConfig
+from docmt_tf.training.settings import Settings
+
+_FILE = "training.json"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
 class TrainingJob:
     model_dir: Path
     corpora: Sequence[CorpusFiles]
-    # Flag names and values. Those of the model that are left out come from `start`, or from
-    # the run that is resumed.
-    settings: Mapping[str, Any]
+    # Or flags by name. What they leave out of the model comes from `start`, or from the run
+    # that is resumed.
+    settings: Settings | Mapping[str, Any]
     weights: Sequence[float] = ()
     dev: CorpusFiles | None = None
     start: str | None = None
     cache_dir: Path = dataclasses.field(default_factory=default_cache_dir)
     distillation: Sequence[float] = ()  # For each corpus, the share of the loss that `start` sets.
 
+    @functools.cached_property
+    def options(self) -> Settings:
+        return Settings.of(self.settings)
+
     @property
     def setup(self) -> SetupConfig:
-        return SetupConfig.of(self.settings)
+        return self.options.setup.applied_to(SetupConfig())
 
     @property
     def config(self) -> TrainingConfig:
-        return TrainingConfig.of(self.settings)
+        return self.options.training
 
     @property
     def reader_options(self) -> dict[str, Any]:
-        return reader_options(self.settings)
+        return self.options.reader_options
 
     def in_languages_of(self, model: ModelConfig) -> "TrainingJob":
         """A file that holds both sides is read in the model's direction, whatever its own."""
         if not any(files.is_one_file for files in [*self.corpora, *filter(None, [self.dev])]):
             return self
-        return dataclasses.replace(self, settings={**model.languages, **self.settings})
+        return dataclasses.replace(self, settings=self.options.in_languages_of(model))
 
     def read(self, files: CorpusFiles) -> Iterator[Document]:
         return read_corpus(files, **self.reader_options)
+
+
+def write_record(job: TrainingJob, corpus_keys: list[str]) -> None:
+    record = {
+        "model": job.start,
+        "setup": dataclasses.asdict(job.setup),
+        "training": _settings(job),
+        "corpora": corpus_keys,
+    }
+    atomic.write_text(job.model_dir / _FILE, json.dumps(record, indent=2) + "\n")
+
+
+def check_resumable(job: TrainingJob, config: ModelConfig, corpus_keys: list[str]) -> None:
+    """Refuses flags that would change the model, and reports those that change the training."""
+    path = job.model_dir / _FILE
+    require(
+        path.is_file(),
+        f"{job.model_dir} holds a finished model: give it as --model, with a new --model_dir.",
+    )
+    record: dict[str, Any] = json.loads(path.read_bytes())
+    setup = {**record["setup"], "shortlist_from": tuple(record["setup"]["shortlist_from"])}
+    conflicts = job.options.model.conflicts(config)
+    conflicts += job.options.setup.conflicts(SetupConfig(**setup))
+    if job.start not in (None, record["model"]):
+        conflicts.append(f"--model={job.start} (it has {record['model']})")
+    require(
+        not conflicts,
+        f"{job.model_dir} cannot be resumed with flags that change its model: "
+        f"{', '.join(conflicts)}. Use another --model_dir.",
+    )
+    for name, value in _settings(job).items():
+        if record["training"].get(name, value) != value:
+            _log.warning(
+                "--%s is %s; the run began with %s.", name, value, record["training"][name]
+            )
+    if record["corpora"] != corpus_keys:
+        _log.warning("The training corpora differ from those that the run began with.")
+
+
+def _settings(job: TrainingJob) -> dict[str, Any]:
+    per_corpus = {"train_weights": list(job.weights), "train_distillation": list(job.distillation)}
+    return dataclasses.asdict(job.config) | per_corpus

@@ -15,16 +15,15 @@ from docmt_tf.documents.document import Document
 from docmt_tf.errors import UserError
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.translation_model import Stage, TranslationModel
-from docmt_tf.models.weight_file import write_weights
-from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.models.weights import trainable_arrays, write_weights
 from docmt_tf.progress import progress_bar
 from docmt_tf.training.batches import Batches
 from docmt_tf.training.checkpoints import Checkpoint, Progress, write_checkpoint
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
+from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.interruption import StopRequests, TrainingInterrupted
-from docmt_tf.training.mirror import Mirror
-from docmt_tf.training.schedules import learning_rate
+from docmt_tf.training.optimizer import learning_rate
 from docmt_tf.training.summaries import Summaries
 from docmt_tf.training.teacher import Teacher
 from docmt_tf.training.updater import StepResult, Updater
@@ -39,7 +38,7 @@ class Run:
     """What the stages share."""
 
     model: TranslationModel
-    mirror: Mirror
+    mirror: InferenceCopy  # Its released name; `copy` is what we call it.
     sentences: TrainingSet
     dev: Sequence[Document]
     config: TrainingConfig
@@ -48,6 +47,10 @@ class Run:
     summaries: Summaries
     on_best: Callable[[TranslationModel], object] | None = None
     teacher: Teacher | None = None
+
+    @property
+    def copy(self) -> InferenceCopy:
+        return self.mirror
 
 
 def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) -> None:
@@ -156,8 +159,8 @@ class StageLoop:
         """Returns whether these weights are the best so far."""
         run, progress, metric = self._run, self._progress, self._config.dev_metric
         weights = trainable_arrays(run.model)
-        run.mirror.reflect(weights)
-        metrics, samples = run.mirror.evaluate(run.dev, with_bleu=metric == "bleu")
+        run.copy.reflect(weights)
+        metrics, samples = run.copy.evaluate(run.dev, with_bleu=metric == "bleu")
         run.summaries.scalars({f"dev/{name}": v for name, v in metrics.items()}, progress.step)
         run.summaries.text("dev/samples", samples, progress.step)
         shown = ", ".join(f"{name} {value:.3f}" for name, value in metrics.items())
@@ -170,7 +173,7 @@ class StageLoop:
             write_weights(run.folder.best, weights, {"step": progress.step, **metrics})
             progress.best_score = score
             if run.on_best:
-                run.on_best(run.mirror.model)
+                run.on_best(run.copy.model)
         except OSError as error:
             _log.warning("The new best model was not stored (%s). Training goes on.", error)
         return True
@@ -191,8 +194,8 @@ class StageLoop:
         """Made once, by the model that the stage starts with, and kept for resuming."""
         run, path = self._run, self._run.folder.path / "memory-inputs.npy"
         if run.cluster.is_chief and not (self._progress.stage_step and path.exists()):
-            run.mirror.reflect(trainable_arrays(run.model))
-            run.mirror.write_memory_inputs(run.sentences, path)
+            run.copy.reflect(trainable_arrays(run.model))
+            run.copy.write_memory_inputs(run.sentences, path)
         run.cluster.anyone(False)  # Waits for the chief.
         records = np.load(path, mmap_mode="r")
         if len(records) != len(run.sentences):

@@ -38,18 +38,13 @@ class Preparation:
         return [key.hex() for key in self._keys]
 
     def blueprint(self, start: StoredModel | None) -> Blueprint:
-        job, setup = self._job, self._job.setup
+        job, setup, asked = self._job, self._job.setup, self._job.options.model
         if start is None:
-            planned = Blueprint(
-                ModelConfig().updated(job.settings), self._new_vocabulary(), NO_ADAPTER
-            )
+            planned = Blueprint(asked.applied_to(ModelConfig()), self._new_vocabulary(), NO_ADAPTER)
         else:
-            conflicts = start.config.network.conflicts(job.settings)
-            conflicts += start.config.language_conflicts(job.settings)
+            conflicts = asked.conflicts(start.config, context_may_change=True)
             require(not conflicts, f"--model={job.start} does not fit {', '.join(conflicts)}.")
-            planned = Blueprint.starting_from(
-                start, job.settings, setup.added_letters, setup.adapter_rank
-            )
+            planned = Blueprint.starting_from(start, asked, setup.added_letters, setup.adapter_rank)
         config = planned.config
         vocabulary = self._with_letters(planned.vocabulary) if start else planned.vocabulary
         job.config.check_against(config.context)

@@ -17,16 +17,14 @@ from docmt_tf.models.loading import load_model
 from docmt_tf.models.run_folder import Blueprint, RunFolder
 from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import Stage, TranslationModel
-from docmt_tf.models.weight_file import read_weights
-from docmt_tf.models.weights import assign, named_variables
+from docmt_tf.models.weights import assign, named_variables, read_weights
 from docmt_tf.options import require
 from docmt_tf.training.checkpoints import Checkpoint, read_latest
 from docmt_tf.training.cluster import Cluster
-from docmt_tf.training.job import TrainingJob
+from docmt_tf.training.inference_copy import InferenceCopy
+from docmt_tf.training.job import TrainingJob, check_resumable, write_record
 from docmt_tf.training.loop import Run, run_stages
-from docmt_tf.training.mirror import Mirror
 from docmt_tf.training.preparation import Preparation
-from docmt_tf.training.record import check_resumable, write_record
 from docmt_tf.training.summaries import Summaries
 from docmt_tf.training.teacher import Teacher
 
@@ -73,10 +71,8 @@ def train(
         _log.info("Training %s weights on %d device(s).", f"{count:,}", cluster.replicas)
         with cluster.strategy.scope():
             teacher = Teacher(start.build()) if start and any(job.distillation) else None
-        mirror, config = Mirror(blueprint), job.config
-        run = Run(
-            model, mirror, sentences, dev, config, folder, cluster, summaries, on_best, teacher
-        )
+        copy, config = InferenceCopy(blueprint), job.config
+        run = Run(model, copy, sentences, dev, config, folder, cluster, summaries, on_best, teacher)
         run_stages(run, stages, resumed)
     cluster.anyone(False)  # No worker leaves before the chief has saved.
 
@@ -107,8 +103,7 @@ def _check_nothing_is_lost(folder: RunFolder, job: TrainingJob) -> None:
 def _load_start(job: TrainingJob) -> StoredModel | None:
     if job.start is None:
         return None
-    options = {name: job.settings.get(name) for name in ("source_language", "target_language")}
-    return load_model(job.start, weights=job.settings.get("weights", "best"), **options)
+    return load_model(job.start, weights=job.options.weights, **job.options.model.languages)
 
 
 def _create(blueprint: Blueprint, job: TrainingJob, cluster: Cluster) -> TranslationModel:
@@ -143,7 +138,7 @@ def _initialize(
 
 def _as_flags(job: TrainingJob, blueprint: Blueprint) -> str:
     config = blueprint.config
-    values = dict(job.settings)
+    values = dict(job.options.record)
     for group in (config.network, config.context, config.search, job.setup, job.config):
         values |= group.select(dataclasses.asdict(group))
     return "\n".join(

@@ -1,4 +1,4 @@
-"""Documents in memory as data for Keras's `fit`, through the pipeline of our own loop."""
+"""Documents as data for Keras's `fit`, through the pipeline of our own loop."""
 
 import logging
 import tempfile
@@ -19,7 +19,7 @@ from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
 from docmt_tf.options import require
 from docmt_tf.training.batches import Batches
 from docmt_tf.training.config import TrainingConfig
-from docmt_tf.training.mirror import Mirror
+from docmt_tf.training.inference_copy import InferenceCopy
 
 _log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def window_dataset(
         coword_dropout=coword_dropout,
     )
     config.check_against(model.config.context)
-    # The arrays are mapped into memory, which outlives their files.
+    # The arrays' mappings outlive their files.
     with tempfile.TemporaryDirectory() as folder:
         sentences = _training_set(_checked(documents, model), model, max_length, Path(folder))
         has_memory = model.config.context.has_memory
@@ -85,7 +85,7 @@ def _training_set(
 
 def _memory_inputs(sentences: TrainingSet, model: TranslationModel, folder: Path) -> np.ndarray:
     check_memory_size(np.diff(sentences.document_bounds).max())
-    plain = Mirror(Blueprint(model.config, model.vocabulary, NO_ADAPTER))
+    plain = InferenceCopy(Blueprint(model.config, model.vocabulary, NO_ADAPTER))
     plain.reflect(StoredModel.of(model).weights)
     plain.write_memory_inputs(sentences, folder / "memory.npy")
     return np.load(folder / "memory.npy", mmap_mode="r")

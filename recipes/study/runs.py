@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_file_loader import EventFileLoad
 from tensorboard.util.tensor_util import make_ndarray
 
 from docmt_tf.models.run_folder import RunFolder
-from docmt_tf.models.weight_file import read_weights
+from docmt_tf.models.weights import read_weights
 from recipes.study.rows import Network, Row
 
 

@@ -12,7 +12,7 @@ from docmt_tf.decoding.beam_search import Hypotheses
 from docmt_tf.decoding.decoding_pass import Decoded
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.review import Review
-from docmt_tf.documents.translation import Problem
+from docmt_tf.documents.document import Problem
 from tests.decoding.test_checks import vocabulary
 from tests.decoding.test_protection import strings
 from tests.serving.systems import sensitive_model

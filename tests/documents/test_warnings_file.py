@@ -1,7 +1,7 @@
 import json
 
+from docmt_tf.documents.document import Translation
 from docmt_tf.documents.file_translation import FileOptions, translate_files
-from docmt_tf.documents.translation import Translation
 
 
 def doubting_digits(documents):

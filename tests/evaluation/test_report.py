@@ -1,8 +1,8 @@
 import lxml.html
 import pytest
 
-from docmt_tf.evaluation.chart import Panel, Point
 from docmt_tf.evaluation.differences import mark_differences
+from docmt_tf.evaluation.report import Panel, Point
 from tests.evaluation.conftest import MARKUP
 
 

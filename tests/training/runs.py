@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from docmt_tf.models.run_folder import RunFolder
-from docmt_tf.models.weight_file import read_weights
+from docmt_tf.models.weights import read_weights
 from tests import tasks
 
 SMALL = """--width=16 --encoder_layers=1 --decoder_layers=1 --heads=2 --feed_forward_width=16

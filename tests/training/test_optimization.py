@@ -6,8 +6,7 @@ import tensorflow as tf
 from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions
 from docmt_tf.training.config import TrainingConfig
-from docmt_tf.training.optimizer import Optimizer
-from docmt_tf.training.schedules import learning_rate
+from docmt_tf.training.optimizer import Optimizer, learning_rate
 
 RANDOM = np.random.default_rng(0)
 

@@ -13,7 +13,7 @@ from benchmarks import kill_and_resume
 from docmt_tf import atomic
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder
-from docmt_tf.models.weight_file import read_weights
+from docmt_tf.models.weights import read_weights
 from tests import tasks
 from tests.training import runs
 

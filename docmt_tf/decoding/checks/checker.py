@@ -12,7 +12,7 @@ from docmt_tf.decoding.checks.words import Words, occurrences
 from docmt_tf.decoding.markup import Markup
 from docmt_tf.decoding.protection import Protected
 from docmt_tf.decoding.verbatim import STAND_IN
-from docmt_tf.documents.translation import Problem
+from docmt_tf.documents.document import Problem
 
 # What each takes off a hypothesis's rank, which is a log-probability for each token.
 _COSTS = {

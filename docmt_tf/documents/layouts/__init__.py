@@ -6,8 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from docmt_tf.documents.layouts.ass import ASS
-from docmt_tf.documents.layouts.layout import Layout
-from docmt_tf.documents.layouts.lines import lines_layout
+from docmt_tf.documents.layouts.layout import Layout, lines_layout
 from docmt_tf.documents.layouts.prose import prose_layout
 from docmt_tf.documents.layouts.srt_vtt import SRT, VTT, has_cue_times
 from docmt_tf.documents.layouts.subtitles import subtitle_layout

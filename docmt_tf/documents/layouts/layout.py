@@ -1,6 +1,7 @@
 """The one mechanism behind every format: sentences come out, translations go back in."""
 
 import dataclasses
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -50,3 +51,18 @@ class Layout:
 def as_one_line(text: str) -> str:
     """Strips `text` and turns stray line breaks, such as a CR or a form feed, into spaces."""
     return " ".join(text.splitlines()).strip()
+
+
+def lines_layout(lines: list[str]) -> Layout:
+    """One sentence a line, each in a slot of its own. A blank line ends a document."""
+    documents = [
+        list(sentences)
+        for is_text, sentences in itertools.groupby(map(as_one_line, lines), key=bool)
+        if is_text
+    ]
+    slots = [
+        Slot(index, len(line) - len(line.lstrip()), index, len(line.rstrip()))
+        for index, line in enumerate(lines)
+        if line.strip()
+    ]
+    return Layout(documents, lines, slots, fill=list)

@@ -15,8 +15,8 @@ from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.live_backend import LiveBackend
-from docmt_tf.decoding.pieces import translate_documents
 from docmt_tf.decoding.scorer import Scorer
+from docmt_tf.decoding.sections import translate_documents
 from docmt_tf.documents.document import Document
 from docmt_tf.evaluation.metrics import bleu
 from docmt_tf.layers.base import blank_weights
@@ -30,7 +30,7 @@ _SAMPLE_SENTENCES = 8
 _SENTENCES_PER_CALL = 2000
 
 
-class Mirror:
+class InferenceCopy:
     """Float32, on one device, with the adapter merged: dev scores are those users will get."""
 
     def __init__(self, blueprint: Blueprint) -> None:

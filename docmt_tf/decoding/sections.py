@@ -1,4 +1,4 @@
-"""Sends documents of any length to a backend, in pieces that give the same text as the whole."""
+"""Sends documents of any length to a backend, in sections that give the same text as the whole."""
 
 import collections
 import itertools
@@ -11,7 +11,7 @@ from docmt_tf.config import ModelConfig, RequestOptions
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import Backend, Reply, in_calls, lacks_options
 from docmt_tf.decoding.limits import Status
-from docmt_tf.documents.translation import Translation
+from docmt_tf.documents.document import Translation
 from docmt_tf.errors import UserError
 from docmt_tf.progress import progress_bar
 
@@ -20,7 +20,7 @@ Alternatives = Sequence[tuple[str, float]]
 # What the graph takes for a blank line. It counts blocks without those, so we must too.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\xad\ufeff\u200b]*")
 _TYPICAL_SENTENCE_BYTES = 200
-# Blocks count from the start of what is sent, so the lines before a piece are filled up to whole
+# Blocks count from the start of what is sent, so the lines before a section are filled up to whole
 # blocks. A line without words is not translated, and so costs next to nothing.
 _FILLER = "."
 _USUAL = RequestOptions()
@@ -28,7 +28,7 @@ _USUAL = RequestOptions()
 _log = logging.getLogger(__name__)
 
 
-class _Piece(NamedTuple):
+class _Section(NamedTuple):
     lines: Sequence[str]
     kept: slice  # The lines around it are only context.
 
@@ -73,8 +73,8 @@ def _search(
     report_problems: bool = True,
 ) -> list[list[_Found]]:
     filled = [_filled_lines(number, document) for number, document in enumerate(documents, 1)]
-    pieces = [piece for lines in filled for piece in _cut(lines, backend)]
-    results = _run(backend, pieces, request.encoded())
+    sections = [section for lines in filled for section in _cut(lines, backend)]
+    results = _run(backend, sections, request.encoded())
     if report_problems:
         _report_problems(results)
     found = iter(results)
@@ -101,11 +101,11 @@ def _filled_lines(number: int, document: Sequence[str]) -> list[str]:
     ]
 
 
-def _cut(lines: Sequence[str], backend: Backend) -> Iterator[_Piece]:
+def _cut(lines: Sequence[str], backend: Backend) -> Iterator[_Section]:
     config = backend.config
     if config is None or config.search.reads_memory(config.context):
         limits.check_memory_size(len(lines))
-        yield from [_Piece(lines, slice(None))] if lines else []
+        yield from [_Section(lines, slice(None))] if lines else []
         return
     unit, before, after = _margins(config)
     start = 0
@@ -119,14 +119,14 @@ def _cut(lines: Sequence[str], backend: Backend) -> Iterator[_Piece]:
             end += unit
         earlier = lines[max(start - before, 0) : start]
         lead = [_FILLER] * (-len(earlier) % unit) + list(earlier)
-        yield _Piece(
+        yield _Section(
             [*lead, *lines[start : end + after]], slice(len(lead), len(lead) + end - start)
         )
         start = end
 
 
 def _margins(config: ModelConfig) -> tuple[int, int, int]:
-    """Where a piece may start, and the lines it needs before and after."""
+    """Where a section may start, and the lines it needs before and after."""
     context, search = config.context, config.search
     if not search.use_context:
         return 1, 0, 0
@@ -139,18 +139,20 @@ def _load(lines: Iterable[str]) -> float:
     return sum(max(len(line.encode()) / _TYPICAL_SENTENCE_BYTES, 1) for line in lines)
 
 
-def _run(backend: Backend, pieces: Sequence[_Piece], options: str) -> list[_Found]:
+def _run(backend: Backend, sections: Sequence[_Section], options: str) -> list[_Found]:
     found: list[_Found] = []
     is_checked = True
     status = fallbacks = 0
-    total = sum(len(piece.lines[piece.kept]) for piece in pieces)
+    total = sum(len(section.lines[section.kept]) for section in sections)
     with progress_bar(total, "Translating", "sentence") as bar:
-        for call in in_calls(pieces, lambda piece: _load(piece.lines), backend.sentences_per_call):
-            texts = ["\n".join(piece.lines) for piece in call]
+        for call in in_calls(
+            sections, lambda section: _load(section.lines), backend.sentences_per_call
+        ):
+            texts = ["\n".join(section.lines) for section in call]
             # A user's own backend need not take options.
             replies = backend(texts, options) if options else backend(texts)
-            for piece, reply in zip(call, replies, strict=True):
-                found += _lines(piece, reply)
+            for section, reply in zip(call, replies, strict=True):
+                found += _lines(section, reply)
                 status, fallbacks = status | reply.status, fallbacks + reply.fallbacks
                 is_checked &= reply.problems is not None
             bar.update(len(found) - bar.n)
@@ -177,7 +179,7 @@ def _report_problems(found: Sequence[_Found]) -> None:
         _log.warning("%d of %d translations are doubtful (%s).", len(doubtful), len(found), counts)
 
 
-def _lines(piece: _Piece, reply: Reply) -> Sequence[_Found]:
+def _lines(section: _Section, reply: Reply) -> Sequence[_Found]:
     if reply.status & Status.UNKNOWN_OPTIONS:
         raise lacks_options("The export")
     if reply.status & Status.TOO_LARGE:
@@ -186,10 +188,10 @@ def _lines(piece: _Piece, reply: Reply) -> Sequence[_Found]:
             f"bytes or {limits.MAX_DOCUMENT_LINES:,} lines. Divide it into chapters."
         )
     lines = reply.alternatives or [[(line, 0.0)] for line in reply.translation.split("\n")]
-    if len(lines) != len(piece.lines):
-        raise UserError(f"{len(piece.lines)} lines were sent, but {len(lines)} came back.")
+    if len(lines) != len(section.lines):
+        raise UserError(f"{len(section.lines)} lines were sent, but {len(lines)} came back.")
     problems = [""] * len(lines) if reply.problems is None else reply.problems.split("\n")
     if len(problems) != len(lines):
         raise UserError(f"{len(lines)} lines came back, but problems for {len(problems)}.")
     kinds = (tuple(filter(None, names.split(","))) for names in problems)
-    return list(map(_Found, lines, kinds))[piece.kept]
+    return list(map(_Found, lines, kinds))[section.kept]
