@@ -129,10 +129,18 @@ def _settle_encoding(head: bytes, name: str, requested: str | None) -> str:
         )
     if encoding in _MARKED_ENCODINGS:
         return encoding
-    if requested or encoding in (None, "utf-8") or (head.isascii() and "utf" not in encoding):
+    if requested or encoding is None or (_is_mostly_utf8(head) and "utf-" not in encoding):
         return requested or "utf-8"
-    logger.warning("Reading %s as %s. If that is wrong, pass --encoding.", name, encoding)
+    if encoding != "utf-8":
+        logger.warning("Reading %s as %s. If that is wrong, pass --encoding.", name, encoding)
     return encoding
+
+
+def _is_mostly_utf8(head: bytes) -> bool:
+    """One damaged byte must be reported: a legacy encoding would garble every other letter."""
+    valid = head.decode("utf-8", "ignore")
+    damaged_bytes = len(head) - len(valid.encode())
+    return 10 * damaged_bytes <= len(valid.encode()) - len(valid.encode("ascii", "ignore"))
 
 
 def _check_encoding_name(encoding: str, name: str) -> None:

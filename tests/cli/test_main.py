@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from docmt_tf import Document, Translator
 from docmt_tf.cli.flags import GROUPS, parse_flags
 from docmt_tf.config import ModelConfig
 from docmt_tf.main import main
@@ -129,6 +130,13 @@ def test_a_released_run_folder_still_translates(run):
     )
     assert result.stdout == b"das lampe\nsie ist alt\n\ndas tisch\ner ist alt\n"
     assert result.stderr.decode().splitlines() == [f"Using the best weights (step 300) of {run}."]
+
+
+@pytest.mark.parametrize("run", RELEASED, ids=lambda path: path.name)
+def test_a_released_run_folder_gives_the_scores_that_its_release_gave(run):
+    recorded = json.loads((run.parents[1] / f"released/{run.name}-scores.json").read_bytes())
+    (scores,) = Translator.load(run).score([Document("1", recorded["source"], recorded["target"])])
+    assert scores == pytest.approx(recorded["scores"], abs=1e-4)
 
 
 @pytest.mark.parametrize("run", RELEASED, ids=lambda path: path.name)

@@ -134,7 +134,7 @@ def test_lines_stream_until_a_late_bad_byte_names_its_line(path, small_blocks, l
 
 def test_utf8_with_one_bad_byte_is_reported_rather_than_garbled():
     with pytest.raises(UserError, match="stdin, line 7, is not valid utf-8"):
-        decode_text(GERMAN.encode() * 3 + b"caf\xe9\n", "stdin")
+        decode_text(GERMAN.encode() * 3 + b"caf\xe9\n" + GERMAN.encode() * 3, "stdin")
 
 
 @pytest.mark.parametrize("seed", range(40))

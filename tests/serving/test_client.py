@@ -108,12 +108,8 @@ def test_an_export_without_checks_still_translates_and_says_so(server, caplog):
 def test_an_option_that_an_older_export_lacks_is_refused(server, capsys):
     with pytest.raises(UserError, match="Export the model again"):
         Translator.connect(server.url).translate([["a"]], use_context=False)
-    assert (
-        main(
-            ["--mode=translate", f"--server={server.url}", f"--input={__file__}", "--nouse_context"]
-        )
-        == 1
-    )
+    flags = [f"--server={server.url}", f"--input={__file__}", "--nouse_context"]
+    assert main(["--mode=translate", *flags]) == 1
     assert "Export the model again" in capsys.readouterr().err
 
 
