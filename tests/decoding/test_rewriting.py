@@ -41,6 +41,15 @@ def tokenizer():
         ("I said, “Wait.", 'I said, "Wait."', 'Ich sagte: "Warte."', "Ich sagte: „Warte."),
         ("It is late.”", "It is late.", "Es ist spät.", "Es ist spät.“"),
         ("A “so” b.", 'A "so" b.', 'Ein "so" b."', "Ein „so“ b."),
+        ("I ask: “Who?”", 'I ask: "Who?"', 'Ich frage: " Wer? "', "Ich frage: „Wer?“"),
+        (
+            "“‘Go’ is it,” I said.",
+            '""Go" is it," I said.',
+            '""Geh" ist es", so.',
+            "„„Geh“ ist es“, so.",
+        ),
+        ("It is--“Go.”", 'It is - "Go."', 'Es ist - "Geh."', "Es ist - „Geh.“"),
+        ("So--I--well, use --go.", "So - I - well, use --go.", "Also - ja.", "Also - ja."),
     ],
 )
 def test_the_model_sees_a_plain_sentence_and_the_reader_its_form(line, seen, written, shown):

@@ -14,7 +14,8 @@ _OPEN, _CLOSE = "\x0e", "\x0f"
 _MARKS = _OPEN + _CLOSE
 _TEXT = f"[^{_MARKS}]*"
 _DOUBLE = '["“”„«»]'
-_BEFORE_OPENING = rf"(^|[ (\[{_OPEN}]|(?:^|\pL)[—–]|^-)"
+_BEFORE_OPENING = rf"(^|[ (\[{_OPEN}]|(?:^|\pL)(?:[—–]|--)|^-)"
+_OPENING = rf"{_BEFORE_OPENING}(?:{_DOUBLE}|[‘‚])([^ .,;:!?)]|\.\.\.)"
 
 _STYLES = {
     ("„", "“"): "bg cs de et is ka lt mk sk sl sr",
@@ -64,12 +65,14 @@ class Quoted(NamedTuple):
 
 def _flagged(sentences: tf.Tensor) -> tf.Tensor:
     """Tells opening from closing marks by their neighbours, as languages disagree on shapes."""
-    text = replace(sentences, "(^| )« ", rf"\1{_OPEN}")
+    text = replace(sentences, r"(“[^“”‘]*)‘([^“”‘’]*\pL)’(\PL)", r"\1“\2”\3")
+    text = replace(text, "(^| )« ", rf"\1{_OPEN}")
     text = replace(text, r" »($|[ .,;:!?)])", rf"{_CLOSE}\1")
-    text = replace(
-        text, rf"{_BEFORE_OPENING}(?:{_DOUBLE}|[‘‚])([^ .,;:!?)]|\.\.\.)", rf"\1{_OPEN}\2"
-    )
+    for _ in range(2):  # A quotation may begin with another.
+        text = replace(text, _OPENING, rf"\1{_OPEN}\2")
+    text = replace(text, r'(^|: )["“„] ', rf"\1{_OPEN}")
     text = replace(text, r"„|「", _OPEN)
+    text = replace(text, rf'({_OPEN}[^{_MARKS}"“”]*) ["“”]', rf"\1{_CLOSE}")
     text = replace(text, rf"([^ ])(?:{_DOUBLE}|」)", rf"\1{_CLOSE}")
     # ’ is an apostrophe too, but not after a mark, or at the end of what ‘ has opened.
     text = replace(text, rf"([.,;:!?…—–{_CLOSE}-])[’‘](\PL|$)", rf"\1{_CLOSE}\2")

@@ -13,6 +13,7 @@ from docmt_tf.languages import base_language
 
 _UNPUNCTUATED = r"[^.!?]*[\p{Lu}\p{Ll}\pN)\]]|.*\p{Ll}"
 _ADDED_STOP = r"((?:^|[ (\['’-])[\pL\pM\pN]*[\pL\pM)\]]|XQ[0-9]+) ?\.$"
+_TYPED_DASH = r'(\pL[.,;:!?)"]*)--("?\pL)'  # Models take "it--and" for one word, and copy it.
 
 
 class Rewritten(NamedTuple):
@@ -24,7 +25,10 @@ class Rewritten(NamedTuple):
     @classmethod
     def of(cls, sentences: tf.Tensor, tokenizer: Tokenizer, language: str | None) -> "Rewritten":
         quoted = Quoted.of(sentences, '"' in tokenizer.characters)
-        shortened = Shortened.of(quoted.text)
+        text = quoted.text
+        for _ in range(2):  # Two dashes may share a letter: "so--I--well".
+            text = tf.strings.regex_replace(text, _TYPED_DASH, r"\1 - \2")
+        shortened = Shortened.of(text)
         is_shouted = casing.is_shouted(sentences)
         text = casing.in_ordinary_case(shortened.text, tokenizer, is_shouted)
         if base_language(language) == "en":
