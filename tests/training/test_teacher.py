@@ -51,7 +51,8 @@ def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
         for place in range(-len(labels), 0):
             loss_here = -log_probs[place, labels[place]] * weights[place]
             first_taught = -own + bool(targets[row])
-            if place >= first_taught and labels[place] != letter:
+            # The teacher reads the letter as unknown, so it cannot tell what follows either.
+            if place >= first_taught and letter not in labels[: len(labels) + place + 1][-2:]:
                 wanted = tf.nn.softmax(taught.logits[place]).numpy()
                 loss_here = (1 - share) * loss_here - share * wanted @ log_probs[place, :-1]
             expected += loss_here
