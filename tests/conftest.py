@@ -9,6 +9,14 @@ os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
+def unoptimized_graphs():
+    """Grappler takes longer than a tiny model runs. Subprocesses and some exports still get it."""
+    import tensorflow as tf
+
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+
+
+@pytest.fixture(scope="session", autouse=True)
 def private_token_cache(tmp_path_factory):
     from huggingface_hub import constants
 

@@ -16,6 +16,9 @@ class ExportSession:
 
     def __init__(self, path: Path) -> None:
         config = tf.compat.v1.ConfigProto(allow_soft_placement=True)
+        # A Session, unlike a tf.function, would ignore what the process has set.
+        is_off = tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer", False)
+        config.graph_options.rewrite_options.disable_meta_optimizer = is_off
         self._session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
         with self._session.graph.as_default():
             graph = tf.compat.v1.saved_model.load(

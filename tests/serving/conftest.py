@@ -11,10 +11,17 @@ from tests.support import MECHANISMS
 
 _QUICK = ("force", "gru-memory-context")
 _IS_BUNDLED = pytest.mark.skipif(BUNDLED not in bundled_names(), reason=f"{BUNDLED} is missing")
+
+
+def _slow(name, *marks):
+    """One worker takes all tests of a system, and exports it once."""
+    return pytest.param(name, marks=[pytest.mark.slow, pytest.mark.xdist_group(name), *marks])
+
+
 _SYSTEMS = [
     *_QUICK,
-    *(pytest.param(name, marks=pytest.mark.slow) for name in MECHANISMS if name not in _QUICK),
-    pytest.param(BUNDLED, marks=[pytest.mark.slow, _IS_BUNDLED]),
+    *(_slow(name) for name in MECHANISMS if name not in _QUICK),
+    _slow(BUNDLED, _IS_BUNDLED),
 ]
 
 
@@ -31,7 +38,8 @@ def system_named(fresh_process, tmp_path_factory):
         model = model_named(name)
         search = model.config.search.updated({"repair": repair})
         path = export_model(model, search, tmp_path_factory.mktemp(name))
-        return System(name, model, path, RemoteSession(fresh_process, path))
+        is_optimized = repair and name in (*_QUICK, BUNDLED)  # As in a server; it takes a minute.
+        return System(name, model, path, RemoteSession(fresh_process, path, is_optimized))
 
     return export
 

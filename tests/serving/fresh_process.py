@@ -15,43 +15,46 @@ class FreshProcess(ProcessPoolExecutor):
 class RemoteSession:
     """An `ExportSession` that lives in a fresh process."""
 
-    def __init__(self, process, path):
-        self._process, self._path = process, path
+    def __init__(self, process, path, is_optimized=True):
+        self._process, self._export = process, (path, is_optimized)
 
     @property
     def signatures(self):
-        return self._process.submit(_signatures, self._path).result()
+        return self._process.submit(_signatures, self._export).result()
 
     def run(self, signature, **inputs):
-        return self._process.submit(_run, self._path, signature, inputs).result()
+        return self._process.submit(_run, self._export, signature, inputs).result()
 
     def run_from_threads(self, calls, threads, seconds):
         """Returns every (index into `calls`, outputs, resident pages), in order of time."""
-        return self._process.submit(_run_from_threads, self._path, calls, threads, seconds).result()
+        return self._process.submit(
+            _run_from_threads, self._export, calls, threads, seconds
+        ).result()
 
 
 @functools.lru_cache(maxsize=3)
-def _session(path):
-    from docmt_tf.serving.session import ExportSession
+def _session(path, is_optimized):
+    from docmt_tf.serving.session import ExportSession, tf
 
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": not is_optimized})
     return ExportSession(path)
 
 
-def _signatures(path):
-    return list(_session(path).signatures)
+def _signatures(export):
+    return list(_session(*export).signatures)
 
 
-def _run(path, signature, inputs):
-    return _session(path).run(signature, **inputs)
+def _run(export, signature, inputs):
+    return _session(*export).run(signature, **inputs)
 
 
-def _run_from_threads(path, calls, threads, seconds):
+def _run_from_threads(export, calls, threads, seconds):
     answers, deadline = [], time.monotonic() + seconds
 
     def keep_calling(index):
         while time.monotonic() < deadline:
             index = (index + 1) % len(calls)
-            outputs = _run(path, *calls[index])
+            outputs = _run(export, *calls[index])
             answers.append((index, outputs, int(Path("/proc/self/statm").read_text().split()[1])))
 
     with ThreadPoolExecutor(threads) as pool:
