@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,6 +7,7 @@ import docmt_tf  # noqa: F401 - sets TensorFlow's environment before anything im
 
 # The models are tiny, so threads only get in each other's way, and in the other workers'.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+gc.set_threshold(50_000)  # Tracing makes millions of objects that stay.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -20,9 +20,10 @@ from tests.tasks import ROOT
 
 RUN = ROOT / "tests/fixtures/runs/format-1"
 DOCUMENTS = [Document(str(n), lines, lines[::-1]) for n, lines in enumerate(random_documents(6))]
-SYSTEMS = [
-    name if name in ("force", "window-and-memory") else pytest.param(name, marks=pytest.mark.slow)
-    for name in MECHANISMS
+SYSTEMS = ["force", "window-and-memory"]
+RECURRENT = [
+    pytest.param(name, marks=pytest.mark.slow)
+    for name in ("multi-source", "hierarchical", "gru-memory-context")
 ]
 
 
@@ -34,7 +35,7 @@ def changed(model, before):
     return {name for name, now in arrays(model).items() if not np.array_equal(now, before[name])}
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", SYSTEMS + RECURRENT)
 def test_fit_learns_and_a_saved_model_goes_on_as_the_live_one_does(name, tmp_path):
     model, path = random_model(**MECHANISMS[name]), tmp_path / "model.keras"
     data = docmt_tf.window_dataset(DOCUMENTS, model, 8, shuffle=False)
