@@ -1,4 +1,7 @@
-PYTHON ?= python3
+# The locked TensorFlow is built for these alone.
+FITS := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))'
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
+	$$name $(FITS) 2>/dev/null && echo $$name && exit; done; echo python3)
 BIN := .venv/bin
 READY := .venv/.ready
 CORPORA := corpora
@@ -36,6 +39,9 @@ lock: $(READY)
 		--universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 $(READY): requirements.lock setup.cfg
+	@$(PYTHON) $(FITS) || { echo "TensorFlow 2.20 needs Python 3.11, 3.12 or 3.13. Install one," \
+		"or name it: make PYTHON=/path/to/python3.13" >&2; exit 1; }
+	$(BIN)/python $(FITS) 2>/dev/null || rm -rf .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable .

@@ -26,7 +26,11 @@ done
 newest/bin/docmt --mode=train,export,translate --flagfile=configs/tiny.cfg \
   --source_prev=1 --source_next=1 --target_prev=1 --max_steps=100 \
   --train_source=corpus.en --train_target=corpus.de --cache_dir=cache --model_dir=run \
-  --export_dir=export --input=corpus.en --input_format=lines --output=newest.de
+  --export_dir=export --input=corpus.en --input_format=lines --output=newest.de 2>&1 | tee log
+if grep -E 'absl::|^[IWE]0000 |\.cc:[0-9]+\]' log; then
+  echo "TensorFlow's own log is showing." >&2
+  exit 1
+fi
 
 cp "$root/examples/keras_fit.py" .
 newest/bin/python keras_fit.py run | tail -1 | grep "Sie ist"

@@ -1,6 +1,7 @@
-"""Kills a run with SIGKILL again and again, and compares it with one that was left alone.
+"""Kills a job with SIGKILL again and again, and compares it with one that was left alone.
 
 python -m benchmarks.kill_and_resume --kills=20 --steps=400 -- TRAINING FLAGS
+python -m benchmarks.kill_and_resume --kills=10 -- --mode=translate --model=... --input=...
 """
 
 import argparse
@@ -15,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
+from benchmarks.commands import DOCMT
 from docmt_tf.atomic import PARTIAL_PREFIX
 
 
@@ -25,7 +27,7 @@ class Outcome(NamedTuple):
 
 def compare(flags: list[str], folder: Path, kills: int, steps: int, seed: int = 0) -> Outcome:
     generator = random.Random(seed)
-    command = [sys.executable, "-m", "docmt_tf.main", *flags, "--mode=train"]
+    command = [*DOCMT, *flags, "--mode=train"]
     command += [f"--max_steps={steps}", "--checkpoint_every=3"]
     whole, killed = folder / "whole", folder / "killed"
     subprocess.run([*command, f"--model_dir={whole}"], check=True, stderr=subprocess.DEVNULL)
@@ -43,6 +45,32 @@ def compare(flags: list[str], folder: Path, kills: int, steps: int, seed: int = 
     first, second = (safetensors.numpy.load_file(_newest(run)) for run in (whole, killed))
     same = first.keys() == second.keys() and all(np.array_equal(first[n], second[n]) for n in first)
     return Outcome(same, during_a_save)
+
+
+def compare_translations(flags: list[str], folder: Path, kills: int) -> bool:
+    """Each kill comes at a random moment, up to a second after new work has been kept."""
+    generator, journals = random.Random(0), folder / "cache/unfinished"
+
+    def command(name: str) -> list[str]:
+        outputs = [f"--output={folder / name}/text", f"--warnings_file={folder / name}/warnings"]
+        return [*DOCMT, *flags, *outputs, f"--cache_dir={folder}/cache"]
+
+    subprocess.run(command("whole"), check=True, stderr=subprocess.DEVNULL)
+    for number in range(kills):
+        kept = set(journals.glob("*/[!.]*"))
+        with subprocess.Popen(command("killed"), stderr=subprocess.DEVNULL) as run:
+            while run.poll() is None and set(journals.glob("*/[!.]*")) == kept:
+                time.sleep(0.01)
+            time.sleep(generator.random())
+            if run.poll() is not None:
+                raise RuntimeError(f"The job ended before kill {number + 1}: give it more input.")
+            run.kill()
+    subprocess.run(command("killed"), check=True, stderr=subprocess.DEVNULL)
+    whole, killed = (
+        {x.relative_to(top): x.read_bytes() for x in top.rglob("*") if x.is_file()}
+        for top in (folder / "whole", folder / "killed")
+    )
+    return whole == killed
 
 
 def _wait_for_a_moment(
@@ -75,6 +103,9 @@ if __name__ == "__main__":
     parser.add_argument("flags", nargs="+")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        outcome = compare(options.flags, Path(scratch), options.kills, options.steps)
+        if "--mode=translate" in options.flags:
+            outcome = Outcome(compare_translations(options.flags, Path(scratch), options.kills), 0)
+        else:
+            outcome = compare(options.flags, Path(scratch), options.kills, options.steps)
     print(outcome)
     sys.exit(not outcome.identical)

@@ -1,7 +1,6 @@
-"""Time and peak memory: start-up, long documents and cues, a repeated word and large corpora.
+"""Time and peak memory: start-up, a long cue, a repeated word and large corpora.
 
 python -m benchmarks.scaling startup
-python -m benchmarks.scaling document --model=RUN
 python -m benchmarks.scaling cue
 python -m benchmarks.scaling repeated --text=corpora/ted-en-de/dev.en
 python -m benchmarks.scaling corpus --corpus=corpora/europarl-en-fr/train --language=fr
@@ -10,46 +9,15 @@ python -m benchmarks.scaling corpus --corpus=corpora/europarl-en-fr/train --lang
 import argparse
 import gzip
 import itertools
-import os
-import random
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.commands import DOCMT, measure
 from benchmarks.contest import ratio
 from docmt_tf import Translator
 from docmt_tf.documents.layouts import parse_layout
-
-DOCMT = [sys.executable, "-m", "docmt_tf.main"]
-WORDS = ("the", "lamp", "table", "it", "is", "old", "we", "go", "you", "see", "good", "day")
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-    seconds_to_train: float  # Until training was about to start.
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
-
-
-def measure(command: list[str]) -> Cost:
-    started, ready = time.perf_counter(), float("nan")
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    )
-    log = ""
-    for line in process.stderr or ():
-        log += line
-        if "remain." in line:
-            ready = time.perf_counter() - started
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(log)
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, ready)
 
 
 def startup(options: argparse.Namespace, folder: Path) -> None:
@@ -61,15 +29,6 @@ def startup(options: argparse.Namespace, folder: Path) -> None:
     ours, theirs = zip(*((measure(translate), measure(bare)) for _ in range(3)), strict=True)
     print(f"first translation: {min(ours)}; import tensorflow: {min(theirs)}")
     print("ratio:", ratio([cost.seconds for cost in ours], [cost.seconds for cost in theirs]))
-
-
-def document(options: argparse.Namespace, folder: Path) -> None:
-    generator = random.Random(0)
-    for count in (1000, 10_000):
-        lines = (" ".join(generator.choices(WORDS, k=8)).capitalize() + ".\n" for _ in range(count))
-        (folder / "in.txt").write_text("".join(lines))
-        flags = ["--mode=translate", f"--model={options.model}", f"--input={folder}/in.txt"]
-        print(f"{count:,} sentences: {measure([*DOCMT, *flags])}")
 
 
 def cue(*_: object) -> None:
@@ -121,9 +80,7 @@ def corpus(options: argparse.Namespace, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {
-        function.__name__: function for function in (startup, document, cue, repeated, corpus)
-    }
+    benchmarks = {function.__name__: function for function in (startup, cue, repeated, corpus)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--model", default="en-de")

@@ -13,7 +13,7 @@ MOVED = {
     "data.sentencepiece_op": "data.vocabulary",
     "decoding.batching": "data.batching",
     "decoding.forcing": "models.forcing",
-    "decoding.pieces": "decoding.sections",
+    "decoding.pieces": "decoding.stream",
     "documents.layouts.lines": "documents.layouts.layout",
     "documents.layouts.turns:group_runs": "documents.layouts.runs:group_runs",
     "documents.passage": "documents.document",

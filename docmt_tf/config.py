@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from docmt_tf.languages import same_language
-from docmt_tf.options import Changes, Options, option, require
+from docmt_tf.options import Changes, Options, option, require, value_type
 from docmt_tf.registry import CONTEXTS, NETWORKS
 
 
@@ -167,13 +167,11 @@ class RequestOptions(Options):
 
     use_context: bool = option(True, "--nouse_context translates each sentence alone.")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require(isinstance(self.use_context, bool), "use_context must be True or False.")
-
     def encoded(self) -> str:
         """As the `options` input of a graph takes them: empty if all have their defaults."""
-        values = ((f.name, getattr(self, f.name), f.default) for f in self.flag_fields())
+        values = (
+            (f.name, value_type(f)(getattr(self, f.name)), f.default) for f in self.flag_fields()
+        )
         return "\n".join(f"{name}={value}" for name, value, usual in values if value != usual)
 
 

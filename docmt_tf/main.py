@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from docmt_tf import __version__
 from docmt_tf.cli.checks import check_call
 from docmt_tf.cli.flags import parse_flags, usage
+from docmt_tf.documents.output_file import write_output
 from docmt_tf.errors import UserError
 
 _log = logging.getLogger("docmt_tf")
@@ -26,6 +27,9 @@ def main(arguments: list[str] | None = None) -> int:
         except (UserError, OSError) as error:
             _log.error("%s", error)
             return 1
+        except MemoryError:
+            _log.error("Out of memory. Divide the input; docs/limits.md says what each mode holds.")
+            return 1
         except KeyboardInterrupt as interruption:
             return 128 + getattr(interruption, "signal_number", signal.SIGINT)
     return 0
@@ -34,7 +38,7 @@ def main(arguments: list[str] | None = None) -> int:
 def _run(arguments: list[str]) -> None:
     given = parse_flags(arguments)
     if "help" in given or "version" in given:
-        sys.stdout.write(usage() if "help" in given else f"docmt_tf {__version__}\n")
+        write_output("-", usage() if "help" in given else f"docmt_tf {__version__}\n")
         return
     command = check_call(given)
     from docmt_tf.cli.modes import Modes

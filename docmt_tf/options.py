@@ -2,11 +2,23 @@
 
 import dataclasses
 import math
-from collections.abc import Collection, Mapping
+import numbers
+import os
+import reprlib
+import types
+import typing
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, Generic, Self, TypeVar
 
 from docmt_tf.errors import UserError
 from docmt_tf.registry import Registry
+
+_KINDS: dict[type, tuple[str, Callable[[Any], bool]]] = {
+    bool: ("True or False", lambda x: isinstance(x, Hashable) and x in (True, False)),
+    int: ("a whole number", lambda x: isinstance(x, numbers.Integral)),
+    float: ("a number", lambda x: isinstance(x, numbers.Real)),
+    str: ("a string", lambda x: isinstance(x, str | os.PathLike)),
+}
 
 
 def option(
@@ -33,8 +45,10 @@ class Options:
     def check_values(cls, given: Mapping[str, Any]) -> None:
         """Checks each value alone."""
         for field in cls.flag_fields():
-            if (value := given.get(field.name)) is not None:
-                _check_value(field.name, value, field.metadata)
+            if field.name in given:
+                _check_type(field, given[field.name])
+                if given[field.name] is not None:
+                    _check_value(field.name, given[field.name], field.metadata)
 
     @classmethod
     def flag_fields(cls) -> list[dataclasses.Field]:
@@ -92,6 +106,19 @@ class Changes(Generic[_Group]):
 def require(condition: object, reason: str) -> None:
     if not condition:
         raise UserError(reason)
+
+
+def value_type(field: dataclasses.Field) -> Any:
+    """The type of a field, apart from None."""
+    is_optional = isinstance(field.type, types.UnionType)
+    return typing.get_args(field.type)[0] if is_optional else field.type
+
+
+def _check_type(field: dataclasses.Field, value: Any) -> None:
+    kind = value_type(field)
+    if kind in _KINDS and not (value is None and kind is not field.type):
+        description, fits = _KINDS[kind]
+        require(fits(value), f"{field.name} must be {description}, not {reprlib.repr(value)}.")
 
 
 def _check_value(name: str, value: Any, limits: Mapping[str, Any]) -> None:

@@ -5,7 +5,7 @@ import sys
 from tqdm import tqdm
 
 
-def progress_bar(total: int, description: str, unit: str, initial: int = 0) -> tqdm:
+def progress_bar(total: int | None, description: str, unit: str, initial: int = 0) -> tqdm:
     """Appears only once the work takes a while, and writes rarely to a log file."""
     return tqdm(
         total=total,

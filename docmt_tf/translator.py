@@ -3,22 +3,30 @@
 TensorFlow is imported only once a model is loaded: a client of a server never needs it.
 """
 
+import copy
 import dataclasses
 import functools
+import numbers
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from docmt_tf.config import ModelChanges, ModelConfig, RequestOptions, SearchConfig
 from docmt_tf.decoding.backend import Backend
-from docmt_tf.decoding.sections import (
+from docmt_tf.decoding.journal import Journal
+from docmt_tf.decoding.stream import (
     Alternatives,
+    Items,
+    as_documents,
+    as_items,
     check_documents,
     search_documents,
+    search_stream,
     translate_documents,
 )
-from docmt_tf.documents.document import Document, Passage, Translation
+from docmt_tf.documents.arguments import sentence_lists
+from docmt_tf.documents.document import Document, Mark, Passage, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
@@ -28,7 +36,7 @@ if TYPE_CHECKING:
     from docmt_tf.models.stored_model import StoredModel
     from docmt_tf.models.translation_model import TranslationModel
 
-Documents = Sequence[Sequence[str]]
+Documents = Iterable[Iterable[str]]
 
 
 class Translator:
@@ -48,6 +56,8 @@ class Translator:
         self._model = model
         self._cache_dir = cache_dir
         self._usual_request = RequestOptions()
+        self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
+        self._journal: Journal | None = None
 
     @classmethod
     def load(
@@ -71,6 +81,9 @@ class Translator:
         SearchConfig.of(search)
         require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
+        for name, code in given.items():
+            require(isinstance(code, str | None), f"{name} must be a code such as 'en'.")
+        require(isinstance(cache_dir, str | os.PathLike | None), "cache_dir must be a path.")
         languages = {name: code for name, code in given.items() if code}
         location = locate(str(model)) if isinstance(model, str | os.PathLike) else None
         if location and location.kind is Kind.EXPORT:
@@ -90,6 +103,7 @@ class Translator:
         """Uses a TF Serving REST endpoint, such as http://localhost:8501/v1/models/en-de."""
         from docmt_tf.serving.client import ServerBackend
 
+        require(isinstance(url, str), f"url must be a string, not {url!r}.")
         return cls(ServerBackend(url))
 
     @property
@@ -108,22 +122,45 @@ class Translator:
         """Like `translate`, with the problems that each translation may still have."""
         return check_documents(self._backend, documents, self._request(options))
 
+    def translate_stream(
+        self, documents: Documents, read_ahead: int = 0, **options: Any
+    ) -> Iterator[list[str]]:
+        """Like `translate`, but yields each document's translation before it takes the next.
+
+        Short documents go faster together: `read_ahead` gathers so many sentences first.
+        """
+        _check_count("read_ahead", read_ahead, least=0)
+        items = as_items(sentence_lists(documents), read_ahead)
+        found = as_documents(search_stream(self._backend, items, self._request(options)))
+        return ([sentence.translation.text for sentence in document] for document in found)
+
+    def translate_items(
+        self, items: Items, preview: Items | None = None, **options: Any
+    ) -> Iterator[Translation | Mark]:
+        """For files, whose documents need not fit in memory. See `search_stream`."""
+        results = search_stream(self._backend, items, self._request(options), preview)
+        return (result if isinstance(result, Mark) else result.translation for result in results)
+
     def n_best(self, documents: Documents, count: int, **options: Any) -> list[list[Alternatives]]:
         """For each sentence, up to `count` distinct translations with their ranking scores."""
         from docmt_tf.decoding.live_backend import LiveBackend
 
         model = self._live("give alternatives")
-        require(count >= 1, "--n_best must be at least 1.")
+        _check_count("count", count, least=1)
         search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
-        backend = LiveBackend(model, search, search.beam_size, self._cache_dir)
+        if search.beam_size not in self._wide_backends:
+            wide = LiveBackend(model, search, search.beam_size, self._cache_dir)
+            self._wide_backends[search.beam_size] = wide
+        backend = self._wide_backends[search.beam_size]
+        backend = self._journal.around(backend) if self._journal else backend
         found = search_documents(backend, documents, self._request(options))
         return [[alternatives[:count] for alternatives in lines] for lines in found]
 
-    def score(self, documents: Sequence[Document]) -> list[list[float]]:
+    def score(self, documents: Iterable[Document]) -> list[list[float]]:
         """The log-probability of each target sentence, given the reference context."""
         return self._scorer.documents(documents)
 
-    def score_candidates(self, passages: Sequence[Passage]) -> list[list[float]]:
+    def score_candidates(self, passages: Iterable[Passage]) -> list[list[float]]:
         return self._scorer.passages(passages)
 
     def without_context(self) -> Self:
@@ -132,10 +169,17 @@ class Translator:
         search = dataclasses.replace(self._search, use_context=False)
         return self._of(model, search, self._cache_dir)
 
+    def with_journal(self, journal: Journal) -> Self:
+        """The same translator, which keeps its results there and takes those that it finds."""
+        resuming = copy.copy(self)
+        resuming._journal, resuming._backend = journal, journal.around(self._backend)
+        return resuming
+
     def export(self, export_dir: str | Path) -> Path:
         """Adds the next numbered SavedModel under `export_dir`, and returns its folder."""
         from docmt_tf.serving.export import export_model
 
+        require(isinstance(export_dir, str | os.PathLike), "export_dir must be a path.")
         return export_model(self._live("be exported"), self._search, Path(export_dir))
 
     def check_settings(self, settings: ModelChanges | Mapping[str, Any], name: str) -> None:
@@ -183,6 +227,13 @@ class Translator:
         if self._model is None:
             raise UserError(f"An export or a server cannot {action}: use the model's run folder.")
         return self._model
+
+
+def _check_count(name: str, value: Any, least: int) -> None:
+    require(
+        isinstance(value, numbers.Integral) and int(value) >= least,
+        f"{name} must be a whole number of at least {least}, not {value!r}.",
+    )
 
 
 def _stored(model: object, weights: str, languages: dict[str, str]) -> "StoredModel":

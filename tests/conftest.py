@@ -7,6 +7,7 @@ import docmt_tf  # noqa: F401 - sets TensorFlow's environment before anything im
 
 # The models are tiny, so threads only get in each other's way, and in the other workers'.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # The tests count devices, and compare bit for bit.
 gc.set_threshold(50_000)  # Tracing makes millions of objects that stay.
 
 

@@ -2,14 +2,17 @@
 
 import functools
 import logging
+from unittest import mock
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from docmt_tf import Problem, Translator, UserError
+from docmt_tf.decoding.journal import Journal
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.scorer import _Request
+from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.documents.document import Document, Passage
 from tests.support import MECHANISMS, random_documents, random_model
 
@@ -147,13 +150,70 @@ def test_scoring_does_not_leak_a_reference_through_the_memory():
     assert stored != pytest.approx(neighbour, rel=1e-5)
 
 
-def test_alternatives_are_distinct_ranked_and_led_by_the_translation():
+def test_alternatives_are_distinct_ranked_and_led_by_the_translation(monkeypatch):
     translator = translator_for("sentence")
     (lines,) = translator.n_best(DOCUMENTS[:1], 3)
     assert [found[0][0] for found in lines] == translator.translate(DOCUMENTS[:1])[0]
     for texts, ranks in (zip(*found, strict=True) for found in lines):
         assert len(set(texts)) == len(texts) > 1
         assert list(ranks) == sorted(ranks, reverse=True)
+    monkeypatch.setattr(TextDecoder, "_translate", None)  # Tracing again would now fail.
+    assert translator.n_best(DOCUMENTS[:1], 2) == [[found[:2] for found in lines]]
+
+
+def test_a_journal_answers_only_for_the_same_weights_and_options(tmp_path, monkeypatch):
+    translator, _, model = setup_for("force")
+    calls, run = [], LiveBackend.__call__
+    monkeypatch.setattr(LiveBackend, "__call__", lambda *given: calls.append(1) or run(*given))
+
+    def translate(of=translator, **options):
+        return of.with_journal(Journal(tmp_path, "job")).translate_checked(DOCUMENTS[:2], **options)
+
+    assert translate() == translate()
+    assert len(calls) == 1
+    translate(use_context=False)
+    assert len(calls) == 2
+    fingerprints = {
+        LiveBackend(model, model.config.search.updated(x)).fingerprint()
+        for x in ({}, {}, {"beam_size": 1})
+    }
+    assert len(fingerprints) == 2
+    bias = model.output_bias.numpy()
+    model.output_bias.assign(bias + 1)
+    try:
+        translate()
+    finally:
+        model.output_bias.assign(bias)
+    assert len(calls) == 3
+
+
+def test_scoring_takes_generators_and_refuses_what_is_misshapen():
+    translator = translator_for("force")
+    whole = translator.score([Document("1", ["a lamp."], ["it is."])])
+    assert (
+        translator.score(Document("1", iter(["a lamp."]), iter(["it is."])) for _ in "x") == whole
+    )
+    for documents, message in [
+        ([Document("1", "the lamp", "die Lampe")], r"documents\[0\].source is not a list"),
+        ([Document("1", ["a", "b"], ["x"])], "2 sentence.* in source and 1 in target"),
+        ([["a lamp."]], r"documents\[0\] is not a docmt_tf.Document"),
+        (Document("1", ["a"], ["x"]), "documents is not a list"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            translator.score(documents)
+    with pytest.raises(UserError, match=r"passages\[0\].candidates is not a list"):
+        translator.score_candidates([Passage((), "it is.", (), None, "a lamp.")])
+
+
+@pytest.mark.parametrize("error", [MemoryError(), tf.errors.ResourceExhaustedError(None, None, "")])
+def test_running_out_of_memory_names_the_flag(error, monkeypatch):
+    translator, backend, _ = setup_for("force")
+    monkeypatch.setitem(vars(backend), "_translate", mock.Mock(side_effect=error))
+    monkeypatch.setattr(translator._scorer, "_score", mock.Mock(side_effect=error))
+    with pytest.raises(UserError, match=r"Out of memory\. Lower --decode_batch_size"):
+        translator.translate([["a lamp."]])
+    with pytest.raises(UserError, match=r"Out of memory\. Lower --decode_batch_size"):
+        translator.score([Document("1", ["a"], ["a"])])
 
 
 @pytest.mark.slow

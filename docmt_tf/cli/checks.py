@@ -11,6 +11,7 @@ from docmt_tf.documents.output_file import check_output, check_writable_folder, 
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
 from docmt_tf.options import require
 from docmt_tf.registry import load_extension
+from docmt_tf.runtime import import_tensorflow
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 
 _NEEDS = {
@@ -27,6 +28,7 @@ _NEED_WEIGHTS = {"score", "contrastive", "export"}
 def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
     """`has_model` says that the caller brings a loaded one, in place of --model."""
     for name in given.get("extensions", ()):
+        import_tensorflow()  # Or the extension would, with all its noise.
         load_extension(name.strip())
     for group in GROUPS:
         # These two are checked as a whole once it is known what a --model contributes.

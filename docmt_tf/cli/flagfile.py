@@ -62,7 +62,7 @@ def _expand_file(
 ) -> Iterator[str]:
     if any(path.resolve() == outer.resolve() for outer in including):
         raise UserError(f"{path} includes itself.")
-    for number, line in enumerate(split_lines(read_text(path)), start=1):
+    for number, line in enumerate(split_lines(read_text(path), str(path)), start=1):
         try:
             yield from _expand(_split_words(line), flag_values, (*including, path))
         except UserError as error:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import textwrap
-import types
 import typing
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,7 +13,7 @@ from docmt_tf.cli.command import Command
 from docmt_tf.cli.flagfile import expand_flagfiles
 from docmt_tf.config import ContextConfig, NetworkConfig, RequestOptions, SearchConfig
 from docmt_tf.errors import UserError
-from docmt_tf.options import Options
+from docmt_tf.options import Options, value_type
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 
 GROUPS: tuple[type[Options], ...] = (
@@ -39,7 +38,7 @@ def parse_flags(arguments: list[str]) -> dict[str, Any]:
     values = flags.FlagValues()
     fields = [field for group in GROUPS for field in _own_fields(group)]
     for field in fields:
-        define = _DEFINERS.get(_value_type(field), flags.DEFINE_string)
+        define = _DEFINERS.get(value_type(field), flags.DEFINE_string)
         define(field.name, None, field.metadata["help"], flag_values=values)
     flags.DEFINE_bool("help", None, "Show the flags.", short_name="h", flag_values=values)
     flags.DEFINE_alias("helpfull", "help", flag_values=values)
@@ -96,11 +95,6 @@ def _describe(field: dataclasses.Field) -> str:
     if field.default not in (None, (), ""):
         text += f" Default: {field.default}."
     return textwrap.fill(text, 100, initial_indent=f"  {name:<25}", subsequent_indent=" " * 27)
-
-
-def _value_type(field: dataclasses.Field) -> Any:
-    is_optional = isinstance(field.type, types.UnionType)
-    return typing.get_args(field.type)[0] if is_optional else field.type
 
 
 def _convert(field: dataclasses.Field, value: Any) -> Any:

@@ -3,21 +3,33 @@
 import functools
 import itertools
 import json
+import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docmt_tf.cli.command import Command
+from docmt_tf.cli.interruption import stopping_promptly
+from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.documents.document import Document
-from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
-from docmt_tf.documents.output_file import write_output
+from docmt_tf.documents.file_translation import (
+    FileOptions,
+    is_repeatable,
+    read_layout,
+    translate_files,
+)
+from docmt_tf.documents.output_file import real_path, write_output
 from docmt_tf.locations import default_cache_dir
+from docmt_tf.runtime import import_tensorflow
 from docmt_tf.training.settings import Settings
 from docmt_tf.translator import Translator
 
 if TYPE_CHECKING:
     from docmt_tf.evaluation.contrastive import ContrastiveItem
+
+
+_log = logging.getLogger(__name__)
 
 
 class _TestSet(NamedTuple):
@@ -46,6 +58,7 @@ class Modes:
         self._request = self._settings.request.values
         self.metrics: dict[str, Any] = {}
         self._is_chief = True
+        self._has_named_device = False
         self._kept_test_set: _TestSet | None = None
 
     def run(self) -> None:
@@ -55,6 +68,7 @@ class Modes:
                 getattr(self, mode)()
 
     def train(self) -> None:
+        import_tensorflow()
         from docmt_tf.training.cluster import Cluster
         from docmt_tf.training.job import TrainingJob
         from docmt_tf.training.trainer import train
@@ -74,27 +88,20 @@ class Modes:
         self._is_chief = cluster.is_chief
 
     def translate(self) -> None:
-        command = self.command
-        language = self._settings_for(self._translator).model.source_language
-        options = FileOptions(
-            command.input_format,
-            command.encoding,
-            language,
-            command.line_width,
-            command.warnings_file,
-        )
-        if command.n_best is None:
-            translate = functools.partial(self._translator.translate_checked, **self._request)
-            translate_files(command.input, command.output, translate, options)
-            return
-        found = self._translator.n_best(
-            read_layout(command.input, options).documents, command.n_best, **self._request
-        )
-        self._write_lines(
-            f"{number}\t{score:.4f}\t{text}"
-            for number, alternatives in enumerate(itertools.chain(*found), 1)
-            for text, score in alternatives
-        )
+        command, journal = self.command, None
+        if is_repeatable(command.input):
+            places = (real_path(name) for name in (command.input, command.output))
+            journal = Journal(self._cache_dir, repr(list(places)))
+
+        def last_words() -> str:
+            is_kept = journal and journal.is_working
+            return "Stopped. The same command resumes." if is_kept else "Stopped."
+
+        with stopping_promptly(last_words):
+            translator = self._translator
+            self._translate_files(translator.with_journal(journal) if journal else translator)
+        if journal:
+            journal.discard()
 
     def evaluate(self) -> None:
         from docmt_tf.evaluation.cxmi import cxmi
@@ -167,6 +174,29 @@ class Modes:
     def export(self) -> None:
         self._translator.export(self.command.export_dir or "")
 
+    def _translate_files(self, translator: Translator) -> None:
+        command, request = self.command, self._request
+        language = self._settings_for(translator).model.source_language
+        options = FileOptions(
+            command.input_format,
+            command.encoding,
+            language,
+            command.line_width,
+            command.warnings_file,
+        )
+        if command.n_best is None:
+            whole = functools.partial(translator.translate_checked, **request)
+            stream = functools.partial(translator.translate_items, **request)
+            translate_files(command.input, command.output, whole, options, stream)
+            return
+        documents = read_layout(command.input, options).documents
+        found = translator.n_best(documents, command.n_best, **request)
+        self._write_lines(
+            "\t".join([str(number), f"{score:.4f}", text.replace("\t", " ")])
+            for number, alternatives in enumerate(itertools.chain(*found), 1)
+            for text, score in alternatives
+        )
+
     def _read_inputs(self) -> None:
         """A fault in a later mode's input must not wait for the end of training to show."""
         modes = set(self.command.mode)
@@ -197,7 +227,10 @@ class Modes:
         return translator
 
     def _load(self, model: Any) -> Translator:
-        return Translator.load(
+        import_tensorflow()
+        from docmt_tf import devices
+
+        translator = Translator.load(
             model,
             source_language=self.command.source_language,
             target_language=self.command.target_language,
@@ -205,6 +238,12 @@ class Modes:
             cache_dir=self._cache_dir,
             **self._settings.model.search.values,
         )
+        if not self._has_named_device:
+            self._has_named_device = True
+            _log.info("Running on %s.", devices.describe([devices.default_device()]))
+            if "train" not in self.command.mode:
+                devices.warn_of_unused_gpu()
+        return translator
 
     @property
     def _cache_dir(self) -> Path:

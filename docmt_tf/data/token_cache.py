@@ -4,7 +4,9 @@ import contextlib
 import dataclasses
 import hashlib
 import itertools
+import json
 import logging
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -18,10 +20,13 @@ from docmt_tf.data.punctuation import with_plain_marks
 from docmt_tf.data.vocabulary import Vocabulary, normalize
 from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.documents.document import Document
+from docmt_tf.documents.json_text import parse_json
+from docmt_tf.integrity import DamagedFileError, file_checksum, file_checksums, verify_files
 
 # Part of every key, so a change of layout makes new entries and never misreads old ones.
 _LAYOUT = b"1"
 _CHUNK_SIZE = 2000
+_CHECKSUMS = "checksums.json"
 _ARRAYS = ("source", "source_lengths", "target", "target_lengths", "document")
 
 _log = logging.getLogger(__name__)
@@ -32,23 +37,39 @@ def content_key(files: CorpusFiles, *reader_options: object) -> bytes:
     key = hashlib.sha256(_LAYOUT + repr((files.sentences_only, *reader_options)).encode())
     for path in (files.source, files.target, files.docids):
         if path is not None:
-            with path.open("rb") as file:
-                key.update(hashlib.file_digest(file, "sha256").digest())
+            key.update(bytes.fromhex(file_checksum(path)))
         key.update(b"/")
     return key.digest()
 
 
-def cached(cache_dir: Path, key: bytes, what: str, fill: Callable[[Path], None]) -> Path:
-    """The cache's folder for `key`, which `fill` makes if it is not there yet."""
+def cached(
+    cache_dir: Path,
+    key: bytes,
+    what: str,
+    fill: Callable[[Path], None],
+    read: Callable[[Path], object] = str,
+) -> Path:
+    """The cache's folder for `key`, which `fill` makes if it is missing or damaged.
+
+    The first release stored no checksums, so an entry must also pass `read`.
+    """
     folder = cache_dir / hashlib.sha256(key).hexdigest()[:32]
     if folder.is_dir():
-        _log.info("Reusing the cached %s.", what)
-        return folder
+        try:
+            if (folder / _CHECKSUMS).exists():
+                verify_files(folder, parse_json((folder / _CHECKSUMS).read_bytes()))
+            read(folder)
+            _log.info("Reusing the cached %s.", what)
+            return folder
+        except (OSError, ValueError) as error:
+            _log.warning("The cached %s must be made again: %s", what, error)
+            shutil.rmtree(folder)
     _log.info("Preparing the %s.", what)
     try:
         with atomic.publishing(folder) as draft:
             draft.mkdir()
             fill(draft)
+            (draft / _CHECKSUMS).write_text(json.dumps(file_checksums(draft, draft.iterdir())))
     except OSError:
         if not folder.is_dir():  # Otherwise another process has just made the same.
             raise
@@ -86,6 +107,9 @@ class TokenizedCorpus:
         source, source_lengths, target, target_lengths, document = (
             _map(folder / array) for array in _ARRAYS
         )
+        sides = (source, source_lengths), (target, target_lengths)
+        if not all(0 < len(document) == len(n) and n.sum() == len(ids) for ids, n in sides):
+            raise DamagedFileError.at(folder, "its files do not fit each other")
         return cls(
             name, TokenColumn(source, source_lengths), TokenColumn(target, target_lengths), document
         )

@@ -1,5 +1,6 @@
 """Several tokenised corpora as one numbered run of sentences."""
 
+import copy
 from collections.abc import Sequence
 
 import numpy as np
@@ -95,6 +96,17 @@ class TrainingSet:
 
     def teacher_shares(self, rows: np.ndarray) -> np.ndarray:
         return self._teacher_shares[np.searchsorted(self._bounds, rows, "right") - 1]
+
+    def in_spans(self, most: int) -> "TrainingSet":
+        """The same rows, with each longer document cut into equal ones of at `most` so many."""
+        sizes = np.diff(self.document_bounds)
+        parts, document = -(-sizes // most), self.document
+        position = np.arange(len(self)) - self.document_bounds[document]
+        span = (np.cumsum(parts) - parts)[document] + position * parts[document] // sizes[document]
+        cut = copy.copy(self)
+        cut.document = span.astype(np.int32)
+        cut.document_bounds = np.searchsorted(span, np.arange(parts.sum() + 1))
+        return cut
 
     def rows_of(self, documents: np.ndarray) -> np.ndarray:
         bounds = self.document_bounds

@@ -20,6 +20,8 @@ from tensorflow_text.python.ops.sentencepiece_tokenizer import gen_sentencepiece
 
 from docmt_tf import atomic
 from docmt_tf.data import padded
+from docmt_tf.documents.json_text import parse_json
+from docmt_tf.integrity import DamagedFileError
 
 BREAK_PIECE = "<break>"
 WORD_START = "▁"
@@ -171,14 +173,32 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
-        fields = json.loads((folder / "pieces.json").read_bytes())
-        models = {name: (folder / name.replace("_", ".")).read_bytes() for name in _MODELS}
-        return cls._of(fields | models)
+        models = {name: _read_model(folder / name.replace("_", ".")) for name in _MODELS}
+        try:
+            return cls._of(parse_json((folder / "pieces.json").read_bytes()) | models)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise DamagedFileError.at(folder / "pieces.json", repr(error)) from error
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> "Vocabulary":
         fields |= {name: tuple(fields[name]) for name in ("pieces", "task_prefix", "shortlist")}
         return cls(**fields)
+
+
+def is_sentencepiece(model: bytes) -> bool:
+    try:
+        sentencepiece.SentencePieceProcessor().load_from_serialized_proto(model)
+    except RuntimeError:
+        return False
+    # It comes last, so a file that was cut off between two pieces lacks it.
+    return bool(sentencepiece_model_pb2.ModelProto.FromString(model).HasField("normalizer_spec"))
+
+
+def _read_model(path: Path) -> bytes:
+    model = path.read_bytes() if path.is_file() else b""
+    if not is_sentencepiece(model):
+        raise DamagedFileError.at(path, "not a whole SentencePiece model; a clone needs Git LFS")
+    return model
 
 
 def _spelling(piece: str) -> bytes:

@@ -1,7 +1,7 @@
 """What a live model, an export and a server have in common. No TensorFlow is needed here."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.errors import UserError
@@ -48,6 +48,15 @@ class Backend(Protocol):
 
     def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
         """Translates documents of one sentence a line, with `RequestOptions.encoded()`."""
+
+
+@runtime_checkable
+class Resumable(Backend, Protocol):
+    def pass_over(self, documents: Sequence[str]) -> None:
+        """Hears of a call that a journal has answered."""
+
+    def fingerprint(self) -> str | None:
+        """Differs between backends that could give different replies; None if it cannot tell."""
 
 
 def in_calls(

@@ -15,6 +15,7 @@ from google.protobuf.message import DecodeError
 
 import docmt_tf
 from docmt_tf import atomic
+from docmt_tf.integrity import sealed, unsealed
 
 _MOST_GRAPHS = 32  # Of about 5 MB each.
 _LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
@@ -28,7 +29,7 @@ def _code_version() -> bytes:
     return hashlib.sha256(b"".join(sources) + versions).digest()
 
 
-_CODE_VERSION = _code_version()  # Now, since the files may change under a long command.
+CODE_VERSION = _code_version()  # Now, since the files may change under a long command.
 
 
 def cached_graph(
@@ -42,15 +43,15 @@ def cached_graph(
     `resources` are the handles that it may capture; `key` covers all else that it depends on.
     A stored graph holds no weights. A cache that cannot be used only costs time.
     """
-    path = cache_dir / "graphs" / f"{hashlib.sha256(_CODE_VERSION + key).hexdigest()[:32]}.pb"
+    path = cache_dir / "graphs" / f"{hashlib.sha256(CODE_VERSION + key).hexdigest()[:32]}.pb"
     with contextlib.suppress(OSError, DecodeError, LookupError, ValueError):
-        restored = _restore(path.read_bytes(), resources)
+        restored = _restore(unsealed(path), resources)
         with contextlib.suppress(OSError):
             os.utime(path)  # The graphs that were used last are kept.
         return restored
     function = trace()
     with contextlib.suppress(OSError, LookupError):
-        atomic.write_bytes(path, _serialize(function, resources))
+        atomic.write_bytes(path, sealed(_serialize(function, resources)))
         newest_first = sorted(path.parent.glob("*.pb"), key=os.path.getmtime, reverse=True)
         for old in newest_first[_MOST_GRAPHS:]:
             old.unlink()

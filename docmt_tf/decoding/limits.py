@@ -18,6 +18,13 @@ class Status(enum.IntFlag):
     UNKNOWN_OPTIONS = 8  # Nothing was translated either.
 
 
+def too_large() -> UserError:
+    return UserError(
+        "A document that must be translated whole, as by a memory model, may have at most "
+        f"{MAX_DOCUMENT_LINES:,} sentences and {MAX_DOCUMENT_BYTES:,} bytes. Divide it."
+    )
+
+
 def check_memory_size(sentences: int) -> None:
     if sentences > MAX_DOCUMENT_LINES:
         raise UserError(

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import inspect
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -12,10 +13,12 @@ import tensorflow as tf
 
 from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply
-from docmt_tf.decoding.graph_cache import cached_graph
+from docmt_tf.decoding.graph_cache import CODE_VERSION, cached_graph
 from docmt_tf.decoding.text_decoder import TextDecoder
+from docmt_tf.devices import advising_on_memory
+from docmt_tf.integrity import checksum
 from docmt_tf.models.translation_model import TranslationModel
-from docmt_tf.models.weights import named_variables
+from docmt_tf.models.weights import named_variables, weights_checksum
 
 # Optimising the graph takes as long as it then saves on about so many sentences.
 _LINES_WORTH_OPTIMIZING = 400
@@ -45,15 +48,33 @@ class LiveBackend:
         vocabulary, variables = self._model.vocabulary, named_variables(self._model)
         resources = [variable.value.handle for variable in variables.values()]
         resources += [vocabulary.source.handle, vocabulary.target.handle]
-        network = self.config, vocabulary, list(variables), self._model.compute_dtype
-        key = repr((network, self._alternatives)).encode()
-        return cached_graph(function.get_concrete_function, resources, key, self._cache_dir)
+        return cached_graph(function.get_concrete_function, resources, self._key, self._cache_dir)
+
+    @functools.cached_property
+    def _key(self) -> bytes:
+        """All that the graph depends on, apart from the code."""
+        model = self._model
+        network = self.config, model.vocabulary, list(named_variables(model)), model.compute_dtype
+        return repr((network, self._alternatives)).encode()
+
+    def fingerprint(self) -> str:
+        parts = type(self._model), type(self._model.mechanism)
+        files = filter(None, (getattr(inspect.getmodule(x), "__file__", None) for x in parts))
+        sources = (Path(file).read_bytes() for file in files)  # They may be a user's.
+        return checksum(CODE_VERSION, self._key, *sources, weights_checksum(self._model).encode())
+
+    def pass_over(self, documents: Sequence[str]) -> None:
+        """Optimising changes the last bits of a score, so a resumed job must begin it alike."""
+        self._lines_so_far += sum(document.count("\n") + 1 for document in documents)
 
     def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
         inputs = documents, [options] * len(documents)
-        self._lines_so_far += sum(document.count("\n") + 1 for document in documents)
+        self.pass_over(documents)
         is_worth_it = self._lines_so_far >= _LINES_WORTH_OPTIMIZING
-        with contextlib.nullcontext() if is_worth_it else _without_grappler():
+        with (
+            contextlib.nullcontext() if is_worth_it else _without_grappler(),
+            advising_on_memory("Lower --decode_batch_size, or else --beam_size."),
+        ):
             result = self._translate(*(tf.constant(texts, tf.string) for texts in inputs))
         texts, scores, status, fallbacks, alternatives, ranks, counts, problems = (
             part.numpy().tolist() for part in result

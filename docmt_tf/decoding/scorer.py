@@ -1,7 +1,7 @@
 """The log-probability of given translations, in their context."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.review import Review
+from docmt_tf.devices import advising_on_memory
+from docmt_tf.documents.arguments import aligned_documents, checked_passages
 from docmt_tf.documents.document import Document, Passage
 from docmt_tf.errors import UserError
 from docmt_tf.models.forcing import last_states, log_probabilities
@@ -42,7 +44,7 @@ class Scorer:
     def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
         self._model = model
         self._decoder = DocumentDecoder(model, config)
-        self._repairs = config.repair
+        self._repairs, self._batch_size = config.repair, config.decode_batch_size
         self._reach = context_reach(config)
         self._needs_targets = bool(min(model.config.context.target_prev, self._reach))
         self._reads_memory = config.reads_memory(model.config.context)
@@ -54,21 +56,25 @@ class Scorer:
             self._score_ids, [sentences, mask, vector, table], autograph=False
         )
 
-    def documents(self, documents: Sequence[Document]) -> list[list[float]]:
+    def documents(self, documents: Iterable[Document]) -> list[list[float]]:
         """Scores each target sentence, given the reference context."""
         return self._run(
-            [_Request(d.source, d.target, list(enumerate(d.target))) for d in documents]
+            [
+                _Request(d.source, d.target, list(enumerate(d.target)))
+                for d in aligned_documents(documents)
+            ]
         )
 
-    def passages(self, passages: Sequence[Passage]) -> list[list[float]]:
+    def passages(self, passages: Iterable[Passage]) -> list[list[float]]:
         """Scores each passage's candidates."""
-        return self._run([_passage_request(passage) for passage in passages])
+        return self._run([_passage_request(passage) for passage in checked_passages(passages)])
 
     def _run(self, requests: Sequence[_Request]) -> list[list[float]]:
         scores = []
         with progress_bar(sum(len(r.candidates) for r in requests), "Scoring", "sentence") as bar:
             for group in in_calls(requests, lambda request: len(request.source)):
-                scores += self._run_group(group)
+                with advising_on_memory("Lower --decode_batch_size."):
+                    scores += self._run_group(group)
                 bar.update(sum(len(request.candidates) for request in group))
         return scores
 
@@ -123,7 +129,8 @@ class Scorer:
         memory = self._decoder.remember(sentences)
         if memory is not None and self._needs_drafts:
             memory = self._with_targets(memory, sentences, known)
-        return log_probabilities(self._model, self._windows(sentences, rows, candidates), memory)
+        windows = self._windows(sentences, rows, candidates)
+        return log_probabilities(self._model, windows, memory, self._batch_size)
 
     def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
         """Cells from the references where there are any, and queries from drafts.

@@ -34,7 +34,7 @@ def split_by_ids(
     items: Iterable[Item], docids: Path, encoding: str | None, corpus_name: str
 ) -> Iterator[Item]:
     """A change of id starts a document. `docids` has one line for every pair."""
-    ids = map(one_line, read_lines(docids, encoding))
+    ids = map(one_line, read_lines(docids, encoding, repetitive=True))
     previous_id = ""
     for number, (pair, document_id) in enumerate(itertools.zip_longest(_pairs(items), ids), 1):
         if document_id and pair is None:

@@ -40,6 +40,13 @@ class Problem(enum.StrEnum):
     PLACEHOLDER = "placeholder"  # A placeholder, tag or path lost its place, and was put back.
 
 
+class Mark(enum.Enum):
+    """What stands between the sentences of a stream."""
+
+    END = enum.auto()  # Of a document. It comes back in its place among the translations.
+    PAUSE = enum.auto()  # No more is at hand: all that can be translated yet is wanted now.
+
+
 class Translation(NamedTuple):
     text: str
     problems: tuple[str, ...] = ()  # Values of `Problem`; a newer server may know more.

@@ -1,27 +1,34 @@
 """Translates a file, standard input or a folder of files, given a function that translates."""
 
+import contextlib
 import dataclasses
+import itertools
 import logging
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from tqdm import tqdm
 
+from docmt_tf import atomic
 from docmt_tf.documents.document import Translation
 from docmt_tf.documents.layouts import Layout, check_layout_options, format_of, parse_layout
+from docmt_tf.documents.line_stream import LineStream, TranslateStream
 from docmt_tf.documents.output_file import (
     STANDARD_STREAM,
     ProtectedInputs,
     check_output,
     check_writable_folder,
+    open_output,
     real_path,
     write_output,
 )
-from docmt_tf.documents.text_file import decode_text, read_text
+from docmt_tf.documents.text_file import decode_stream, open_input, whole_text
 from docmt_tf.documents.warnings_file import warning_lines
 from docmt_tf.errors import UserError
+from docmt_tf.options import require
 
 __all__ = ["FileOptions", "check_output", "read_layout", "translate_files", "write_output"]
 
@@ -42,28 +49,37 @@ class FileOptions:
         check_layout_options(self.input_format, self.line_width)
 
 
-def translate_files(input: str, output: str, translate: Translate, options: FileOptions) -> None:
-    """Calls `translate` once for each file with sentences, after all checks on that file."""
-    job = _Job(translate, options)
-    if input not in ("", STANDARD_STREAM) and os.path.isdir(input):  # noqa: PTH112 - never raises
-        _translate_folder(Path(input), output, job)
-        return
-    check_output(output, [input])
-    layout = read_layout(input, options)
-    _warn_of_other_format(input, output, options)
-    job.write(input, layout, output)
-    job.write_warnings()
+def translate_files(
+    input: str,
+    output: str,
+    translate: Translate,
+    options: FileOptions,
+    translate_stream: TranslateStream | None = None,
+) -> None:
+    """Calls `translate` once for each file with sentences, after all checks on that file.
+
+    With `translate_stream`, a file of one sentence a line goes through that instead.
+    """
+    is_folder = input not in ("", STANDARD_STREAM) and os.path.isdir(input)  # noqa: PTH112 - never raises
+    if not is_folder:
+        check_output(output, [input])
+        _warn_of_other_format(input, output, options)
+    for name in {output, options.warnings_file or STANDARD_STREAM} - {STANDARD_STREAM}:
+        atomic.remove_drafts_of([real_path(name)])
+    # Written also when there are no warnings, so that an earlier run's do not stay.
+    with open_output(options.warnings_file or os.devnull) as warn:
+        job = _Job(translate, translate_stream, options, warn)
+        if not is_folder:
+            job.write(input, output)
+            return
+        failures, files = _translate_folder(Path(input), output, job)
+    require(not failures, f"{failures} of {files} files in {input} failed; see above for why.")
 
 
 def read_layout(input: str, options: FileOptions) -> Layout:
     """Reads one file, or standard input for `-`."""
-    if not input:
-        raise UserError("--input is empty. Name a file or a folder, or - for standard input.")
-    if input == STANDARD_STREAM:
-        name = "standard input"
-        text = decode_text(sys.stdin.buffer.read(), name, options.encoding)
-    else:
-        name, text = input, read_text(Path(input), options.encoding)
+    with _opened(input) as (stream, name):
+        text = whole_text(decode_stream(stream, name, options.encoding), name)
     return parse_layout(
         text,
         options.input_format,
@@ -73,22 +89,52 @@ def read_layout(input: str, options: FileOptions) -> Layout:
     )
 
 
+def is_repeatable(input: str) -> bool:
+    """Whether the same command would find the same input again, which a pipe does not promise."""
+    if input == STANDARD_STREAM:
+        return sys.stdin is not None and sys.stdin.seekable()
+    return Path(input).is_file() or Path(input).is_dir()
+
+
+@contextlib.contextmanager
+def _opened(input: str) -> Iterator[tuple[BinaryIO, str]]:
+    require(input, "--input is empty. Name a file or a folder, or - for standard input.")
+    if input == STANDARD_STREAM:
+        require(sys.stdin, "Cannot read standard input: it is closed.")
+        yield sys.stdin.buffer, "standard input"
+    else:
+        with open_input(Path(input)) as stream:
+            yield stream, input
+
+
 @dataclasses.dataclass(frozen=True)
 class _Job:
     translate: Translate
+    translate_stream: TranslateStream | None
     options: FileOptions
-    warnings: list[str] = dataclasses.field(default_factory=list)
+    warn: Callable[[str], None]
 
-    def write(self, input: str, layout: Layout, output: str) -> None:
+    def write(self, input: str, output: str) -> None:
+        parts = self._parts(input)
+        first = list(itertools.islice(parts, 1))  # A file that is refused gets no folder made.
+        with contextlib.closing(parts), open_output(output) as write:
+            for text, warnings in itertools.chain(first, parts):
+                write(text)
+                if warnings:
+                    self.warn(warnings)
+
+    def _parts(self, input: str) -> Generator[tuple[str, str], None, None]:
+        """Stretches of the output, each with its lines of the warnings file."""
+        if self.translate_stream and self.options.input_format == "lines":
+            with _opened(input) as (stream, name):
+                lines = LineStream(stream, name, self.options.encoding)
+                yield from lines.translated(self.translate_stream, input)
+            return
+        layout = read_layout(input, self.options)
         results = self.translate(layout.documents) if layout.documents else []
         translations = [[Translation(x) if isinstance(x, str) else x for x in xs] for xs in results]
-        write_output(output, layout.render([[x.text for x in xs] for xs in translations]))
-        self.warnings.extend(warning_lines(input, layout.documents, translations))
-
-    def write_warnings(self) -> None:
-        """Also when there are none, so that an earlier run's do not stay."""
-        if self.options.warnings_file:
-            write_output(self.options.warnings_file, "".join(self.warnings))
+        text = layout.render([[x.text for x in xs] for xs in translations])
+        yield text, "".join(warning_lines(input, layout.documents, translations))
 
 
 def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None:
@@ -99,21 +145,21 @@ def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None
         )
 
 
-def _translate_folder(folder: Path, output: str, job: _Job) -> None:
+def _translate_folder(folder: Path, output: str, job: _Job) -> tuple[int, int]:
+    """Returns how many files failed, and how many there were."""
     _check_output_folder(folder, output)
     files = _list_files(folder)
     outputs = _OutputFolder(folder, Path(output), ProtectedInputs(files))
+    atomic.remove_drafts_of(real_path(outputs.place_of(file)) for file in files)
     failures = 0
     for file in tqdm(files, desc="Translating", unit="file", file=sys.stderr):
         try:
-            destination = outputs.destination_of(file)
-            job.write(str(file), read_layout(str(file), job.options), destination)
-        except UserError as error:
-            logger.error("%s", error if str(file) in str(error) else f"{file}: {error}")
+            job.write(str(file), outputs.destination_of(file))
+        except Exception as error:  # Whatever one file sets off must not cost the others.
+            reason = str(error) if isinstance(error, UserError) else repr(error)
+            logger.error("%s", reason if str(file) in reason else f"{file}: {reason}")
             failures += 1
-    job.write_warnings()
-    if failures:
-        raise UserError(f"{failures} of {len(files)} files in {folder} failed; see above for why.")
+    return failures, len(files)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -124,14 +170,17 @@ class _OutputFolder:
     output_folder: Path
     inputs: ProtectedInputs
 
+    def place_of(self, file: Path) -> Path:
+        """Output is never compressed."""
+        place = self.output_folder / file.relative_to(self.input_folder)
+        return place.with_suffix("") if file.suffix.lower() == ".gz" else place
+
     def destination_of(self, file: Path) -> str:
         if not os.path.isfile(file):  # noqa: PTH113 - never raises
             raise UserError(f"{file} is not a file or folder that can be read.")
-        destination = self.output_folder / file.relative_to(self.input_folder)
-        if file.suffix.lower() == ".gz":  # Output is never compressed.
-            if os.path.lexists(file.with_suffix("")):
-                raise UserError(f"{file} would get the same output as {file.with_suffix('')}.")
-            destination = destination.with_suffix("")
+        destination = self.place_of(file)
+        if destination.name != file.name and os.path.lexists(file.with_suffix("")):
+            raise UserError(f"{file} would get the same output as {file.with_suffix('')}.")
         if real_path(destination).is_relative_to(real_path(self.input_folder)):
             raise UserError(f"The output {destination} would be inside the input folder.")
         # Absolute, or a file named "-" in the current folder would go to standard output.

@@ -1,10 +1,11 @@
 """Where results go: checked before the work starts, and never on top of an input."""
 
 import contextlib
+import functools
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from docmt_tf import atomic
@@ -51,15 +52,44 @@ def check_output(output: str, inputs: Iterable[str | Path]) -> None:
 
 def write_output(output: str, text: str) -> None:
     """Writes UTF-8, whatever the locale: a whole file or none, or standard output for `-`."""
-    if output == STANDARD_STREAM:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
-        return
+    with open_output(output) as write:
+        write(text)
+
+
+@contextlib.contextmanager
+def open_output(output: str) -> Iterator[Callable[[str], None]]:
+    """Like `write_output`, in parts. Standard output and pipes get each part at once."""
+    is_standard = output == STANDARD_STREAM
+    name = "standard output" if is_standard else output
+
+    def write(text: str) -> None:
+        with _reported_as(name):  # Here, or another output that is open would take the blame.
+            add(text.encode(errors="backslashreplace"))  # A file's name need not be Unicode.
+
+    with (
+        _reported_as(name),
+        _standard_output() if is_standard else atomic.writing(Path(output)) as add,
+    ):
+        yield write
+
+
+@contextlib.contextmanager
+def _standard_output() -> Iterator[Callable[[bytes], object]]:
+    if sys.stdout is None:
+        raise UserError("Cannot write standard output: it is closed.")
+    sys.stdout.flush()
+    # What a buffer failed to write, Python would try again at exit, with a traceback.
+    yield functools.partial(atomic.write_all, getattr(sys.stdout.buffer, "raw", sys.stdout.buffer))
+
+
+@contextlib.contextmanager
+def _reported_as(name: str) -> Iterator[None]:
     try:
-        atomic.write_text(Path(output), text)
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise UserError(f"Cannot write {output}: {error.strerror}.") from error
+        raise UserError(f"Cannot write {name}: {error.strerror or error}.") from error
 
 
 def check_writable_folder(folder: Path, output: str) -> None:

@@ -1,24 +1,25 @@
-"""The one place where bytes become text: gzip, encodings and line ends."""
+"""The one place where bytes become text: encodings and line ends."""
 
 import codecs
-import gzip
 import io
 import itertools
 import logging
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
+from docmt_tf.documents import limits
+from docmt_tf.documents.byte_blocks import read_blocks
 from docmt_tf.errors import UserError
 
 logger = logging.getLogger(__name__)
 
 BLOCK_BYTES = 1 << 20  # The first block settles a file's encoding and its line ends.
 
-_GZIP_MAGIC = b"\x1f\x8b"
+_WORD = re.compile(r"[^\s。]+")
 _MARKED_ENCODINGS = ("utf-8-sig", "utf-16", "utf-32")  # chardet's names for byte-order marks.
 # Hardly used, yet they outscore Windows-1252 on some short French and Italian texts.
 _RARE_ENCODINGS = ["utf-7", "hz", *(f"iso8859-{part}" for part in (3, 4, 10, 13, 14, 16))]
@@ -32,45 +33,88 @@ codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTE, error.end))
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file's text, with its own line ends and without a byte-order mark."""
-    return "".join(read_chunks(path, encoding))
+    return whole_text(read_chunks(path, encoding), str(path))
 
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """Like `read_text`, for bytes that messages call `name`."""
-    return "".join(_decode(io.BufferedReader(io.BytesIO(data)), name, encoding))
+    return whole_text(decode_stream(io.BytesIO(data), name, encoding), name)
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+def whole_text(chunks: Iterable[str], name: str) -> str:
+    """Joins the chunks of a file that must be held at once, unless it is too large for that."""
+    parts, characters, lines = [], 0, 0
+    for chunk in chunks:
+        parts.append(chunk)
+        characters, lines = (
+            characters + len(chunk),
+            lines + (chunk.count("\n") or chunk.count("\r")),
+        )
+        if characters > limits.MAX_FILE_CHARACTERS or lines > limits.MAX_FILE_LINES:
+            raise UserError(
+                f"{name} is over the limit of {limits.MAX_FILE_CHARACTERS:,} characters or "
+                f"{limits.MAX_FILE_LINES:,} lines. Divide it; only --input_format=lines takes a "
+                "file of any size."
+            )
+    return "".join(parts)
+
+
+def read_lines(path: Path, encoding: str | None = None, repetitive: bool = False) -> Iterator[str]:
     """Streams a file's lines, split as by `split_lines`."""
-    return split_chunks(read_chunks(path, encoding))
+    return split_chunks(read_chunks(path, encoding, repetitive), str(path))
 
 
-def read_chunks(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Streams a file's text in chunks of bounded size. It is read once, so a pipe will do."""
+def read_chunks(path: Path, encoding: str | None = None, repetitive: bool = False) -> Iterator[str]:
+    """Streams a file's text in chunks of bounded size. It is read once, so a pipe will do.
+
+    A `repetitive` file, such as one of document ids, may be packed to any degree.
+    """
+    with open_input(path) as stream:
+        yield from decode_stream(stream, str(path), encoding, repetitive=repetitive)
+
+
+def open_input(path: Path) -> BinaryIO:
     try:
-        with path.open("rb") as stream:
-            yield from _decode(stream, str(path), encoding)
+        return path.open("rb")
     except IsADirectoryError as error:
         raise UserError(f"{path} is a folder, not a file.") from error
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def split_lines(text: str) -> list[str]:
+def split_lines(text: str, name: str = "The text") -> list[str]:
     """Lines without their ends. LF or CRLF ends a line; CR alone does only if there is no LF."""
-    return list(split_chunks([text]))
+    return list(split_chunks([text], name))
 
 
-def split_chunks(chunks: Iterable[str]) -> Iterator[str]:
+def split_chunks(chunks: Iterable[str], name: str = "The text") -> Iterator[str]:
     """The lines of a text that arrives in chunks."""
-    line_end, unfinished = "", ""
+    return itertools.chain.from_iterable(lines_by_chunk(chunks, name))
+
+
+def lines_by_chunk(chunks: Iterable[str], name: str) -> Iterator[list[str]]:
+    """For each chunk, the lines that it completes; at the end, one that has no line end."""
+    line_end, unfinished, count = "", "", 0
     for chunk in chunks:
         unfinished += chunk
-        if line_end := line_end or _line_end(unfinished):
-            *lines, unfinished = unfinished.split(line_end)
-            yield from (line.rstrip("\r") for line in lines)
+        line_end = line_end or _line_end(unfinished)
+        *lines, unfinished = unfinished.split(line_end or "\n")
+        for number, line in enumerate([*lines, unfinished], count + 1):
+            if len(line) > limits.MAX_WORD_CHARACTERS:
+                _check_long_line(line, f"{name}, line {number},")
+        count += len(lines)
+        yield [line.rstrip("\r") for line in lines]
     if unfinished:
-        yield unfinished.rstrip("\r")
+        yield [unfinished.rstrip("\r")]
+
+
+def _check_long_line(line: str, place: str) -> None:
+    if len(line) > limits.MAX_LINE_CHARACTERS:
+        raise UserError(f"{place} is over the limit of {limits.MAX_LINE_CHARACTERS:,} characters.")
+    if any(word.end() - word.start() > limits.MAX_WORD_CHARACTERS for word in _WORD.finditer(line)):
+        raise UserError(
+            f"{place} has a word over the limit of {limits.MAX_WORD_CHARACTERS:,} characters."
+        )
 
 
 def _line_end(text: str) -> str:
@@ -80,10 +124,19 @@ def _line_end(text: str) -> str:
     return "\r" if "\r" in text[:-1] else ""  # The last CR may be half of a CRLF.
 
 
-def _decode(stream: io.BufferedReader, name: str, requested: str | None) -> Iterator[str]:
-    blocks = _blocks(stream, name)
+def decode_stream(
+    stream: BinaryIO,
+    name: str,
+    requested: str | None,
+    *,
+    repetitive: bool = False,
+    live: bool = False,
+    quiet: bool = False,
+) -> Iterator[str]:
+    """A `live` pipe gives what has arrived. A `quiet` reading does not log its encoding."""
+    blocks = read_blocks(stream, name, BLOCK_BYTES, live=live, repetitive=repetitive)
     head = next(blocks, b"")
-    encoding = _settle_encoding(head, name, requested)
+    encoding = _settle_encoding(head, name, requested, quiet)
     chunks = codecs.iterdecode(itertools.chain([head], blocks), encoding, _MARK_BAD_BYTES)
     advice = "Mend it, or name the right encoding with --encoding."
     line_feeds = returns = 0
@@ -100,17 +153,7 @@ def _decode(stream: io.BufferedReader, name: str, requested: str | None) -> Iter
         raise UserError(f"{name} is not valid {encoding} ({error}). {advice}") from error
 
 
-def _blocks(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
-    is_gzip = stream.peek(len(_GZIP_MAGIC)).startswith(_GZIP_MAGIC)
-    content = gzip.GzipFile(fileobj=stream) if is_gzip else stream
-    try:
-        while block := content.read(BLOCK_BYTES):
-            yield block
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UserError(f"{name} is a truncated or damaged gzip file: {error}.") from error
-
-
-def _settle_encoding(head: bytes, name: str, requested: str | None) -> str:
+def _settle_encoding(head: bytes, name: str, requested: str | None, quiet: bool) -> str:
     """A byte-order mark wins, then the user's choice, then chardet's guess."""
     if requested:
         _check_encoding_name(requested, name)
@@ -131,7 +174,7 @@ def _settle_encoding(head: bytes, name: str, requested: str | None) -> str:
         return encoding
     if requested or encoding is None or (_is_mostly_utf8(head) and "utf-" not in encoding):
         return requested or "utf-8"
-    if encoding != "utf-8":
+    if encoding != "utf-8" and not quiet:
         logger.warning("Reading %s as %s. If that is wrong, pass --encoding.", name, encoding)
     return encoding
 

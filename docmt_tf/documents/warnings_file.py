@@ -8,11 +8,14 @@ from docmt_tf.documents.document import Translation
 
 
 def warning_lines(
-    file: str, documents: Sequence[Sequence[str]], translations: Sequence[Sequence[Translation]]
+    file: str,
+    documents: Sequence[Sequence[str]],
+    translations: Sequence[Sequence[Translation]],
+    first: int = 1,
 ) -> Iterator[str]:
-    """Sentences count from 1 through all documents of the file."""
+    """Sentences count from `first` through all documents of the file."""
     pairs = zip(itertools.chain(*documents), itertools.chain(*translations), strict=True)
-    for number, (source, translation) in enumerate(pairs, 1):
+    for number, (source, translation) in enumerate(pairs, first):
         if translation.problems:
             warning = {
                 "file": file,
@@ -21,6 +24,4 @@ def warning_lines(
                 "translation": translation.text,
                 "problems": list(translation.problems),
             }
-            # A file's name need not be valid Unicode.
-            line = json.dumps(warning, ensure_ascii=False)
-            yield line.encode(errors="backslashreplace").decode() + "\n"
+            yield json.dumps(warning, ensure_ascii=False) + "\n"

@@ -4,14 +4,16 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sacrebleu.significance import PairedTest, Result
-
 from docmt_tf.errors import UserError
+from docmt_tf.evaluation import languages
+from docmt_tf.evaluation.bootstrap import paired_bootstrap, signature_of
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.meteor import Meteor
-from docmt_tf.evaluation.metrics import LABELS, Ter, document_bleu, sacrebleu_metrics
+from docmt_tf.evaluation.metrics import LABELS, document_bleu, sacrebleu_metrics
 from docmt_tf.evaluation.segments import Documents, check_aligned, sentences
+from docmt_tf.evaluation.statistics import sentence_statistics
 from docmt_tf.evaluation.table import format_table
+from docmt_tf.evaluation.ter import Ter
 
 SIGNIFICANCE_LEVEL = 0.05
 LEGEND = (
@@ -35,6 +37,7 @@ def compare(
     _check_systems(systems, references)
     outputs = [sentences(system.hypotheses) for system in systems]
     reference_lines = [sentences(each) for each in references]
+    target_language = languages.settled(target_language, reference_lines[0])
     ter = Ter(target_language)
     metrics = {**sacrebleu_metrics(target_language), "ter": ter}
     tested, signatures = _paired_bootstrap(outputs, reference_lines, metrics)
@@ -84,30 +87,20 @@ def _paired_bootstrap(
     outputs: _Lines, references: _Lines, metrics: Mapping[str, Any]
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """Each system's scores with `margins` and `p_values`, and each metric's signature."""
-    named = [(f"system {number}", lines) for number, lines in enumerate(outputs, start=1)]
-    signatures, columns = PairedTest(named, metrics, references, test_type="bs")()
-    # sacrebleu answers in our order, but under its own names, such as chrF2.
-    names = dict(zip(metrics, signatures, strict=True))
-    rows: list[dict[str, Any]] = [
-        {key: columns[name][index] for key, name in names.items()} for index in range(len(outputs))
-    ]
-    entries = [_tested_scores(row, baseline=rows[0]) for row in rows]
-    return entries, {key: str(signatures[name]) for key, name in names.items()}
-
-
-def _tested_scores(row: Mapping[str, Result], baseline: Mapping[str, Result]) -> dict[str, Any]:
-    return {
-        **{key: float(result.score) for key, result in row.items()},
-        "margins": {key: float(result.ci or 0) for key, result in row.items()},
-        "p_values": {key: _p_value(result, baseline[key]) for key, result in row.items()},
+    columns = {
+        key: paired_bootstrap(metric, [sentence_statistics(metric, x, references) for x in outputs])
+        for key, metric in metrics.items()
     }
-
-
-def _p_value(result: Result, baseline: Result) -> float | None:
-    if result is baseline:
-        return None
-    # sacrebleu gives a copy of the baseline its smallest p, as if the two surely differed.
-    return 1.0 if result.score == baseline.score else result.p_value
+    rows = ({key: column[at] for key, column in columns.items()} for at in range(len(outputs)))
+    entries = [
+        {
+            **{key: tested.score for key, tested in row.items()},
+            "margins": {key: tested.margin for key, tested in row.items()},
+            "p_values": {key: tested.p_value for key, tested in row.items()},
+        }
+        for row in rows
+    ]
+    return entries, {key: signature_of(metric) for key, metric in metrics.items()}
 
 
 def _against_baseline(edits: list[int], baseline_edits: list[int]) -> dict[str, Any]:

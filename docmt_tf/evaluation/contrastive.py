@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from docmt_tf.documents.document import Passage
+from docmt_tf.documents.json_text import parse_json
 from docmt_tf.documents.text_file import read_lines
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.accuracy import accuracy, format_interval
@@ -82,12 +83,14 @@ def format_contrastive(result: Mapping[str, Any]) -> str:
 
 def _parse_object(line: str) -> dict[str, Any]:
     try:
-        fields = json.loads(line)
+        fields = parse_json(line)
     except json.JSONDecodeError as error:
         raise UserError(
             f"not valid JSON at column {error.colno} ({error.msg}). "
             "Write each item as one JSON object on one line."
         ) from None
+    except ValueError as error:
+        raise UserError(f"{error}.") from None
     if not isinstance(fields, dict):
         raise UserError("expected one JSON object, {...}, a line.")
     return {key: value for key, value in fields.items() if value is not None}

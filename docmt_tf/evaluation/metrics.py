@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sacrebleu.metrics import BLEU, CHRF, TER
+from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
 from docmt_tf.evaluation import languages
 from docmt_tf.evaluation.meteor import Meteor
 from docmt_tf.evaluation.segments import Documents, check_aligned, sentences, whole_documents
+from docmt_tf.evaluation.statistics import corpus_score
 from docmt_tf.evaluation.table import format_table
+from docmt_tf.evaluation.ter import Ter
 
 LABELS = {
     "bleu": "BLEU",
@@ -19,33 +21,6 @@ LABELS = {
     "meteor": "METEOR",
 }
 _CXMI_LABELS = {"cxmi": "CXMI", "cxmi_wrong_context": "CXMI, wrong context"}
-
-
-class Ter(TER):
-    """sacrebleu's TER, with each sentence's slow search for edits done once.
-
-    Systems that agree, the significance test and sentence scores share it.
-    """
-
-    def __init__(self, target_language: str | None) -> None:
-        asian = languages.needs_asian_ter(target_language)
-        super().__init__(normalized=asian, asian_support=asian)
-        self._statistics: dict[tuple[str, ...], list[float]] = {}
-
-    def sentence_edits(
-        self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]
-    ) -> list[int]:
-        """The edits that turn each sentence into its closest reference."""
-        rows = zip(hypotheses, *references, strict=True)
-        return [self.sentence_score(hypothesis, others).num_edits for hypothesis, *others in rows]
-
-    def _compute_segment_statistics(
-        self, hypothesis: str, ref_kwargs: dict[str, Any]
-    ) -> list[float]:
-        key = (hypothesis, *map(" ".join, ref_kwargs["ref_words"]))
-        if key not in self._statistics:
-            self._statistics[key] = super()._compute_segment_statistics(hypothesis, ref_kwargs)
-        return self._statistics[key]
 
 
 def evaluate(
@@ -58,9 +33,10 @@ def evaluate(
     """Scores from 0 to 100, the test set's size and each metric's signature, ready for JSON."""
     check_aligned(hypotheses, references)
     lines, reference_lines = sentences(hypotheses), [sentences(each) for each in references]
+    target_language = languages.settled(target_language, reference_lines[0])
     scores, signatures = {}, {}
     for key, metric in sacrebleu_metrics(target_language).items():
-        scores[key] = metric.corpus_score(lines, reference_lines).score
+        scores[key] = corpus_score(metric, lines, reference_lines)
         signatures[key] = str(metric.get_signature())
     scores["document_bleu"] = document_bleu(hypotheses, references, target_language)
     signatures["document_bleu"] = signatures["bleu"]
@@ -77,7 +53,8 @@ def bleu(
     """The `bleu` of `evaluate`, without the cost of the other metrics."""
     check_aligned(hypotheses, references)
     reference_lines = [sentences(each) for each in references]
-    return _bleu_metric(target_language).corpus_score(sentences(hypotheses), reference_lines).score
+    metric = _bleu_metric(languages.as_written(target_language, reference_lines[0]))
+    return corpus_score(metric, sentences(hypotheses), reference_lines)
 
 
 def document_bleu(

@@ -40,14 +40,14 @@ def row_log_probabilities(predictions: Predictions, rows: tf.Tensor) -> tf.Tenso
 
 
 def log_probabilities(
-    model: "TranslationModel", window: Window, memory: Memory | None
+    model: "TranslationModel", window: Window, memory: Memory | None, most: int = _BATCH_SIZE
 ) -> tf.Tensor:
-    """Of each window's current target and its end token: [B]."""
+    """Of each window's current target and its end token: [B]. A batch has at `most` so many."""
 
     def score(rows: tf.Tensor) -> tf.Tensor:
         return row_log_probabilities(model(take(window, rows), memory=memory)[0], tf.size(rows))
 
-    return map_in_batches(score, _lengths(window), tf.zeros([0]), _BATCH_SIZE)
+    return map_in_batches(score, _lengths(window), tf.zeros([0]), min(most, _BATCH_SIZE))
 
 
 def last_states(model: "TranslationModel", window: Window, memory: Memory | None) -> tf.Tensor:

@@ -11,14 +11,15 @@ from typing import Any
 from docmt_tf import atomic
 from docmt_tf.config import HubModel, ModelChanges, ModelConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
+from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
+from docmt_tf.integrity import DamagedFileError, file_checksums, verify_files
 from docmt_tf.locations import RUN_CHECKPOINTS, RUN_MANIFEST
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
-from docmt_tf.models.stored_model import StoredModel
+from docmt_tf.models.stored_model import StoredModel, check_supported
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
 from docmt_tf.models.weights import (
-    DamagedFileError,
     Weights,
     merge_adapter,
     read_weights,
@@ -99,8 +100,10 @@ class RunFolder:
             added = vocabulary.pieces[len(base.vocabulary) :]
             additions = {"pieces": added, "shortlist": vocabulary.shortlist}
             atomic.write_text(self._additions, json.dumps(additions, separators=(",", ":")))
+            files = [self._additions]
         else:
             vocabulary.save(self._vocabulary)
+            files = list(self._vocabulary.glob("[!.]*.*"))
             if base:
                 write_weights(self._base, base.weights)
         manifest = {
@@ -108,16 +111,17 @@ class RunFolder:
             "model": blueprint.config.to_dict(),
             "adapter": dataclasses.asdict(blueprint.adapter),
             "hub_base": dataclasses.asdict(base.hub) if base and base.hub else None,
+            "checksums": file_checksums(self.path, files),
         }
         atomic.write_text(self.manifest, json.dumps(manifest, indent=2) + "\n")
 
     def read_blueprint(self) -> Blueprint:
         try:
-            return self._parse_blueprint(json.loads(self.manifest.read_bytes()))
+            return self._parse_blueprint(parse_json(self.manifest.read_bytes()))
         except UserError:
             raise
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise UserError(f"The run folder {self.path} is damaged: {error!r}") from error
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise DamagedFileError.at(self.manifest, repr(error)) from error
 
     def load(self, weights: str = "best") -> StoredModel:
         """The model with its `best`, `last` or `average` weights."""
@@ -137,17 +141,14 @@ class RunFolder:
                 f"{self.path} has format version {manifest['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}: upgrade docmt_tf."
             )
-        config, adapter = ModelConfig.from_dict(manifest["model"]), Adapter(**manifest["adapter"])
+        verify_files(self.path, manifest.get("checksums", {}))  # The first release wrote none.
+        config, adapter = self._parse_config(manifest["model"]), Adapter(**manifest["adapter"])
         if manifest["hub_base"]:
             hub = HubModel(**manifest["hub_base"])
             base = import_pretrained(
                 HubRepository(hub.id, hub), config.source_language, config.target_language
             )
-            additions = json.loads(self._additions.read_bytes())
-            vocabulary = base.vocabulary.extended(additions["pieces"])
-            return Blueprint(
-                config, vocabulary.with_shortlist(additions["shortlist"]), adapter, base
-            )
+            return Blueprint(config, self._with_additions(base.vocabulary), adapter, base)
         vocabulary = Vocabulary.load(self._vocabulary)
         if not adapter.rank:
             return Blueprint(config, vocabulary, adapter)
@@ -155,16 +156,33 @@ class RunFolder:
         base = StoredModel(config, frozen, read_weights(self._base)[0])
         return Blueprint(config, vocabulary, adapter, base)
 
+    def _parse_config(self, stored: dict[str, Any]) -> ModelConfig:
+        try:
+            config = ModelConfig.from_dict(stored)
+            check_supported(config.network)
+        except UserError as error:
+            raise UserError(f"{self.manifest} cannot be used: {error}") from error
+        return config
+
+    def _with_additions(self, vocabulary: Vocabulary) -> Vocabulary:
+        try:
+            additions = parse_json(self._additions.read_bytes())
+            return vocabulary.extended(additions["pieces"]).with_shortlist(additions["shortlist"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise DamagedFileError.at(self._additions, repr(error)) from error
+
     def _choose_weights(self, choice: str) -> tuple[Weights, str]:
         if self.best.exists() and (choice == "best" or not self.checkpoints()):
             try:
                 weights, notes = read_weights(self.best)
                 return weights, f"the best weights (step {notes['step']})"
             except DamagedFileError as error:
-                _log.warning("%s Using the last checkpoint instead.", error)
+                advice = "pass --weights=last" if self.checkpoints() else "get the model again"
+                raise DamagedFileError(f"{error} Restore it, or {advice}.") from error
         checkpoints = self.sound_checkpoints(skip=OPTIMIZER_PREFIX)
         weights, notes = next(checkpoints, ({}, {}))
         if not weights:
+            require(not self.checkpoints(), f"Every checkpoint of {self.path} is damaged.")
             raise UserError(f"{self.path} has no checkpoint yet: run --mode=train first.")
         if choice != "average":
             return weights, f"the last weights (step {notes['step']})"

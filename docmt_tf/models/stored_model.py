@@ -6,16 +6,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from docmt_tf.config import HubModel, ModelConfig
+from docmt_tf.config import HubModel, ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import blank_weights, dtype_policy
+from docmt_tf.layers.transformer_block import ACTIVATIONS
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
 from docmt_tf.models.weights import Weights, assign, merge_adapter, named_variables
 from docmt_tf.registry import NETWORKS
 
 _PER_PIECE = ("embedding.table", "output_bias")
 _MEMORY_PROJECTION = "memory.projection.kernel"  # With Memory-to-Output, a row for each piece.
+
+
+def check_supported(network: NetworkConfig) -> None:
+    """The settings that no flag checks, since only a file can give them."""
+    supported = {
+        "activation": tuple(ACTIVATIONS),
+        "norm": ("layer", "rms"),
+        "positions": ("sinusoidal", "sines_first", "relative"),
+    }
+    for name, choices in supported.items():
+        if (value := getattr(network, name)) not in choices:
+            raise UserError(f"it has the {name} {value}. Supported: {', '.join(choices)}.")
 
 
 def create_model(

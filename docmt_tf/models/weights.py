@@ -15,13 +15,17 @@ import safetensors
 import safetensors.numpy
 
 from docmt_tf import atomic
-from docmt_tf.errors import UserError
+from docmt_tf.documents.json_text import parse_json
+from docmt_tf.integrity import DamagedFileError, checksum
 from docmt_tf.layers.base import parts_of
 
 Weights = dict[str, np.ndarray]
 
 # Stored models have the built-in context mechanisms' layers beside the encoder.
 _AT_THE_TOP = re.compile(r"^mechanism\.(?=(?:memory|summarizer|context_reader)\.)")
+# A mechanism's projection starts at zero, and stays there until its stage.
+_NEVER_ZERO = re.compile(r"(?!mechanism\.|.*projection).*\.(?:table|scale|kernel|down)")
+_LARGEST_WEIGHT = 1e12  # Those of T5 reach about 1,000.
 
 
 def named_variables(model: keras.Model) -> dict[str, keras.Variable]:
@@ -35,6 +39,12 @@ def named_variables(model: keras.Model) -> dict[str, keras.Variable]:
 
 def trainable_arrays(model: keras.Model) -> Weights:
     return {name: v.numpy() for name, v in named_variables(model).items() if v.trainable}
+
+
+def weights_checksum(model: keras.Model) -> str:
+    """One weight is copied at a time."""
+    parts = (checksum(np.ascontiguousarray(v.numpy())) for v in named_variables(model).values())
+    return checksum("".join(parts).encode())
 
 
 def rate_factors(model: keras.Model) -> dict[str, float]:
@@ -73,13 +83,13 @@ def merge_adapter(base: Weights, trained: Weights) -> Weights:
     return merged
 
 
-class DamagedFileError(UserError):
-    pass
-
-
 def write_weights(path: Path, arrays: Weights, notes: dict[str, Any] | None = None) -> None:
+    """A checksum goes with each array, since a reader may skip some."""
     contiguous = {name: np.ascontiguousarray(values) for name, values in arrays.items()}
-    atomic.write_bytes(path, safetensors.numpy.save(contiguous, {"notes": json.dumps(notes or {})}))
+    text = json.dumps(notes or {})
+    checksums = {name: checksum(values.view(np.uint8)) for name, values in contiguous.items()}
+    metadata = {"notes": text, "checksums": json.dumps(checksums | {"": checksum(text.encode())})}
+    atomic.write_bytes(path, safetensors.numpy.save(contiguous, metadata))
 
 
 def read_weights(path: Path, skip: str | None = None) -> tuple[Weights, dict[str, Any]]:
@@ -87,7 +97,33 @@ def read_weights(path: Path, skip: str | None = None) -> tuple[Weights, dict[str
     try:
         with safetensors.safe_open(path, "numpy") as file:
             names = [name for name in file.keys() if not (skip and name.startswith(skip))]  # noqa: SIM118
-            arrays = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
-            return arrays, json.loads(file.metadata()["notes"])
-    except (safetensors.SafetensorError, OSError) as error:
-        raise DamagedFileError(f"{path} is damaged ({error}).") from error
+            stored, metadata = {name: file.get_tensor(name) for name in names}, file.metadata()
+        arrays = {name: values.astype(np.float32, copy=False) for name, values in stored.items()}
+        if "checksums" in metadata:
+            _verify(stored, metadata)
+        else:
+            check_plausible(arrays)
+        return arrays, parse_json(metadata["notes"])
+    except (safetensors.SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
+        raise DamagedFileError.at(path, error) from error
+
+
+def check_plausible(weights: Weights) -> None:
+    """For weights that come without checksums: raises a `ValueError` for what no model holds."""
+    for name, values in weights.items():
+        if "/" in name or not values.size:  # An optimizer's moments can have any size.
+            is_sound = np.isfinite(values).all()
+        else:
+            is_sound = values.min() > -_LARGEST_WEIGHT and values.max() < _LARGEST_WEIGHT
+            if _NEVER_ZERO.fullmatch(name) and np.count_nonzero(values) < values.size / 2:
+                raise ValueError(f"{name} is mostly zeros")
+        if not is_sound:
+            raise ValueError(f"{name} has values that are huge or not finite")
+
+
+def _verify(stored: Weights, metadata: dict[str, str]) -> None:
+    expected = parse_json(metadata["checksums"])
+    found = {name: checksum(values.view(np.uint8)) for name, values in stored.items()}
+    for name, value in (found | {"": checksum(metadata["notes"].encode())}).items():
+        if expected.get(name) != value:
+            raise ValueError(f"{name or 'its header'} does not match its checksum")

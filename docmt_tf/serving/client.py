@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding.backend import Reply, lacks_options, replies_of, signature_call
+from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
 from docmt_tf.serving.description import described_config
 from docmt_tf.serving.endpoint import Endpoint, MissingSignatureError, TooMuchWorkError
@@ -21,7 +22,17 @@ class ServerBackend:
 
     def __init__(self, url: str) -> None:
         self._endpoint = Endpoint(url)
-        self.config = self._ask_for_config()
+        self._description = self._ask_for_description()
+        self.config: ModelConfig | None = None
+        if self._description is not None:
+            self.config = described_config(self._description, self._endpoint.name)
+
+    def fingerprint(self) -> str | None:
+        """An export of the first release does not say which weights it has."""
+        return self._description if parse_json(self._description or "{}").get("weights") else None
+
+    def pass_over(self, documents: Sequence[str]) -> None:
+        pass
 
     def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
         """A request that is too much for the server is halved, down to single documents."""
@@ -52,7 +63,7 @@ class ServerBackend:
             "translation, a score and a status for each document."
         )
 
-    def _ask_for_config(self) -> ModelConfig | None:
+    def _ask_for_description(self) -> str | None:
         name = self._endpoint.name
         try:
             outputs = self._endpoint.predict("describe", rows=[""])
@@ -61,5 +72,5 @@ class ServerBackend:
             return None
         match outputs:
             case [str(description)]:
-                return described_config(description, name)
+                return description
         raise UserError(f"{name} does not serve an export of docmt_tf: it has no description.")

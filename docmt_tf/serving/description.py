@@ -7,6 +7,7 @@ from typing import Any
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
+from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
 from docmt_tf.registry import CONTEXTS, NETWORKS
 
@@ -14,7 +15,8 @@ FORMAT_VERSION = 1
 DESCRIPTION_FILE = Path("assets.extra/docmt.json")
 
 
-def describe(config: ModelConfig, versions: Mapping[str, str]) -> str:
+def describe(config: ModelConfig, versions: Mapping[str, str], weights: str = "") -> str:
+    """`weights` is their checksum, by which a resumed job notices that a server has new ones."""
     description = {
         "format_version": FORMAT_VERSION,
         "model": config.to_dict(),
@@ -25,6 +27,7 @@ def describe(config: ModelConfig, versions: Mapping[str, str]) -> str:
             "sentence_tokens": limits.MAX_SENTENCE_TOKENS,
         },
         "versions": dict(versions),
+        "weights": weights,
         # For clients that lack the extension which a network or a context comes from.
         "like": {
             "architecture": NETWORKS.family(config.network.architecture) or "gru",
@@ -37,7 +40,7 @@ def describe(config: ModelConfig, versions: Mapping[str, str]) -> str:
 def described_config(text: str | bytes, origin: str) -> ModelConfig:
     """Reads what `describe` wrote. `origin` names the file or server in messages."""
     try:
-        description = json.loads(text)
+        description = parse_json(text)
         if (version := description["format_version"]) <= FORMAT_VERSION:
             return ModelConfig.from_dict(_with_known_parts(description))
     except (ValueError, KeyError, TypeError, UserError) as error:

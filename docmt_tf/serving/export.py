@@ -16,7 +16,7 @@ from docmt_tf import __version__, atomic
 from docmt_tf.config import SearchConfig
 from docmt_tf.locations import export_versions
 from docmt_tf.models.translation_model import TranslationModel
-from docmt_tf.models.weights import named_variables
+from docmt_tf.models.weights import named_variables, weights_checksum
 from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, describe
 from docmt_tf.serving.signatures import trace_signatures, write_warmup_requests
@@ -44,7 +44,8 @@ def export_model(model: TranslationModel, search: SearchConfig, export_dir: Path
 
 
 def _write(model: TranslationModel, search: SearchConfig, folder: Path) -> None:
-    description = describe(dataclasses.replace(model.config, search=search), _library_versions())
+    config = dataclasses.replace(model.config, search=search)
+    description = describe(config, _library_versions(), weights_checksum(model))
     signatures = trace_signatures(model, search, description)
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
     tf.saved_model.save(_state(model), str(folder), signatures, options)

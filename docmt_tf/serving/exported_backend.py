@@ -14,12 +14,15 @@ from docmt_tf.decoding.backend import (
     replies_of,
     signature_call,
 )
+from docmt_tf.devices import advising_on_memory
 from docmt_tf.errors import UserError, root_cause
+from docmt_tf.integrity import file_checksum
 from docmt_tf.options import require
 from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
 
 # What TensorFlow's loader raises depends on which file is missing or cut short.
 _LOAD_ERRORS = (tf.errors.OpError, OSError, RuntimeError, ValueError, LookupError)
+_VARIABLES_INDEX = "variables/variables.index"
 _TEXTS = {"translations", "problems"}
 
 
@@ -35,6 +38,7 @@ class ExportedBackend:
         self.config: ModelConfig | None = described_config(
             description.read_bytes(), str(description)
         )
+        self._path = path
         try:
             self._export = tf.saved_model.load(str(path))
         except _LOAD_ERRORS as error:
@@ -43,12 +47,20 @@ class ExportedBackend:
                 f"{tf.__version__}: {_first_line(root_cause(error))}"
             ) from error
 
+    def fingerprint(self) -> str:
+        # The index of the variables holds their checksums.
+        return repr([file_checksum(self._path / x) for x in ("saved_model.pb", _VARIABLES_INDEX)])
+
+    def pass_over(self, documents: Sequence[str]) -> None:
+        pass
+
     def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
         signature, inputs = signature_call(documents, options)
         if signature not in self._export.signatures:
             raise lacks_options("The export")
         translate = self._export.signatures[signature]
-        tensors = translate(**{name: tf.constant(x, tf.string) for name, x in inputs.items()})
+        with advising_on_memory("Export the model again with a lower --decode_batch_size."):
+            tensors = translate(**{name: tf.constant(x, tf.string) for name, x in inputs.items()})
         outputs = {name: rows.numpy().tolist() for name, rows in tensors.items()}
         texts = {name: list(map(bytes.decode, outputs[name])) for name in _TEXTS & outputs.keys()}
         return replies_of(outputs | texts)

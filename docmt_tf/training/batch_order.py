@@ -24,6 +24,8 @@ class BatchOrder:
         self._sentences = sentences
         self._config = config
         self._by_document = by_document
+        # Every step fills its documents' memories, so whole ones would make an epoch quadratic.
+        self.spans = sentences.in_spans(config.memory_span) if by_document else sentences
         self.batches_per_epoch = len(self.epoch(0))
 
     def starting_at(self, position: int) -> Iterator[PlannedBatch]:
@@ -69,7 +71,7 @@ class BatchOrder:
         """A pool ends when it is full, even within a document: small batches make noisy steps."""
         if not self._by_document:
             return np.zeros_like(rows)
-        document = self._sentences.document[rows]
+        document = self.spans.document[rows]
         order = np.argsort(generator.permutation(document.max() + 1)[document], kind="stable")
         pools = np.empty_like(rows)
         before = np.cumsum(cost[order]) - cost[order]

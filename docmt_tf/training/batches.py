@@ -80,8 +80,9 @@ class Batches:
         sentences = self._sentences.read(needed)
         memory: MemoryInputs | tuple[()] = ()
         if self._memory_inputs is not None:
-            cells = self._sentences.rows_of(np.unique(self._sentences.document[rows]))
-            memory = _read_memory(self._sentences.read(cells), self._memory_inputs[cells], number)
+            spans = self.order.spans
+            cells = spans.rows_of(np.unique(spans.document[rows]))
+            memory = _read_memory(spans.read(cells), self._memory_inputs[cells], number)
             sentences = sentences._replace(place=np.searchsorted(cells, needed))
         return _Excerpt(
             sentences,

@@ -98,6 +98,9 @@ class TrainingConfig(Options):
         None, "End a stage after this many dev evaluations without a new best.", least=1
     )
     export_best: bool = option(False, "Export to --export_dir at each new best dev score.")
+    memory_span: int = option(
+        512, "In training, a memory holds at most so many sentences of a document.", least=2
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -16,7 +16,7 @@ from docmt_tf.data.windows import SENTENCES_SPEC, Sentences
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.scorer import Scorer
-from docmt_tf.decoding.sections import translate_documents
+from docmt_tf.decoding.stream import translate_documents
 from docmt_tf.documents.document import Document
 from docmt_tf.evaluation.metrics import bleu
 from docmt_tf.layers.base import blank_weights

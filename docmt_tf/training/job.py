@@ -12,6 +12,8 @@ from docmt_tf import atomic
 from docmt_tf.config import ModelConfig
 from docmt_tf.documents.corpus import CorpusFiles, read_corpus
 from docmt_tf.documents.document import Document
+from docmt_tf.documents.json_text import parse_json
+from docmt_tf.integrity import DamagedFileError
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.options import require
 from docmt_tf.training.config import SetupConfig, TrainingConfig
@@ -78,8 +80,11 @@ def check_resumable(job: TrainingJob, config: ModelConfig, corpus_keys: list[str
         path.is_file(),
         f"{job.model_dir} holds a finished model: give it as --model, with a new --model_dir.",
     )
-    record: dict[str, Any] = json.loads(path.read_bytes())
-    setup = {**record["setup"], "shortlist_from": tuple(record["setup"]["shortlist_from"])}
+    try:
+        record: dict[str, Any] = parse_json(path.read_bytes())
+        setup = {**record["setup"], "shortlist_from": tuple(record["setup"]["shortlist_from"])}
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedFileError.at(path, repr(error)) from error
     conflicts = job.options.model.conflicts(config)
     conflicts += job.options.setup.conflicts(SetupConfig(**setup))
     if job.start not in (None, record["model"]):

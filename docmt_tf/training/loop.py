@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from docmt_tf.data.training_set import TrainingSet
+from docmt_tf.devices import advising_on_memory
 from docmt_tf.documents.document import Document
 from docmt_tf.errors import UserError
 from docmt_tf.models.run_folder import RunFolder
@@ -21,6 +22,7 @@ from docmt_tf.training.batches import Batches
 from docmt_tf.training.checkpoints import Checkpoint, Progress, write_checkpoint
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
+from docmt_tf.training.divergence import DivergenceWatch
 from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.interruption import StopRequests, TrainingInterrupted
 from docmt_tf.training.optimizer import learning_rate
@@ -28,7 +30,7 @@ from docmt_tf.training.summaries import Summaries
 from docmt_tf.training.teacher import Teacher
 from docmt_tf.training.updater import StepResult, Updater
 
-_MOST_SKIPS_IN_A_ROW = 50
+_MEMORY_ADVICE = "Lower --batch_size; --effective_batch_size keeps the size of an update."
 
 _log = logging.getLogger(__name__)
 
@@ -62,7 +64,8 @@ def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) ->
         loop = StageLoop(run, stage, progress)
         if resumed and progress is resumed.progress:
             loop.updater.optimizer.restore(resumed.optimizer)
-        loop.train()
+        with advising_on_memory(_MEMORY_ADVICE + " Or lower --memory_span." * stage.reads_memory):
+            loop.train()
 
 
 class StageLoop:
@@ -81,6 +84,7 @@ class StageLoop:
         epochs = self._config.max_epochs or math.inf
         self._total_steps = math.ceil(min(self._config.max_steps, epochs * self._steps_per_epoch))
         self._meter = _Meter()
+        self._watch = DivergenceWatch(self._config, stage.name, len(run.model.vocabulary))
         self.updater = Updater(run.model, stage, self._config, run.cluster, run.teacher)
 
     def train(self) -> None:
@@ -127,11 +131,7 @@ class StageLoop:
 
     def _report(self, result: StepResult, rate: float) -> None:
         step, skipped = self._progress.step, self._progress.updates.skipped_in_a_row
-        if skipped >= _MOST_SKIPS_IN_A_ROW:
-            raise UserError(
-                f"Training diverged: {skipped} gradients in a row were not finite. "
-                "Lower --learning_rate or set --clip_norm."
-            )
+        self._watch.note(step, result.loss, bool(skipped), bool(self._progress.updates.applied))
         if skipped:
             _log.warning("Step %d is skipped: its gradient is not finite.", step)
         elif self._is_due(self._config.log_every):
@@ -142,18 +142,38 @@ class StageLoop:
     def _evaluate_and_save(self, stop: StopRequests) -> None:
         run, config, progress = self._run, self._config, self._progress
         period = config.evaluate_every or config.checkpoint_every
-        if run.dev and self._stage.translates and self._is_due(period):
+        evaluates = run.dev and self._stage.translates and self._is_due(period)
+        stopping = run.cluster.anyone(bool(stop.received))
+        if not (evaluates or stopping or self._is_due(config.checkpoint_every)):
+            return
+        if not self._has_sound_weights(is_last=stopping or self._is_over()):
+            return
+        if evaluates:
             # The chief decides, so that workers cannot disagree about when to stop.
             improved = run.cluster.anyone(run.cluster.is_chief and self._evaluate())
             progress.evaluations_since_best = 0 if improved else progress.evaluations_since_best + 1
             if progress.evaluations_since_best == config.patience:
                 _log.info("Stopping early: no new best in %d evaluations.", config.patience)
-        stopping = run.cluster.anyone(bool(stop.received))
+            stopping = run.cluster.anyone(bool(stop.received))
         if run.cluster.is_chief and (stopping or self._is_due(config.checkpoint_every)):
             self._save(is_last=stopping or self._is_over())
         if stopping:
             _log.info("Stopped and saved at step %d. The same command resumes.", progress.step)
             raise TrainingInterrupted(stop.received or signal.SIGTERM)
+
+    def _has_sound_weights(self, is_last: bool) -> bool:
+        """A step's own loss is from before its update, so the weights are tried once more."""
+        step = self._progress.step
+        if not self._progress.updates.applied:
+            _log.warning("No step of this stage has changed the weights yet.")
+            return True
+        loss = self.updater.present_loss()
+        if self._watch.is_sound(loss):
+            return True
+        if is_last:
+            raise self._watch.error(step, loss)
+        _log.warning("Step %d is not evaluated or saved: its loss is %.3g.", step, loss)
+        return False
 
     def _evaluate(self) -> bool:
         """Returns whether these weights are the best so far."""
@@ -181,7 +201,7 @@ class StageLoop:
     def _save(self, is_last: bool) -> None:
         weights, slots = trainable_arrays(self._run.model), self.updater.optimizer.arrays()
         if not all(np.isfinite(values).all() for values in weights.values()):
-            raise UserError("Training diverged, and was not saved. Lower --learning_rate.")
+            raise self._watch.error(self._progress.step, math.nan)
         try:
             checkpoint = Checkpoint(weights, slots, self._progress)
             write_checkpoint(self._run.folder, checkpoint, self._config.keep_checkpoints)
@@ -197,7 +217,10 @@ class StageLoop:
             run.copy.reflect(trainable_arrays(run.model))
             run.copy.write_memory_inputs(run.sentences, path)
         run.cluster.anyone(False)  # Waits for the chief.
-        records = np.load(path, mmap_mode="r")
+        try:
+            records = np.load(path, mmap_mode="r")
+        except (ValueError, EOFError) as error:
+            raise UserError(f"{path} is damaged ({error}). Delete it to draft again.") from error
         if len(records) != len(run.sentences):
             raise UserError(f"{path} was made from another corpus. Delete it to draft this one.")
         return records

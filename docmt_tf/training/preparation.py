@@ -64,8 +64,9 @@ class Preparation:
         for files, key in zip(job.corpora, self._keys, strict=True):
             write = functools.partial(token_cache.write_tokens, job.read(files), vocabulary)
             key += vocabulary.fingerprint()
-            folder = token_cache.cached(job.cache_dir, key, f"tokens of {files.name}", write)
-            corpora.append(TokenizedCorpus.open(files.name, folder))
+            read = functools.partial(TokenizedCorpus.open, files.name)
+            what = f"tokens of {files.name}"
+            corpora.append(read(token_cache.cached(job.cache_dir, key, what, write, read)))
         sentences = TrainingSet(
             corpora, job.weights, context, job.config.max_length, job.distillation
         )
@@ -103,6 +104,7 @@ class Preparation:
             b"".join(self._keys) + repr(options).encode(),
             "vocabulary",
             lambda folder: train_vocabulary(self._all_sentences, *options).save(folder),
+            Vocabulary.load,
         )
         return Vocabulary.load(folder)
 

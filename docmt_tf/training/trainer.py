@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import keras
 
-from docmt_tf import atomic
+from docmt_tf import atomic, devices
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import dtype_policy
 from docmt_tf.models.loading import load_model
@@ -68,7 +68,9 @@ def train(
         summaries = Summaries(job.model_dir / "tensorboard" if cluster.is_chief else None)
         summaries.text("flags", _as_flags(job, blueprint), resumed.progress.step if resumed else 0)
         count = sum(math.prod(weight.shape) for weight in model.trainable_weights)
-        _log.info("Training %s weights on %d device(s).", f"{count:,}", cluster.replicas)
+        here = devices.describe(cluster.strategy.extended.worker_devices)
+        _log.info("Training %s weights on %d device(s): %s.", f"{count:,}", cluster.replicas, here)
+        devices.warn_of_unused_gpu()
         with cluster.strategy.scope():
             teacher = Teacher(start.build()) if start and any(job.distillation) else None
         copy, config = InferenceCopy(blueprint), job.config
@@ -108,7 +110,11 @@ def _load_start(job: TrainingJob) -> StoredModel | None:
 
 def _create(blueprint: Blueprint, job: TrainingJob, cluster: Cluster) -> TranslationModel:
     keras.utils.set_random_seed(job.config.seed)
-    with dtype_policy(_POLICIES[job.config.precision]), cluster.strategy.scope():
+    with (
+        dtype_policy(_POLICIES[job.config.precision]),
+        cluster.strategy.scope(),
+        devices.advising_on_memory("The model is too large: lower --width or --vocabulary_size."),
+    ):
         return create_model(blueprint.config, blueprint.vocabulary, blueprint.adapter)
 
 

@@ -68,7 +68,8 @@ class Updater:
             signature = [batches.element_spec, tf.TensorSpec([])]  # type: ignore[attr-defined]
             self._gradients = self._on_replicas(self._batch_gradients, signature)
         scale = tf.constant(state.loss_scale)
-        sums = self._gradients(next(batches), scale)
+        self._last_batch = next(batches)
+        sums = self._gradients(self._last_batch, scale)
         for _ in range(self._config.batches_per_step - 1):
             sums = self._add(sums, self._gradients(next(batches), scale))
         gradients, measures = self._combine(sums, scale)
@@ -82,6 +83,13 @@ class Updater:
             is_due = state.applied % _STEPS_BEFORE_DOUBLING == 0
             state.loss_scale *= (2 if is_due else 1) if is_finite else 0.5
         return result
+
+    def present_loss(self) -> float:
+        """On a batch of the last step, with the weights that the step has left."""
+        assert self._gradients, "No step has been taken."
+        scale = tf.constant(1.0)
+        _, (loss, *_) = self._combine(self._gradients(self._last_batch, scale), scale)
+        return self._cluster.local(loss)
 
     def _on_replicas(self, function: Callable, signature: list | None = None) -> Callable:
         # The strategy would rewrite the function with AutoGraph, which only costs time here.

@@ -12,6 +12,7 @@ from docmt_tf.data.token_cache import TokenizedCorpus, write_tokens
 from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.data.vocabulary_training import missing_letters
 from docmt_tf.decoding.limits import check_memory_size
+from docmt_tf.documents.arguments import aligned_documents
 from docmt_tf.documents.document import Document
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel
@@ -34,6 +35,7 @@ def window_dataset(
     max_length: int = TrainingConfig.max_length,
     sample_windows: bool = False,
     coword_dropout: float = 0.0,
+    memory_span: int = TrainingConfig.memory_span,
 ) -> tf.data.Dataset:
     """Each sentence in `model`'s window, `batch_size` of them a batch; in a new order each epoch.
 
@@ -47,6 +49,7 @@ def window_dataset(
         max_length=max_length,
         sample_windows=sample_windows,
         coword_dropout=coword_dropout,
+        memory_span=memory_span,
     )
     config.check_against(model.config.context)
     # The arrays' mappings outlive their files.
@@ -58,14 +61,7 @@ def window_dataset(
 
 
 def _checked(given: Iterable[Document], model: TranslationModel) -> list[Document]:
-    documents = list(given)
-    for document in documents:
-        require(isinstance(document, Document), "documents must be docmt_tf.Document objects.")
-        require(
-            not isinstance(document.source, str)
-            and len(document.source) == len(document.target or ()),
-            f"Document {document.id} needs a list of sentences, and as many translations.",
-        )
+    documents = aligned_documents(given)
     require(any(document.source for document in documents), "documents holds no sentences.")
     if letters := missing_letters(model.vocabulary, (s for d in documents for s in d.target)):
         _log.warning("The model cannot write %s. Give load_model added_letters.", " ".join(letters))

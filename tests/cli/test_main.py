@@ -129,7 +129,10 @@ def test_a_released_run_folder_still_translates(run):
         cwd=tasks.ROOT,
     )
     assert result.stdout == b"das lampe\nsie ist alt\n\ndas tisch\ner ist alt\n"
-    assert result.stderr.decode().splitlines() == [f"Using the best weights (step 300) of {run}."]
+    assert result.stderr.decode().splitlines() == [
+        f"Using the best weights (step 300) of {run}.",
+        "Running on CPU:0.",
+    ]
 
 
 @pytest.mark.parametrize("run", RELEASED, ids=lambda path: path.name)
@@ -179,7 +182,7 @@ def test_the_measuring_modes_run_in_order_on_one_model(tmp_path, capsys):
 
 
 def test_n_best_lists_numbered_alternatives(tmp_path, capsys):
-    (tmp_path / "in.txt").write_text("the lamp\nit is old\n")
+    (tmp_path / "in.txt").write_text("the lamp\nit is old\n1\t2\n")
     tasks.docmt(
         "--mode=translate",
         f"--model={RUN}",
@@ -188,8 +191,22 @@ def test_n_best_lists_numbered_alternatives(tmp_path, capsys):
         "--n_best=2",
     )
     rows = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
-    assert [row[0] for row in rows] == ["1", "1", "2", "2"]
-    assert [row[2] for row in rows[::2]] == ["das lampe", "sie ist alt"]
+    assert [row[0] for row in rows] == ["1", "1", "2", "2", "3"]
+    assert [row[2:] for row in rows[::2]] == [["das lampe"], ["sie ist alt"], ["1 2"]]
+
+
+def test_a_file_name_that_is_not_unicode_is_shown_escaped(tmp_path, capfd):
+    odd = tmp_path / os.fsdecode(b"caf\xe9.de")
+    test_set = tasks.write_corpus(tmp_path, split="test", count=2)
+    try:
+        shutil.copy(tmp_path / "test.target", odd)
+    except OSError:
+        pytest.skip("This file system takes only Unicode names.")
+    outputs = [f"--report={tmp_path}/report.html", f"--metrics_file={tmp_path}/metrics.json"]
+    tasks.docmt("--mode=compare", *test_set, f"--systems={tmp_path}/test.source,{odd}", *outputs)
+    assert "caf\\udce9.de" in (tmp_path / "report.html").read_text()
+    assert "caf\\udce9.de" in capfd.readouterr().out
+    assert json.loads((tmp_path / "metrics.json").read_text())["systems"][1]["name"] == str(odd)
 
 
 @pytest.fixture

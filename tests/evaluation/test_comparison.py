@@ -45,6 +45,8 @@ def test_significance_is_sacrebleus(result):
     _, expected = PairedTest(named, {"BLEU": BLEU()}, [sentences(REFERENCE)], test_type="bs")()
     p_values = [entry["p_values"]["bleu"] for entry in result["systems"][:3]]
     assert p_values == [each.p_value for each in expected["BLEU"]]
+    margins = [entry["margins"]["bleu"] for entry in result["systems"][:3]]
+    assert margins == pytest.approx([each.ci for each in expected["BLEU"]], rel=1e-4)
     assert p_values[1] < 0.05 < p_values[2]
     assert "bs:1000" in result["signatures"]["bleu"]
 

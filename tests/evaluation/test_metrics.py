@@ -3,12 +3,16 @@ import json
 import subprocess
 import sys
 import unicodedata
+from unittest import mock
 
 import pytest
 import sacrebleu
+from sacrebleu.metrics import ter
 
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.metrics import bleu, document_bleu, evaluate, format_metrics
+from docmt_tf.evaluation.segments import sentences
+from tests.support import random_documents
 
 REFERENCE = [["Ich habe eine Lampe gekauft.", "Sie ist schön und alt."], ["Wir gehen heute heim."]]
 HYPOTHESES = [["Ich habe eine Leuchte gekauft.", "Es ist schön und alt."], ["Wir gehen heim."]]
@@ -76,7 +80,39 @@ def test_decomposed_accents_and_no_break_spaces_cost_nothing():
     assert evaluate(HYPOTHESES, [respelled]) == evaluate(HYPOTHESES, [REFERENCE])
 
 
-@pytest.mark.parametrize("language", ["zh", "zh-CN", "ja"])
+@pytest.mark.parametrize("language", [None, "th"])
+def test_thai_is_scored_by_its_characters(language, caplog):
+    metrics = evaluate([["วันนี้ฉันซื้อหนังสือ"]], [[["วันนี้ฉันซื้อหนังสือมา"]]], target_language=language)
+    assert metrics["bleu"] > 50
+    assert "TER takes each phrase" in caplog.text
+
+
+def test_a_quoted_character_does_not_change_the_tokenizer(caplog):
+    references = [["Das Zeichen 书 heißt Buch."]]
+    assert "tok:13a" in evaluate(references, [references])["signatures"]["bleu"]
+    assert not caplog.text
+
+
+def test_many_sentences_score_as_in_sacrebleu():
+    lines, others = (sentences(random_documents(150, seed))[:450] for seed in (0, 1))
+    metrics = evaluate([lines], [[others]])
+    assert metrics["bleu"] == sacrebleu.corpus_bleu(lines, [others]).score > 0
+    assert metrics["chrf"] == sacrebleu.corpus_chrf(lines, [others]).score
+
+
+@pytest.mark.parametrize("is_shorter", [False, True])
+def test_ter_searches_a_long_line_in_stretches_that_keep_in_step(is_shorter, caplog):
+    whole = [f"w{number}" for number in range(2000)]
+    thinned = [word for number, word in enumerate(whole) if number > 300 or number % 5]
+    hypothesis, reference = (thinned, whole) if is_shorter else (whole, thinned)
+    with mock.patch.object(ter, "translation_edit_rate", wraps=ter.translation_edit_rate) as search:
+        metrics = evaluate([[" ".join(hypothesis)]], [[[" ".join(reference)]]])
+    assert metrics["ter"] == pytest.approx(100 * 61 / len(reference))
+    assert max(len(call.args[0]) for call in search.call_args_list) < 100
+    assert "in stretches" in caplog.text
+
+
+@pytest.mark.parametrize("language", ["zh", "zh-CN", "ja", "yue", None])
 def test_unspaced_languages_are_split(language):
     metrics = evaluate([["我今天买了一本书"]], [[["我今天买了一本画"]]], target_language=language)
     assert metrics["bleu"] > 50

@@ -5,12 +5,14 @@ import json
 import os
 import subprocess
 import sys
+from unittest import mock
 
+import huggingface_hub
 import ml_dtypes
 import numpy as np
 import pytest
 import safetensors.numpy
-from huggingface_hub import constants
+from huggingface_hub import constants, errors
 
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained import import_pretrained
@@ -76,6 +78,33 @@ def test_tied_embeddings_under_another_name_win_over_a_stale_output_matrix(maria
 
     edit_json(marian / "config.json", tie_word_embeddings=False)
     np.testing.assert_array_equal(load(marian).build().output_embedding.table, -table)
+
+
+def test_tied_embeddings_under_the_output_layers_name(marian):
+    tensors = take_tensors(marian)
+    tensors["lm_head.weight"] = tensors.pop("model.shared.weight")
+    safetensors.numpy.save_file(tensors, marian / "model.safetensors")
+    assert_marian_weights(marian)
+
+
+@pytest.mark.parametrize("byte", [b"\0", b"\xff"])
+def test_overwritten_weights_are_refused(marian, byte):
+    content = (marian / "model.safetensors").read_bytes()
+    (marian / "model.safetensors").write_bytes(
+        content[: len(content) // 2].ljust(len(content), byte)
+    )
+    with pytest.raises(UserError, match="Cannot read the weights"):
+        load(marian)
+
+
+@pytest.mark.parametrize("refusal", [errors.GatedRepoError, errors.RepositoryNotFoundError])
+def test_a_gated_or_private_model_says_to_log_in(refusal, monkeypatch):
+    def refuse(*_, **__):
+        raise refusal("401", response=mock.MagicMock())
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    with pytest.raises(UserError, match="hf auth login"):
+        load("someone/closed")
 
 
 def test_a_pickle_is_refused_with_the_way_to_convert_it(marian):

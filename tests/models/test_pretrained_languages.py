@@ -31,6 +31,33 @@ def test_best_match(wanted, expected):
     assert best_match(wanted, OFFERED) == expected
 
 
+@pytest.mark.parametrize(
+    ("wanted", "offered", "expected"),
+    [
+        ("zh", "cmn cmn_Hans cmn_Hant yue_Hans", "cmn_Hans"),
+        ("zh-HK", "cmn cmn_Hans cmn_Hant yue_Hant", "cmn_Hant"),
+        ("ja", "jpn jpn_Hani jpn_Hira jpn_Latn", "jpn"),
+        ("pt-BR", "por pob", "pob"),
+        ("pt", "pob por", "por"),
+        ("pt-PT", "pob por", "por"),
+        ("pt-BR", "por spa", "por"),
+        ("no", "dan nno nob", "nob"),
+        ("no", "dan nno", None),
+        ("nb", "da nn no", "no"),
+        ("nb", "nor nob", "nob"),
+        ("hr", "sh sl", "sh"),
+        ("hr", "hbs hrv", "hrv"),
+        ("hr", "srp_Latn slv", None),
+        ("sh", "hr sl", "hr"),
+        ("id", "msa tgl", "msa"),
+        ("id", "msa ind", "ind"),
+        ("ms", "ind", None),
+    ],
+)
+def test_the_label_that_a_user_means(wanted, offered, expected):
+    assert best_match(wanted, offered.split()) == expected
+
+
 def test_groups_are_not_languages():
     assert [single_language(code) for code in ("eng", "de", "bem")] == ["en", "de", "bem"]
     for group in ("itc", "mul", "ROMANCE", "fr+es", "tc-big-en", None):
@@ -85,6 +112,14 @@ def test_a_group_takes_any_source_but_a_single_language_only_itself(tmp_path):
     assert choice_of(load(folder, source_language="fr", target_language="eng")) == ("fr", "eng")
     with pytest.raises(UserError, match=r"--target_language=de \(it has en\)"):
         load(folder, target_language="de")
+
+
+@pytest.mark.parametrize(("declared", "given"), [("zho", "zh-TW"), ("no", "nb"), ("sh", "hr")])
+def test_a_source_may_be_a_variety_of_the_models(tmp_path, declared, given):
+    folder = marian_with(tmp_path, [], source_lang=declared, target_lang="eng")
+    assert choice_of(load(folder, source_language=given, target_language=None)) == (given, "en")
+    with pytest.raises(UserError, match="--source_language=ja"):
+        load(folder, source_language="ja", target_language=None)
 
 
 def test_t5_tasks_take_three_letter_codes_and_list_their_pairs():

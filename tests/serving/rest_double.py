@@ -10,6 +10,9 @@ import json
 import re
 import threading
 
+from docmt_tf.config import ModelConfig
+from docmt_tf.serving.description import describe
+
 MODEL = "tiny"
 HANG_UP = "closes the connection without a reply"
 STALL = "keeps the connection open without a reply"
@@ -19,6 +22,21 @@ _PATH = re.compile(r"(?i)/v1/models/([^/:]+)(?:/versions/(\d+)|/labels/([^/:]+))
 
 def error_reply(status, message):
     return status, json.dumps({"error": message})
+
+
+class Shouter:
+    """In place of an export's session: it only changes the letters' case."""
+
+    config = ModelConfig().updated({"source_prev": 1, "source_next": 1, "target_prev": 1})
+
+    def __init__(self, signatures=("serving_default", "describe"), weights=""):
+        self.signatures, self.weights = signatures, weights
+
+    def run(self, signature, documents=(), rows=()):
+        if signature == "describe":
+            return {"description": [describe(self.config, {}, self.weights) for _ in rows]}
+        zeros = [0] * len(documents)
+        return {"translations": list(map(str.upper, documents)), "scores": zeros, "status": zeros}
 
 
 class RestDouble(http.server.ThreadingHTTPServer):

@@ -8,27 +8,13 @@ import sys
 import pytest
 
 from docmt_tf import Translator, UserError
-from docmt_tf.config import ModelConfig
 from docmt_tf.main import main
 from docmt_tf.serving import endpoint
 from docmt_tf.serving.client import SENTENCES_PER_REQUEST
-from docmt_tf.serving.description import describe
-from tests.serving.rest_double import HANG_UP, STALL, error_reply, serving
+from tests.serving.rest_double import HANG_UP, STALL, Shouter, error_reply, serving
 
-CONFIG = ModelConfig().updated({"source_prev": 1, "source_next": 1, "target_prev": 1})
 TIMED_OUT = error_reply(504, "Timed out waiting for notification")
 QUEUE_FULL = error_reply(503, "The batch scheduling queue to which this task was submitted is full")
-
-
-class Shouter:
-    def __init__(self, signatures=("serving_default", "describe")):
-        self.signatures = signatures
-
-    def run(self, signature, documents=(), rows=()):
-        if signature == "describe":
-            return {"description": [describe(CONFIG, {}) for _ in rows]}
-        zeros = [0] * len(documents)
-        return {"translations": list(map(str.upper, documents)), "scores": zeros, "status": zeros}
 
 
 @pytest.fixture
@@ -59,7 +45,7 @@ def shouted(documents):
 )
 def test_accepts_the_address_as_people_write_it(url, path, server):
     translator = Translator.connect(url.format(server.address))
-    assert translator.config == CONFIG
+    assert translator.config == Shouter.config
     assert translator.translate([["Grüße 🙂", "", "a\x00b"]]) == [["GRÜSSE 🙂", "", "A\x00B"]]
     assert set(server.paths) == {f"/v1/models/{path}:predict"}
 

@@ -68,6 +68,25 @@ def test_batches_by_document_are_full_and_need_few_memories(make_set, seed):
     assert max(len(set(sentences.document[batch.rows])) for batch in batches) <= 4
 
 
+def test_a_step_reads_only_the_spans_of_a_long_document_that_it_needs(make_set):
+    sentences = make_set([["a lamp"] * size for size in (3, 1000, 21)], source_prev=1)
+    config = TrainingConfig(batch_size=4, batch_unit="sentences", memory_span=20)
+    records = np.zeros(len(sentences), [("summary", "<f4", (1,)), ("draft", "<i4", (1,))])
+    records["summary"][:, 0] = range(len(sentences))
+    batches = Batches(sentences, config, small_vocabulary().unknown_id, records)
+    assert np.diff(batches.order.spans.document_bounds).tolist() == [3, *[20] * 50, 11, 10]
+    seen = []
+    for batch in batches.epochs(shuffle=True):
+        rows = batch.memory.summaries.numpy()[:, 0].astype(int)
+        assert len(rows) <= 3 * 20
+        assert (batch.memory.sentences.document == batches.order.spans.document[rows]).numpy().all()
+        own = rows[batch.window.place]
+        has_context = [bool(text) for text in texts(batch.window.source_before[:, 0])]
+        assert has_context == [row not in (0, 3, 1003) for row in own]
+        seen += list(own)
+    assert sorted(seen) == list(range(len(sentences)))
+
+
 def test_a_dropped_pair_leaves_a_gap_and_is_counted(make_set):
     document = Document("", ("a lamp", "we buy", "the table"), ("a lamp", " ", "the table"))
     sentences = make_set([document, ["old " * 30]], source_prev=2, max_length=5)

@@ -78,7 +78,8 @@ def read_aligned_lines(source: CorpusFile, target: CorpusFile, layout: Format) -
 
 
 def _lines(file: CorpusFile, tags: list[_Tag]) -> Iterator[_Line]:
-    for number, text in enumerate(map(one_line, split_chunks(file.chunks)), start=1):
+    lines = split_chunks(file.chunks, str(file.path))
+    for number, text in enumerate(map(one_line, lines), start=1):
         line = _classify(number, text, tags) if text.startswith("<") else _Line(number, text)
         if line.role is not _Role.METADATA:
             yield line

@@ -48,7 +48,7 @@ def read_segments(source: CorpusFile, target: CorpusFile) -> Iterator[Item]:
 
 def _sides(file: CorpusFile) -> Iterator[_Side]:
     parser = _SegmentParser(file.path)
-    for line in split_chunks(file.chunks):
+    for line in split_chunks(file.chunks, str(file.path)):
         parser.feed(line + "\n")
         yield from parser.finished
         parser.finished.clear()

@@ -27,7 +27,7 @@ def parse_layout(
     """Finds the sentences of `text`, which is in `language` and came from the file `name`."""
     check_layout_options(input_format, line_width)
     read = LAYOUTS[input_format]
-    return read(split_lines(text), name=name, language=language, line_width=line_width)
+    return read(split_lines(text, name), name=name, language=language, line_width=line_width)
 
 
 def format_of(name: str) -> str:

@@ -6,7 +6,7 @@ import datetime
 import logging
 from collections.abc import Iterator
 
-from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat
+from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat, malformed
 from docmt_tf.documents.layouts.cue_lines import break_lines
 from docmt_tf.documents.layouts.layout import Layout
 from docmt_tf.documents.layouts.roll_up import Captions, unroll
@@ -14,6 +14,7 @@ from docmt_tf.documents.layouts.runs import group_runs
 from docmt_tf.documents.layouts.spoken_sentences import SpokenSentence, find_sentences
 from docmt_tf.documents.layouts.turns import Turn, split_turns
 from docmt_tf.documents.layouts.words import has_words, join_text, visible, visible_width
+from docmt_tf.documents.limits import MAX_CUE_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,10 @@ def subtitle_layout(
     """Gives every cue with words a slot."""
     all_cues = file_format.read_cues(lines, name) if any(map(str.strip, lines)) else []
     cues = [cue for cue in all_cues if any(map(has_words, cue.lines))]
+    for cue in cues:
+        if sum(len(visible(line)) for line in cue.lines) > MAX_CUE_CHARACTERS:
+            problem = f"this cue is over the limit of {MAX_CUE_CHARACTERS:,} characters"
+            raise malformed(name, cue.slot.first_line, problem)
     captions = unroll(cues)
     turns = [split_turns(cue) for cue in captions.spoken]
     runs = group_runs([turn for cue_turns in turns for turn in cue_turns], language)

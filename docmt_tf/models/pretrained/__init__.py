@@ -3,10 +3,9 @@
 import dataclasses
 
 from docmt_tf.errors import UserError
-from docmt_tf.layers.transformer_block import ACTIVATIONS
 from docmt_tf.models.pretrained.repository import Repository
-from docmt_tf.models.stored_model import StoredModel
-from docmt_tf.options import require
+from docmt_tf.models.stored_model import StoredModel, check_supported
+from docmt_tf.models.weights import check_plausible
 from docmt_tf.registry import IMPORTERS
 
 _SUPPORTED = "Marian (opus-mt) and T5 (v1.0, v1.1, Flan)"
@@ -28,9 +27,11 @@ def import_pretrained(
         raise UserError(
             f"{repository.name} is no complete {kind} model: no {missing}."
         ) from missing
-    activation = model.config.network.activation
-    require(
-        activation in ACTIVATIONS,
-        f"{repository.name} uses the activation {activation}. Supported: {', '.join(ACTIVATIONS)}.",
-    )
+    try:
+        check_supported(model.config.network)
+        check_plausible(model.weights)
+    except UserError as error:
+        raise UserError(f"The config.json of {repository.name} cannot be used: {error}") from error
+    except ValueError as error:
+        raise repository.damaged("weights", error) from error
     return dataclasses.replace(model, hub=repository.pin())

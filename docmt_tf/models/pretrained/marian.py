@@ -9,7 +9,7 @@ import numpy as np
 from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.errors import UserError
-from docmt_tf.models.pretrained.languages import best_match, single_language
+from docmt_tf.models.pretrained.languages import best_match, reads, single_language
 from docmt_tf.models.pretrained.pieces import pieces_in_order, read_sentencepiece
 from docmt_tf.models.pretrained.repository import Repository
 from docmt_tf.models.pretrained.tensors import read_tensors
@@ -82,8 +82,9 @@ def _check_layout(name: str, settings: dict[str, Any], tokenizer: dict[str, Any]
 def _check_language(name: str, side: str, given: str | None, declared: str | None) -> str | None:
     """A model of a group of languages does not list its members, so it takes any code."""
     language = single_language(declared)
-    if given and language and not best_match(given, [language]):
-        raise UserError(f"{name} does not fit --{side}_language={given} (it has {language}).")
+    if given and language and declared:
+        fits = reads(declared, given) if side == "source" else best_match(given, [declared])
+        require(fits, f"{name} does not fit --{side}_language={given} (it has {language}).")
     return given or language
 
 

@@ -4,9 +4,9 @@ import base64
 from collections.abc import Mapping
 from typing import Any
 
-import sentencepiece
 from sentencepiece import sentencepiece_model_pb2
 
+from docmt_tf.data.vocabulary import is_sentencepiece
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained.repository import Repository
 from docmt_tf.options import require
@@ -14,10 +14,8 @@ from docmt_tf.options import require
 
 def read_sentencepiece(repository: Repository, filename: str) -> bytes:
     model = repository.require(filename).read_bytes()
-    try:
-        sentencepiece.SentencePieceProcessor().load_from_serialized_proto(model)
-    except RuntimeError as error:
-        raise repository.damaged(filename, "not a SentencePiece model") from error
+    if not is_sentencepiece(model):
+        raise repository.damaged(filename, "not a SentencePiece model")
     return model
 
 

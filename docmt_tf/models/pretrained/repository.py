@@ -1,13 +1,15 @@
 """The files of a Hugging Face model, in a folder or on the hub."""
 
-import hashlib
-import json
 import logging
 from pathlib import Path
 from typing import Any
 
 from docmt_tf.config import HubModel
+from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
+from docmt_tf.integrity import file_checksum
+
+_LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 
 _log = logging.getLogger(__name__)
 
@@ -34,7 +36,7 @@ class Repository:
     def read_json(self, filename: str) -> dict[str, Any]:
         path = self.require(filename)
         try:
-            return dict(json.loads(path.read_bytes()))
+            return dict(parse_json(path.read_bytes()))
         except (ValueError, TypeError) as error:
             raise UserError(f"{path} is not a JSON object: {error}") from error
 
@@ -60,8 +62,7 @@ class HubRepository(Repository):
         path = self._fetch(filename)
         if path is None:
             return None
-        with path.open("rb") as file:
-            self._checksums[filename] = hashlib.file_digest(file, "sha256").hexdigest()
+        self._checksums[filename] = file_checksum(path)
         if self._expected and self._checksums[filename] != self._expected[filename]:
             raise UserError(
                 f"{filename} of {self.name} does not match its recorded checksum. "
@@ -89,8 +90,17 @@ class HubRepository(Repository):
             )
         except errors.RemoteEntryNotFoundError:
             return None
+        except errors.GatedRepoError as error:
+            raise UserError(
+                f"{self.name} is a gated model. Accept its terms on its page of the Hugging Face "
+                f"hub, then {_LOG_IN}."
+            ) from error
         except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
-            raise UserError(f"{self.name} is neither a folder nor a model on the hub.") from error
+            # The hub gives one answer for a private model and for one that does not exist.
+            raise UserError(
+                f"{self.name} is neither a folder nor a public model on the hub. If it is private, "
+                f"{_LOG_IN}."
+            ) from error
         except Exception as error:  # The hub's HTTP client has its own tree of errors.
             raise UserError(
                 f"{self.name} is not a folder here, and its {filename} could not be downloaded "

@@ -37,7 +37,9 @@ def read_tensors(repository: Repository) -> Weights:
         name.removeprefix("model."): values.astype(np.float32, copy=False)
         for name, values in stored.items()
     }
-    if embeddings := [name for name in _EMBEDDINGS if name in tensors]:
+    is_tied = repository.read_json("config.json").get("tie_word_embeddings", True)
+    names = (*_EMBEDDINGS, "lm_head.weight") if is_tied else _EMBEDDINGS
+    if embeddings := [name for name in names if name in tensors]:
         tensors["shared.weight"] = tensors[embeddings[0]]
     return tensors
 

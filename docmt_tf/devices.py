@@ -1,0 +1,63 @@
+"""What the work runs on, and what to tell users when that falls short."""
+
+import contextlib
+import logging
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import tensorflow as tf
+
+from docmt_tf.errors import UserError
+
+_log = logging.getLogger(__name__)
+
+
+def describe(devices: Sequence[str]) -> str:
+    """Such as `GPU:0 (Tesla T4), GPU:1 (Tesla T4)`, for TensorFlow's names of devices."""
+    models = [
+        tf.config.experimental.get_device_details(gpu).get("device_name", "unnamed")
+        for gpu in tf.config.get_visible_devices("GPU")
+    ]
+
+    def name(device: tf.DeviceSpec) -> str:
+        index = device.device_index or 0
+        has_model = device.device_type == "GPU" and index < len(models)
+        return f"{device.device_type}:{index}" + (f" ({models[index]})" if has_model else "")
+
+    return ", ".join(name(tf.DeviceSpec.from_string(device)) for device in devices)
+
+
+def default_device() -> str:
+    return "/GPU:0" if tf.config.get_visible_devices("GPU") else "/CPU:0"
+
+
+def warn_of_unused_gpu() -> None:
+    """TensorFlow's own note of this is part of the start-up log that we hide."""
+    is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES", "0").strip() in ("", "-1")
+    if not is_hidden and not tf.config.list_physical_devices("GPU") and _has_nvidia_gpu():
+        _log.warning(
+            "This machine has a GPU that TensorFlow cannot use, so the CPU does the work. Run "
+            '`pip install "tensorflow[and-cuda]==%s"`; TF_CPP_MIN_LOG_LEVEL=0 shows the cause.',
+            tf.__version__,
+        )
+
+
+@contextlib.contextmanager
+def advising_on_memory(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (tf.errors.ResourceExhaustedError, MemoryError) as error:
+        raise UserError(f"Out of memory. {advice}") from error
+
+
+def _has_nvidia_gpu() -> bool:
+    if any(Path("/dev").glob("nvidia[0-9]*")):
+        return True
+    try:  # Under WSL there is no such device file.
+        return (
+            b"GPU " in subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=10).stdout
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False

@@ -1,0 +1,12 @@
+"""The most that a file may hold. docs/limits.md lists these beside the limits of decoding."""
+
+MAX_LINE_CHARACTERS = 5_000_000  # A long novel on one line.
+MAX_WORD_CHARACTERS = 1_000_000
+MAX_CUE_CHARACTERS = 100_000
+# Of a file that is laid out as a whole, such as prose or subtitles.
+MAX_FILE_CHARACTERS = 100_000_000
+MAX_FILE_LINES = 2_000_000
+# Text packs to about a third. Only a gzip file that exceeds both of these is refused.
+MAX_PACKING_RATIO = 100
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_NESTING = 256  # libxml2 has the same limit.

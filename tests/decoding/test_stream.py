@@ -1,0 +1,140 @@
+"""Streams and the arguments of `translate`, with a backend that shows what each line was given."""
+
+import itertools
+import random
+
+import pytest
+
+from docmt_tf import Translator, UserError
+from docmt_tf.config import ModelConfig
+from docmt_tf.decoding.backend import Reply
+from docmt_tf.documents.document import Mark
+
+
+class Neighbours:
+    """Translates a line as its window and its place in its block."""
+
+    def __init__(self, sentences_per_call=8, **settings):
+        self.config = ModelConfig().updated(settings)
+        self.sentences_per_call = sentences_per_call
+        self.calls = []
+
+    def __call__(self, documents, options=""):
+        self.calls.append(documents)
+        return [
+            Reply(self.translated(text), 0, 0, problems="\n" * text.count("\n"))
+            for text in documents
+        ]
+
+    def translated(self, text):
+        lines, context = text.split("\n"), self.config.context
+        block = self.config.search.block_size if context.target_prev else 1
+
+        def window(at):
+            shown = lines[max(at - context.sentences_before, 0) : at + context.source_next + 1]
+            return f"{at % block}:" + "+".join(line for line in shown if line != ".")
+
+        return "\n".join(map(window, range(len(lines))))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_cuts_and_pauses_give_the_text_of_whole_documents(seed):
+    generator = random.Random(seed)
+    window = {
+        name: generator.randint(0, 3) for name in ("source_prev", "source_next", "target_prev")
+    }
+    backend = Neighbours(generator.randint(1, 20), block_size=generator.randint(1, 6), **window)
+    numbers = map(str, itertools.count())
+    documents = [
+        [
+            next(numbers) * generator.choice([0, 1, 1, 1, 300])
+            for _ in range(generator.randint(0, 40))
+        ]
+        for _ in range(5)
+    ]
+    expected = []
+    for document in documents:
+        whole = iter(backend.translated("\n".join(filter(None, document))).split("\n"))
+        expected.append([line and next(whole) for line in document])
+    translator = Translator(backend)
+    assert translator.translate(documents) == expected
+    assert list(translator.translate_stream(documents, generator.randint(0, 50))) == expected
+
+    items = [item for document in documents for item in (*document, Mark.END)]
+    for _ in range(20):
+        items.insert(generator.randint(0, len(items)), Mark.PAUSE)
+    results = [getattr(result, "text", result) for result in translator.translate_items(items)]
+    assert results == [item for document in expected for item in (*document, Mark.END)]
+
+
+@pytest.mark.parametrize(("read_ahead", "taken"), [(0, [1, 2, 3, 4]), (2, [2, 2, 4, 4])])
+def test_a_stream_takes_no_document_before_it_must(read_ahead, taken):
+    given = []
+    documents = (given.append(d) or d for d in ([], ["a", "b"], ["c"], ["d"]))
+    stream = Translator(Neighbours()).translate_stream(documents, read_ahead)
+    assert [len(given) for _ in stream] == taken
+
+
+def test_an_endless_document_is_answered_as_it_comes():
+    numbers = itertools.count()
+    results = Translator(Neighbours(source_next=1)).translate_items(map(str, numbers))
+    assert list(itertools.islice(results, 100))[-1].text == "0:99+100"
+    assert next(numbers) < 130
+
+
+def test_a_late_sentence_past_the_limit_is_refused_before_any_work():
+    backend = Neighbours()
+    with pytest.raises(UserError, match="Sentence 2 of document 51"):
+        Translator(backend).translate([*[["a"]] * 50, ["", "a" * 100_001]])
+    assert not backend.calls
+
+
+def test_generators_are_translated():
+    translator, documents = Translator(Neighbours()), [[" a", "b "], ["c"]]
+    assert translator.translate(d for d in documents) == [["0: a", "0:b "], ["0:c"]]
+    assert translator.translate([map(str.strip, documents[0])]) == [["0:a", "0:b"]]
+
+
+@pytest.mark.parametrize("method", ["translate", "translate_checked", "translate_stream"])
+@pytest.mark.parametrize(
+    ("documents", "name"),
+    [
+        (None, "documents"),
+        ("text", "documents"),
+        (b"text", "documents"),
+        ({"a": ["text"]}, "documents"),
+        ([{"text": "x"}], r"documents\[0\]"),
+        ([["a"], {"a", "b"}], r"documents\[1\]"),
+        ([b"text"], r"documents\[0\]"),
+        ([None], r"documents\[0\]"),
+        ([["a", b"text"]], r"documents\[0\]\[1\]"),
+        ([[float("nan")]], r"documents\[0\]\[0\]"),
+    ],
+)
+def test_a_wrong_type_is_named(method, documents, name):
+    with pytest.raises(UserError, match=f"^{name} is not"):
+        list(getattr(Translator(Neighbours()), method)(documents))
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"beam_size": 2.5},
+        {"beam_size": "2"},
+        {"beam_size": None},
+        {"use_context": "false"},
+        {"length_penalty": "1"},
+        {"target_context": ["force"]},
+        {"source_language": 1},
+        {"cache_dir": 1},
+    ],
+    ids=str,
+)
+def test_an_option_of_a_wrong_type_is_named(option):
+    with pytest.raises(UserError, match=f"^{next(iter(option))} must be"):
+        Translator.load("en-de", **option)
+
+
+def test_a_requests_option_of_a_wrong_type_is_named():
+    with pytest.raises(UserError, match="use_context must be True or False"):
+        Translator(Neighbours()).translate([["a"]], use_context="false")
