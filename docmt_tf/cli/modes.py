@@ -15,6 +15,7 @@ from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.file_translation import (
     FileOptions,
+    check_readable,
     is_repeatable,
     read_layout,
     translate_files,
@@ -206,6 +207,8 @@ class Modes:
                 self._test_set(self._settings)
             elif "train" in modes and files.source.is_file():
                 self._read_test_set(self._settings)  # Not kept: the model will choose its sides.
+        if "translate" in modes:
+            check_readable(self.command.input, self.command.input_format, self.command.encoding)
         if "contrastive" in modes:
             _ = self._contrastive_items
         if self.command.meteor:

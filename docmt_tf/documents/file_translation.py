@@ -25,7 +25,7 @@ from docmt_tf.documents.output_file import (
     real_path,
     write_output,
 )
-from docmt_tf.documents.text_file import decode_stream, open_input, whole_text
+from docmt_tf.documents.text_file import decode_stream, open_input, split_lines, whole_text
 from docmt_tf.documents.warnings_file import warning_lines
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
@@ -87,6 +87,15 @@ def read_layout(input: str, options: FileOptions) -> Layout:
         language=options.language,
         line_width=options.line_width,
     )
+
+
+def check_readable(input: str, input_format: str, encoding: str | None) -> None:
+    """Refuses a file that is no text or is too large, without waiting for a model."""
+    if input != STANDARD_STREAM and Path(input).is_file() and input_format != "lines":
+        with open_input(Path(input)) as stream:
+            split_lines(
+                whole_text(decode_stream(stream, input, encoding, quiet=True), input), input
+            )
 
 
 def is_repeatable(input: str) -> bool:
