@@ -5,6 +5,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 READY := .venv/.ready
 CORPORA := corpora
+FORMALITY := $(CORPORA)/../formality
 TARGET := de
 
 .PHONY: demo test lint test-slow bundled lock
@@ -27,7 +28,7 @@ test-slow: $(READY)
 # Trains and packs a bundled model; docs/models.md says what $(CORPORA) must hold.
 bundled: $(READY)
 	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(TARGET) \
-		--output=runs/data/en-$(TARGET)
+		--formality=$(FORMALITY) --output=runs/data/en-$(TARGET)
 	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(TARGET).cfg \
 		--model_dir=runs/en-$(TARGET)
 	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) docmt_tf/bundled/en-$(TARGET)

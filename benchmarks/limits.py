@@ -1,6 +1,6 @@
 """What jobs cost below the limits, and refusals above them.
 
-python -m benchmarks.limits modes --corpus=corpora/europarl-en-de/train
+python -m benchmarks.limits modes --corpus=corpora/chat-en-de/train
 python -m benchmarks.limits stream
 python -m benchmarks.limits memory
 python -m benchmarks.limits refusals
@@ -51,12 +51,12 @@ def modes(options: argparse.Namespace, folder: Path) -> None:
         cost = measure([*command, f"--cache_dir={folder}/cache"])
         print(f"{mode}, {count:,} sentences: {cost}", flush=True)
 
-    for count in (10_000, 100_000):
+    for count in (5000, 50_000):
         run = ["--source_prev=1", "--max_epochs=1", "--batch_size=2048"]
         report(
             "train", count, [*TRAIN, *corpus("train", count), *run, f"--model_dir={folder}/{count}"]
         )
-    model = [*DOCMT, f"--model={folder}/100000", "--norepair"]
+    model = [*DOCMT, f"--model={folder}/50000", "--norepair"]
     measure([*model, "--mode=translate", f"--input={side('en', 1)}", f"--cache_dir={folder}/cache"])
     for count in (1000, 10_000):
         report("translate", count, [*model, "--mode=translate", f"--input={side('en', count)}"])

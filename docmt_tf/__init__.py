@@ -12,6 +12,7 @@ from docmt_tf.runtime import configure_tensorflow
 
 if TYPE_CHECKING:
     from docmt_tf.api import compare, evaluate, train
+    from docmt_tf.documents.glossary import Glossary
     from docmt_tf.models.context.mechanism import ContextMechanism
     from docmt_tf.models.loading import load_keras_model as load_model
     from docmt_tf.models.translation_model import TranslationModel
@@ -25,6 +26,7 @@ __all__ = [
     "NETWORKS",
     "ContextMechanism",
     "Document",
+    "Glossary",
     "Passage",
     "Problem",
     "Translation",
@@ -42,6 +44,7 @@ __version__ = "0.1.0"
 # Imported at their first use, so that a flag's check or a server's client needs no TensorFlow.
 _LAZY = {
     "ContextMechanism": "models.context.mechanism:ContextMechanism",
+    "Glossary": "documents.glossary:Glossary",
     "TranslationModel": "models.translation_model:TranslationModel",
     "Translator": "translator:Translator",
     "compare": "api:compare",

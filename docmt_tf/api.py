@@ -30,7 +30,11 @@ def compare(**flags: Any) -> dict[str, Any]:
 
 
 def _run(mode: str, flags: dict[str, Any], model: Translator | Any = None) -> Modes:
-    given = flags_of(flags) | {"mode": (mode,)}
+    # No flag can spell a glossary that is a dict.
+    as_is = {
+        k: v for k, v in flags.items() if k == "glossary" and not isinstance(v, str | Path | None)
+    }
+    given = flags_of(flags | dict.fromkeys(as_is)) | as_is | {"mode": (mode,)}
     modes = Modes(check_call(given, has_model=model is not None), given, model, prints=False)
     modes.run()
     return modes

@@ -4,9 +4,12 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from docmt_tf.languages import same_language
-from docmt_tf.options import Changes, Options, option, require, value_type
+from docmt_tf.languages import base_language, same_language
+from docmt_tf.options import Changes, Options, option, require
 from docmt_tf.registry import CONTEXTS, NETWORKS
+
+FORMAL, INFORMAL = "formal", "informal"
+ADDRESS_LANGUAGES = "de", "fr"  # Those whose forms data/address.py can tell apart.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -166,13 +169,37 @@ class RequestOptions(Options):
     """For each request, so also with an export or a server"""
 
     use_context: bool = option(True, "--nouse_context translates each sentence alone.")
+    formality: str | None = option(
+        None,
+        "The form of address; auto lets the model settle one for each document.",
+        choices=(FORMAL, INFORMAL, "auto"),
+    )
+    glossary: Any = option(  # noqa: RUF009 - in Python, also a dict or a Glossary
+        None, "A TSV, CSV or TBX file. A term without a target stays as it is."
+    )
+    control: str | None = option(None, "A value of --train_controls, to translate in that manner.")
 
-    def encoded(self) -> str:
-        """As the `options` input of a graph takes them: empty if all have their defaults."""
-        values = (
-            (f.name, value_type(f)(getattr(self, f.name)), f.default) for f in self.flag_fields()
-        )
-        return "\n".join(f"{name}={value}" for name, value, usual in values if value != usual)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(not (self.formality and self.control), "Give --formality or --control, not both.")
+
+    def encoded(self, **changes: str | None) -> str:
+        """As the `options` input of a graph takes them, but for the glossary; usually empty."""
+        values = {"formality": self.formality, "control": self.control} | changes
+        lines = [f"{name}={value}" for name, value in values.items() if value]
+        return "\n".join(lines if self.use_context else ["use_context=False", *lines])
+
+    def check_against(self, config: "ModelConfig") -> None:
+        """Refuses what the model was not trained for."""
+        if self.formality == "auto" and {FORMAL, INFORMAL} <= set(config.controls):
+            require(config.settles_formality, "--formality=auto knows only German and French.")
+        elif value := self.formality or self.control:
+            require(
+                value.lower() in config.controls,
+                f"This model was not trained for --{'formality' if self.formality else 'control'}="
+                f"{value}; its controls are: {', '.join(config.controls) or 'none'}. Use en-de or "
+                "en-fr, or fine-tune it with --train_controls.",
+            )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -191,6 +218,7 @@ class ModelConfig:
     search: SearchConfig = dataclasses.field(default_factory=SearchConfig)
     source_language: str | None = None
     target_language: str | None = None
+    controls: tuple[str, ...] = ()  # The values of --control that it was trained with.
 
     def __post_init__(self) -> None:
         context = self.context
@@ -224,6 +252,7 @@ class ModelConfig:
             self.search.updated(given),
             given.get("source_language", self.source_language),
             given.get("target_language", self.target_language),
+            self.controls,
         )
         for name in ("memory", "memory_to"):
             require(
@@ -235,6 +264,20 @@ class ModelConfig:
     def languages(self) -> dict[str, str]:
         """Those that are known, by the names of their flags."""
         return _languages(self)
+
+    @property
+    def language_pair(self) -> tuple[str | None, str | None]:
+        return self.source_language, self.target_language
+
+    @property
+    def settles_formality(self) -> bool:
+        """Whether it can both write the two forms of address and tell which it wrote."""
+        has_rules = base_language(self.target_language) in ADDRESS_LANGUAGES
+        return has_rules and {FORMAL, INFORMAL} <= set(self.controls)
+
+    @property
+    def keeps_names(self) -> bool:
+        return self.search.repair and base_language(self.source_language) == "en"
 
     def language_conflicts(self, given: Mapping[str, Any]) -> list[str]:
         return [
@@ -254,6 +297,8 @@ class ModelConfig:
             del stored["context"]["sentence_positions"]
         if self.search.repair:
             del stored["search"]["repair"]
+        if not self.controls:
+            del stored["controls"]
         return stored
 
     @classmethod
@@ -264,6 +309,7 @@ class ModelConfig:
             SearchConfig(**stored["search"]),
             stored["source_language"],
             stored["target_language"],
+            tuple(stored.get("controls", ())),
         )
 
 

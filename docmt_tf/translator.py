@@ -27,6 +27,7 @@ from docmt_tf.decoding.stream import (
 )
 from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Document, Mark, Passage, Translation
+from docmt_tf.documents.glossary import Glossary
 from docmt_tf.errors import UserError
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
@@ -58,6 +59,7 @@ class Translator:
         self._usual_request = RequestOptions()
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
         self._journal: Journal | None = None
+        self._last_glossary: tuple[list | None, Glossary | None] = None, None
 
     @classmethod
     def load(
@@ -74,11 +76,13 @@ class Translator:
 
         Of a Keras model it takes a copy, so later training does not change the translator.
 
-        `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`. With a
+        `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`, and
+        any options of `translate` that shall hold for every call. With a
         `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
-        SearchConfig.refuse_unknown(search)
+        SearchConfig.refuse_unknown(search, RequestOptions)
         SearchConfig.of(search)
+        usual_request = RequestOptions.of(search)
         require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
         for name, code in given.items():
@@ -95,7 +99,7 @@ class Translator:
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
             translator = cls._of(network, network.config.search.updated(search), folder)
         translator.check_settings({**languages, **search}, str(model) if location else "The model")
-        translator._usual_request = RequestOptions.of(search)
+        translator._usual_request = translator._prepared(usual_request)
         return translator
 
     @classmethod
@@ -167,7 +171,9 @@ class Translator:
         """The same weights, translating and scoring each sentence alone."""
         model = self._live("be run without context")
         search = dataclasses.replace(self._search, use_context=False)
-        return self._of(model, search, self._cache_dir)
+        alone = self._of(model, search, self._cache_dir)
+        alone._usual_request = self._usual_request
+        return alone
 
     def with_journal(self, journal: Journal) -> Self:
         """The same translator, which keeps its results there and takes those that it finds."""
@@ -219,9 +225,25 @@ class Translator:
         RequestOptions.refuse_unknown(options)
         if options.get("use_context"):
             require(self._search.use_context, "This model was loaded or exported without context.")
-        request = self._usual_request.updated(options)
+        request = self._prepared(self._usual_request.updated(options))
         # An export that never uses context needs no option for that, and may not know it.
         return request if self._search.use_context else request.updated({"use_context": True})
+
+    def _prepared(self, request: RequestOptions) -> RequestOptions:
+        """Checked against the model, and with its glossary read."""
+        if self.config:
+            request.check_against(self.config)
+        if request.glossary is None:
+            return request
+        given, (last_given, glossary) = request.glossary, self._last_glossary
+        # Indexing thousands of terms takes longer than translating a sentence.
+        if not (isinstance(given, Mapping) and list(given.items()) == last_given):
+            glossary = Glossary.of(given, *(self.config.language_pair if self.config else ()))
+            self._last_glossary = (
+                list(given.items()) if isinstance(given, Mapping) else None,
+                glossary,
+            )
+        return request.updated({"glossary": glossary})
 
     def _live(self, action: str) -> "TranslationModel":
         if self._model is None:

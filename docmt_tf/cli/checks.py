@@ -6,7 +6,7 @@ from typing import Any
 
 from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
-from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
+from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig, RequestOptions
 from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
 from docmt_tf.options import require
@@ -39,7 +39,9 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
         _check_training(command, given)
     if set(command.mode) - {"train", "compare"} and not has_model:
         _check_model(command)
-    _check_files(command, SetupConfig.of(given))
+    request = RequestOptions.of(given)
+    _check_request(command, request)
+    _check_files(command, SetupConfig.of(given), request)
     if "compare" in command.mode:
         _check_systems(command)
     return command
@@ -68,11 +70,24 @@ def _check_modes(command: Command) -> None:
         require(len(command.systems) > 1, "--systems needs a baseline and at least one other.")
 
 
+def _check_request(command: Command, request: RequestOptions) -> None:
+    modes = set(command.mode)
+    translates = modes & {"translate", "evaluate", "compare"}
+    for flag in ("formality", "glossary", "control"):
+        require(
+            getattr(request, flag) is None
+            or (translates and not (modes & {"score", "contrastive"} or command.cxmi)),
+            f"--{flag} steers translate, evaluate and compare, but nothing that scores. "
+            "An export takes it with each request.",
+        )
+
+
 def _check_training(command: Command, given: dict[str, Any]) -> None:
     config, setup = TrainingConfig.of(given), SetupConfig.of(given)
     folder = Path(command.model_dir or "")
     command.training_weights()
     command.distillation_shares()
+    command.training_controls()
     require(
         command.dev_source or not (command.dev_target or command.dev_docids),
         "--dev_target and --dev_docids need --dev_source.",
@@ -120,8 +135,9 @@ def _check_systems(command: Command) -> None:
             locate(name)
 
 
-def _check_files(command: Command, setup: SetupConfig) -> None:
+def _check_files(command: Command, setup: SetupConfig, request: RequestOptions) -> None:
     inputs = _inputs(command, setup)
+    inputs += [request.glossary] if isinstance(request.glossary, str) else []
     for path in inputs:
         require(path == "-" or os.path.exists(path), f"{path}: no such file.")  # noqa: PTH110
     outputs = [
@@ -157,6 +173,7 @@ def _inputs(command: Command, setup: SetupConfig) -> list[str]:
     if "train" in command.mode:
         corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
         paths += map(str, setup.shortlist_paths)
+        paths += filter(None, command.training_glossaries())
     if {"evaluate", "score", "compare"} & set(command.mode):
         corpora += command.test_corpora()
     if "translate" in command.mode:

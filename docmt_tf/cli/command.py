@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from pathlib import Path
 
 from docmt_tf.documents.corpus import CorpusFiles
@@ -84,6 +85,15 @@ class Command(Options):
         (), "Python modules or .py files that register networks, contexts, importers or layouts."
     )
 
+    train_controls: tuple[str, ...] = option(
+        (),
+        "For each corpus: nothing, a value that --control or --formality can then ask for, or "
+        "'formality' to tell formal from informal by the German or French translations.",
+    )
+    train_glossary: tuple[str, ...] = option(
+        (), "For each corpus: nothing, or a glossary whose terms teach the model --glossary."
+    )
+
     @property
     def model_to_use(self) -> str | None:
         """After training, the later modes use the run, not the model that it started from."""
@@ -115,6 +125,27 @@ class Command(Options):
         require(all(0 <= share <= 1 for share in shares), "--train_distillation is from 0 to 1.")
         require(self.model or not any(shares), "--train_distillation needs a --model to follow.")
         return shares
+
+    def training_controls(self) -> list[str]:
+        values = [value.lower() for value in self._for_each_corpus("train_controls")]
+        for value in values:
+            require(
+                re.fullmatch(r"[a-z0-9_]*", value),
+                f"--train_controls={value}: a value has only letters from a to z, digits and _.",
+            )
+        return values
+
+    def training_glossaries(self) -> list[str]:
+        return self._for_each_corpus("train_glossary")
+
+    def _for_each_corpus(self, flag: str) -> list[str]:
+        """One entry holds for all."""
+        given, count = [x.strip() for x in getattr(self, flag)], len(self.training_corpora())
+        require(
+            len(given) in (0, 1, count),
+            f"--{flag} lists {len(given)} entries for {count} of --train_source.",
+        )
+        return given * count if len(given) == 1 else given
 
     def _per_corpus(self, flag: str, values: tuple[str, ...]) -> list[float]:
         require(

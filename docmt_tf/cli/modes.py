@@ -20,6 +20,7 @@ from docmt_tf.documents.file_translation import (
     read_layout,
     translate_files,
 )
+from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.output_file import real_path, write_output
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.runtime import import_tensorflow
@@ -56,7 +57,6 @@ class Modes:
         self._model, self._prints = model, prints
         self.command = command
         self._settings = Settings.of(given)
-        self._request = self._settings.request.values
         self.metrics: dict[str, Any] = {}
         self._is_chief = True
         self._has_named_device = False
@@ -84,6 +84,8 @@ class Modes:
             start=command.model,
             cache_dir=self._cache_dir,
             distillation=command.distillation_shares(),
+            controls=command.training_controls(),
+            glossaries=command.training_glossaries(),
         )
         train(job, cluster, self._export_model if job.config.export_best else None)
         self._is_chief = cluster.is_chief
@@ -111,7 +113,7 @@ class Modes:
         command, translator = self.command, self._translator
         settings = self._settings_for(translator)
         test_set = self._test_set(settings)
-        hypotheses = translator.translate(test_set.sources, **self._request)
+        hypotheses = translator.translate(test_set.sources, **self._request_for(translator))
         if command.output != "-":
             self._write_lines(itertools.chain(*hypotheses))
         metrics = evaluate(
@@ -159,7 +161,9 @@ class Modes:
         systems = [
             System(name, read_hypotheses(Path(name), test_set.sources, command.encoding))
             if Path(name).is_file()
-            else System(name, load(name).translate(test_set.sources, **self._request))
+            else System(
+                name, load(name).translate(test_set.sources, **self._request_for(load(name)))
+            )
             for name in names
         ]
         result = compare(
@@ -176,7 +180,7 @@ class Modes:
         self._translator.export(self.command.export_dir or "")
 
     def _translate_files(self, translator: Translator) -> None:
-        command, request = self.command, self._request
+        command, request = self.command, self._request_for(translator)
         language = self._settings_for(translator).model.source_language
         options = FileOptions(
             command.input_format,
@@ -254,6 +258,15 @@ class Modes:
 
     def _settings_for(self, translator: Translator) -> Settings:
         return self._settings.in_languages_of(translator.config)
+
+    def _request_for(self, translator: Translator) -> dict[str, Any]:
+        request, model = dict(self._settings.request.values), self._settings_for(translator).model
+        if "glossary" in request:
+            languages = model.source_language, model.target_language
+            request["glossary"] = Glossary.of(
+                request["glossary"], *languages, encoding=self.command.encoding
+            )
+        return request
 
     def _test_set(self, settings: Settings) -> _TestSet:
         """Read once, as it may be a pipe."""

@@ -15,8 +15,10 @@ import numpy as np
 import tensorflow as tf
 
 from docmt_tf import atomic
+from docmt_tf.data.annotation import PLAIN, Annotation
 from docmt_tf.data.padded import PAD
 from docmt_tf.data.punctuation import with_plain_marks
+from docmt_tf.data.sources import source_ids
 from docmt_tf.data.vocabulary import Vocabulary, normalize
 from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.documents.document import Document
@@ -115,12 +117,17 @@ class TokenizedCorpus:
         )
 
 
-def write_tokens(documents: Iterable[Document], vocabulary: Vocabulary, folder: Path) -> None:
+def write_tokens(
+    documents: Iterable[Document],
+    vocabulary: Vocabulary,
+    folder: Path,
+    annotation: Annotation = PLAIN,
+) -> None:
     pairs = _numbered_pairs(documents)
     with contextlib.ExitStack() as stack:
         files = {name: stack.enter_context((folder / name).open("wb")) for name in _ARRAYS}
         while chunk := list(itertools.islice(pairs, _CHUNK_SIZE)):
-            _write_chunk(chunk, vocabulary, files)
+            _write_chunk(chunk, vocabulary, annotation, files)
 
 
 def _numbered_pairs(documents: Iterable[Document]) -> Iterator[tuple[int, str, str]]:
@@ -130,12 +137,17 @@ def _numbered_pairs(documents: Iterable[Document]) -> Iterator[tuple[int, str, s
 
 
 def _write_chunk(
-    pairs: Sequence[tuple[int, str, str]], vocabulary: Vocabulary, files: Mapping[str, BinaryIO]
+    pairs: Sequence[tuple[int, str, str]],
+    vocabulary: Vocabulary,
+    annotation: Annotation,
+    files: Mapping[str, BinaryIO],
 ) -> None:
     numbers, sources, targets = zip(*pairs, strict=True)
+    source, target = with_plain_marks(sources, vocabulary.source), normalize(tf.constant(targets))
+    control = annotation.control_ids(vocabulary, source, target, np.array(numbers))
     sides = {
-        "source": vocabulary.source.ragged(with_plain_marks(sources, vocabulary.source)),
-        "target": vocabulary.target.ragged(normalize(tf.constant(targets))),
+        "source": source_ids(vocabulary, annotation.with_terms(source, target), control),
+        "target": vocabulary.target.ragged(target),
     }
     lengths = {side: ids.row_lengths().numpy() for side, ids in sides.items()}
     is_whole = (lengths["source"] > 0) & (lengths["target"] > 0)

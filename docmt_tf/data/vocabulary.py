@@ -24,6 +24,7 @@ from docmt_tf.documents.json_text import parse_json
 from docmt_tf.integrity import DamagedFileError
 
 BREAK_PIECE = "<break>"
+TERM_PIECES = "<term>", "</term>", "</terms>"  # The last closes a plural.
 WORD_START = "▁"
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 # Pieces such as </s>, <extra_id_0> and Marian's >>fr<< steer a model and are never text.
@@ -31,6 +32,14 @@ _CONTROL_PIECE = re.compile(rf"{WORD_START}?<[\w/]+>|>>\w+<<")
 _MODELS = "source_model", "target_model"
 _SOFT_HYPHEN = r"\x{AD}"
 _SPACES = r"[\s\p{Z}\p{Cc}\x{FEFF}\x{200B}]+"
+
+
+def control_piece(value: str) -> str:
+    return f"<control_{value}>"
+
+
+def is_control(piece: str) -> bool:
+    return bool(_CONTROL_PIECE.fullmatch(piece))
 
 
 def normalize(text: tf.Tensor) -> tf.Tensor:
@@ -106,7 +115,11 @@ class Vocabulary:
     def added_letters(self) -> str:
         """Those that `extended` gave a pretrained vocabulary. Our own have BREAK at the start."""
         later = self.pieces[self.break_id + 1 :]
-        return "".join(later) if len(later) < self.break_id else ""
+        return "".join(x for x in later if not is_control(x)) if len(later) < self.break_id else ""
+
+    @property
+    def reads_terms(self) -> bool:
+        return TERM_PIECES[0] in self.ids
 
     @functools.cached_property
     def source(self) -> Tokenizer:
@@ -135,11 +148,13 @@ class Vocabulary:
         return self.target(self.decode(ids))
 
     def extended(self, pieces: Iterable[str]) -> "Vocabulary":
-        """Appends BREAK or letters. Letters are for writing: the source side stays as it is."""
+        """Appends control pieces or letters. Those are for writing: the source side stays."""
         new = [piece for piece in dict.fromkeys(pieces) if piece not in self.ids]
         target = sentencepiece_model_pb2.ModelProto.FromString(self.target_model)
         rarest = min(piece.score for piece in target.pieces)
-        for letter in sorted(set(new) - {BREAK_PIECE} - {p.piece for p in target.pieces}):
+        for letter in sorted(
+            {x for x in new if not is_control(x)} - {p.piece for p in target.pieces}
+        ):
             target.pieces.add(piece=letter, score=rarest)
         return dataclasses.replace(
             self, pieces=(*self.pieces, *new), target_model=target.SerializeToString()
@@ -204,9 +219,9 @@ def _read_model(path: Path) -> bytes:
 def _spelling(piece: str) -> bytes:
     if byte := _BYTE_PIECE.fullmatch(piece):
         value = int(byte[1], 16)
-        is_control = value < 0x80 and unicodedata.category(chr(value)) == "Cc"
-        return b"" if is_control else bytes([value])
-    return b"" if _CONTROL_PIECE.fullmatch(piece) else piece.replace(WORD_START, " ").encode()
+        is_invisible = value < 0x80 and unicodedata.category(chr(value)) == "Cc"
+        return b"" if is_invisible else bytes([value])
+    return b"" if is_control(piece) else piece.replace(WORD_START, " ").encode()
 
 
 class _NamedModel(tf.saved_model.experimental.TrackableResource):

@@ -11,6 +11,7 @@ import tensorflow as tf
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded, ragged
 from docmt_tf.data.nests import any_sizes, choose, map_columns, put, take
+from docmt_tf.data.sources import source_ids
 from docmt_tf.data.windows import Sentences
 from docmt_tf.decoding.checks.checker import Checker, cost_of
 from docmt_tf.decoding.clauses import Clauses
@@ -32,6 +33,8 @@ class Task(NamedTuple):
     document: tf.Tensor
     block: tf.Tensor
     line: tf.Tensor
+    control: tf.Tensor  # An id, or padding.
+    form: tf.Tensor  # Of address, that it must have: 1 formal, -1 informal, 0 any.
 
 
 class Outcome(NamedTuple):
@@ -70,16 +73,19 @@ class Attempts:
         def goes_on(turn: tf.Tensor, task: Task, *_: object) -> tf.Tensor:
             return (turn < _ROUNDS) & tf.reduce_any(task.wanted)
 
-        loop = tf.constant(0), whole, uncut, self._nothing(count)
+        loop = tf.constant(0), whole, uncut, self.nothing(count)
         return tf.while_loop(goes_on, attempt, loop, any_sizes(loop))[-1]
 
     def _attempt(self, whole: Task, task: Task, clauses: Clauses, is_cut: tf.Tensor) -> Outcome:
         vocabulary, count = self._vocabulary, tf.size(whole.source)
-        ids = vocabulary.source(task.source), vocabulary.target(task.target)
+        source = source_ids(vocabulary, task.source, task.control).to_tensor(padded.PAD)
+        ids = source, vocabulary.target(task.target)
         sentences = Sentences(*ids, task.document, tf.range(tf.size(task.source)))
         review = None
         if self._repairs:
-            review = Review.of(self._check, vocabulary, task.source, task.line, task.is_unfit)
+            review = Review.of(
+                self._check, vocabulary, task.source, task.line, task.is_unfit, task.form
+            )
         found, fell_back = self._decoder(sentences, task.wanted, task.block, review)
 
         def joined(texts: tf.Tensor) -> tf.Tensor:
@@ -93,12 +99,12 @@ class Attempts:
         texts = map_columns(joined, vocabulary.decode(found.tokens))
         clause_counts = total(tf.cast(task.wanted, tf.float32))
         rows, log_prob = padded.indices(clause_counts > 0), found.log_prob[:, 0]
-        problems = self._check(*take((whole.source, texts[:, 0], whole.line), rows))
+        problems = self._check(*take((whole.source, texts[:, 0], whole.line, whole.form), rows))
         return Outcome(
             texts=texts,
             ranks=total(found.rank) / tf.maximum(clause_counts, 1.0)[:, None],
             log_prob=total(tf.where(tf.math.is_finite(log_prob), log_prob, 0.0)),
-            problems=put(self._nothing(count).problems, rows, problems),
+            problems=put(self.nothing(count).problems, rows, problems),
             fell_back=total(tf.cast(fell_back, tf.int32)) > 0,
         )
 
@@ -123,10 +129,12 @@ class Attempts:
             document=index,
             block=tf.zeros_like(index),
             line=tf.gather(whole.line, clauses.sentence),
+            control=tf.gather(whole.control, clauses.sentence),
+            form=tf.gather(whole.form, clauses.sentence),
         )
         return task, clauses
 
-    def _nothing(self, count: tf.Tensor) -> Outcome:
+    def nothing(self, count: tf.Tensor) -> Outcome:
         shape = [count, self._decoder.alternatives]
         return Outcome(
             texts=tf.fill(shape, ""),

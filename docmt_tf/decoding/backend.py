@@ -4,9 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from docmt_tf.config import ModelConfig
+from docmt_tf.decoding.limits import Status, too_large
 from docmt_tf.errors import UserError
 
 SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound RAM.
+
+Options = str | Sequence[str]  # For all documents, or for each.
+OPTION_NAMES = "use_context", "formality", "control", "term", "name"
 
 _Item = TypeVar("_Item")
 
@@ -31,11 +35,15 @@ def replies_of(outputs: Mapping[str, Sequence[Any]]) -> list[Reply]:
     return [Reply(text, score, status, problems=names) for text, score, status, names in rows]
 
 
-def signature_call(documents: Sequence[str], options: str) -> tuple[str, dict[str, list[str]]]:
+def for_each(documents: Sequence[str], options: Options) -> list[str]:
+    return [options] * len(documents) if isinstance(options, str) else list(options)
+
+
+def signature_call(documents: Sequence[str], options: Options) -> tuple[str, dict[str, list[str]]]:
     """A signature and its inputs. Without options, it is one that every export has."""
     if not options:
         return "serving_default", {"documents": list(documents)}
-    return "with_options", {"documents": list(documents), "options": [options] * len(documents)}
+    return "with_options", {"documents": list(documents), "options": for_each(documents, options)}
 
 
 def lacks_options(origin: str) -> UserError:
@@ -46,8 +54,20 @@ class Backend(Protocol):
     config: ModelConfig | None  # None: unknown, so documents must go whole.
     sentences_per_call: int
 
-    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
+    def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         """Translates documents of one sentence a line, with `RequestOptions.encoded()`."""
+
+
+def call_backend(backend: Backend, documents: Sequence[str], options: Sequence[str]) -> list[Reply]:
+    """Raises if a document was refused. A user's own backend need not take options."""
+    shared = options[0] if len(set(options)) == 1 else options
+    replies = backend(documents, shared) if shared else backend(documents)
+    for reply in replies:
+        if reply.status & Status.UNKNOWN_OPTIONS:
+            raise lacks_options("The export")
+        if reply.status & Status.TOO_LARGE:
+            raise too_large()
+    return replies
 
 
 @runtime_checkable

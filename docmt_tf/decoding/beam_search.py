@@ -8,6 +8,7 @@ at its present length, ranks below all K finished ones.
 Sentences are independent rows, each at a step of its own, so a caller may drop rows (`keep`) or
 append new ones between two calls of `advance`. These hold for every row:
 - Beam and finished hypotheses are sorted best first, so column 0 tells whether it is still going.
+  Only a beam that must write terms has another order, with its empty places last all the same.
 - An empty place of the beam has padding as its `last` token, and IMPOSSIBLE as its `total`.
 - The decoder has read everything but the `last` token, which is the next step's input.
 - `tokens` is filled up to `steps`, and padding after that. L, its width, never changes.
@@ -22,6 +23,12 @@ from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.nests import any_sizes, pick, take
 from docmt_tf.data.windows import Window
+from docmt_tf.decoding.constraints import (
+    Continuations,
+    Progress,
+    best_continuations,
+    constrained_continuations,
+)
 from docmt_tf.decoding.output_layer import IMPOSSIBLE, OutputLayer, SentenceChoices
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import DecoderOutput, DecoderState, TranslationModel
@@ -53,6 +60,7 @@ class _Beams(NamedTuple):
     total: tf.Tensor  # Log-probability.
     since_break: tf.Tensor  # The part of it after the last BREAK.
     has_text: tf.Tensor  # Whether anything visible follows the last BREAK.
+    progress: Progress  # Through the terms that it must write.
 
 
 class Searches(NamedTuple):
@@ -65,6 +73,7 @@ class Searches(NamedTuple):
     beams: _Beams
     finished: Hypotheses
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
+    terms: tf.Tensor = None  # [B, C, M], see `constraints.py`
 
     @property
     def going(self) -> tf.Tensor:
@@ -103,8 +112,10 @@ class BeamSearch:
         limits: tf.Tensor,  # [B], the most tokens to write
         may_break: tf.Tensor,  # [B] or scalar
         length: tf.Tensor,  # The width of the results: no less than any limit.
+        terms: tf.Tensor | None = None,
     ) -> Searches:
         batch, beams = tf.size(limits), self._beam_size
+        terms = tf.zeros([batch, 1, 1], tf.int32) if terms is None else terms
         encoding = self._model.encode(window, memory)
         # The last token is left for the first step, which is then like any other.
         prefix = tf.concat(
@@ -124,9 +135,11 @@ class BeamSearch:
                 total=tf.where(is_root, zeros, IMPOSSIBLE),
                 since_break=zeros,
                 has_text=tf.cast(zeros, tf.bool),
+                progress=Progress.none(terms, beams),
             ),
             finished=Hypotheses.empty(batch, beams, length, self._model.config.network.width),
             state=state._replace(hypothesis=pick(state.hypothesis, tf.cast(zeros, tf.int32))),
+            terms=terms,
         )
 
     def advance(self, searches: Searches, most_steps: tf.Tensor | int) -> Searches:
@@ -178,10 +191,9 @@ class BeamSearch:
         finished = self._merge(searches.finished, ending)
 
         # The next beam. It is emptied if even its best could not join the finished ones now.
-        totals, going_on = tf.math.top_k(
-            tf.where(ends, IMPOSSIBLE, candidates.total), self._beam_size
-        )
-        is_promising = totals[:, :1] / penalty > finished.rank[:, -1:]
+        _, going_on = tf.math.top_k(tf.cast(~ends, tf.float32), self._beam_size)  # In order.
+        totals = pick(tf.where(ends, IMPOSSIBLE, candidates.total), going_on)
+        is_promising = tf.reduce_max(totals, 1, keepdims=True) / penalty > finished.rank[:, -1:]
         is_alive = is_promising & (totals > IMPOSSIBLE / 2)
         beams = pick(candidates, going_on)
         beams = beams._replace(
@@ -203,17 +215,23 @@ class BeamSearch:
         stops = (tokens == vocabulary.end_id) | at_limit[:, None]
         would_be_empty = stops & ~tf.gather(self._is_visible, tokens) & ~beams.has_text[:, :, None]
         is_misplaced = (tokens == vocabulary.break_id) & ~searches.may_break[:, None, None]
-        log_probs = tf.where(would_be_empty | is_misplaced, IMPOSSIBLE, log_probs)
+        allowed = tf.where(would_be_empty | is_misplaced, IMPOSSIBLE, log_probs)
+        offers = beams.total, allowed, tokens, beams.progress
 
-        # Each hypothesis's best tokens [B, K, count] compete for 2K places [B, 2K].
-        flat = [-1, self._beam_size * count]
-        totals = tf.reshape(beams.total[:, :, None] + log_probs, flat)
-        totals, best = tf.math.top_k(totals, 2 * self._beam_size)
-        log_probs, tokens = pick((tf.reshape(log_probs, flat), tf.reshape(tokens, flat)), best)
-        parents = best // count
+        def constrained() -> Continuations:
+            openers = searches.terms[:, None, :, 0] + tf.zeros_like(tokens[:, :, :1])
+            logits = self._output_layer.logits_of(
+                features, tf.concat([tokens[:, :, :1], openers], 2)
+            )
+            opening = tf.minimum(logits[:, :, 1:] - logits[:, :, :1] + log_probs[:, :, :1], 0.0)
+            return constrained_continuations(*offers, searches.terms, opening, vocabulary.end_id)
+
+        totals, log_probs, tokens, parents, progress = tf.cond(
+            tf.reduce_any(searches.terms > 0), constrained, lambda: best_continuations(*offers)
+        )
 
         # A candidate is its parent with one more token.
-        before = pick(beams, parents)
+        before = pick(beams._replace(progress=()), parents)  # type: ignore[arg-type]
         is_break = tokens == vocabulary.break_id
         written = padded.keep(tokens, tokens != vocabulary.end_id)[:, :, None]
         is_next = tf.range(tf.shape(before.tokens)[2]) == searches.steps[:, None, None]
@@ -223,6 +241,7 @@ class BeamSearch:
             total=totals,
             since_break=tf.where(is_break, 0.0, before.since_break + log_probs),
             has_text=~is_break & (before.has_text | tf.gather(self._is_visible, tokens)),
+            progress=progress,
         )
         return candidates, parents
 

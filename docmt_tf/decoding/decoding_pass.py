@@ -7,9 +7,10 @@ a schedule, and a batch of the B that are being searched. Each round does three 
 3. Record: finished sentences leave the batch, and are written into the table.
 
 A sentence is waiting, in the batch, or done. One that came out doubtful or malformed goes back to
-waiting, once, marked `alone`. Where translations are forced as context, a document has one
-sentence in the batch at a time, and its `turn` moves on only when that one is done. So a window
-reads only final translations, and no result depends on what else is in the batch.
+waiting, once, marked `alone`; one that lacks a term goes back `constrained` first. Where
+translations are forced as context, a document has one sentence in the batch at a time, and its
+`turn` moves on only when that one is done. So a window reads only final translations, and no result
+depends on what else is in the batch.
 """
 
 import functools
@@ -20,13 +21,15 @@ import numpy as np
 import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
-from docmt_tf.data import padded
+from docmt_tf.data import address, padded
 from docmt_tf.data.batching import capacity
 from docmt_tf.data.nests import any_sizes, choose, join, put, take
-from docmt_tf.data.windows import Sentences, build_windows
+from docmt_tf.data.vocabulary import control_piece
+from docmt_tf.data.windows import Sentences, Window, build_windows
 from docmt_tf.decoding.beam_search import BeamSearch, Hypotheses, Searches
 from docmt_tf.decoding.review import Review
 from docmt_tf.decoding.schedule import NEVER, Schedule, all_at_once, in_blocks
+from docmt_tf.documents.document import Problem
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -50,6 +53,12 @@ class _Table(NamedTuple):
     decoded: Decoded  # [J, ...], the best result so far; of rank -inf before the first
     alone: tf.Tensor  # [J], it is to be translated without context
     doubtful: tf.Tensor  # [J], its target is never shown to another sentence
+    constrained: tf.Tensor  # [J], its search must write its terms
+    control: tf.Tensor  # [documents], the form of address that each has had last, as a control
+
+    @property
+    def for_windows(self) -> tuple[tf.Tensor, ...]:
+        return self.targets, self.alone, self.doubtful, self.constrained, self.control
 
 
 class _Batch(NamedTuple):
@@ -70,6 +79,8 @@ class DecodingPass:
         has_target_context = bool(min(self._context.target_prev, reach))
         self._generates = has_target_context and config.target_context == "generate"
         self._forces = has_target_context and not self._generates
+        # The form of address outlasts the window, through the sentences that show none.
+        self._follows = self._forces and model.config.settles_formality
 
     def __call__(
         self,
@@ -91,11 +102,9 @@ class DecodingPass:
         search = BeamSearch(self._model, self._config)
         table, places = self._first_table(schedule, review), schedule.sentences.place
         start, empty = _traced(
-            functools.partial(self._start, search, schedule.sentences, memory),
+            functools.partial(self._start, search, schedule.sentences, memory, review),
             schedule.results,
-            table.targets,
-            table.alone,
-            table.doubtful,
+            *table.for_windows,
         )
         order, costs = self._priorities(schedule)
 
@@ -106,7 +115,7 @@ class DecodingPass:
             table = table._replace(waiting=put(table.waiting, rows, tf.zeros_like(rows, tf.bool)))
             return table, tf.cond(
                 tf.size(rows) > 0,
-                lambda: join(batch, start(rows, table.targets, table.alone, table.doubtful)),
+                lambda: join(batch, start(rows, *table.for_windows)),
                 lambda: batch,
             )
 
@@ -152,7 +161,16 @@ class DecodingPass:
         if review:
             alone, doubtful = take((review.goes_alone, review.is_unfit), sentences.place)
         turn = tf.zeros([padded.longest(sentences.document) + 1], tf.int32)
-        return _Table(schedule.turn != NEVER, turn, sentences.target, nothing, alone, doubtful)
+        return _Table(
+            schedule.turn != NEVER,
+            turn,
+            sentences.target,
+            nothing,
+            alone,
+            doubtful,
+            nothing.fell_back,
+            turn + padded.PAD,
+        )
 
     def _priorities(self, schedule: Schedule) -> tuple[tf.Tensor, tf.Tensor]:
         """The order of admission, and each window's tokens.
@@ -176,10 +194,13 @@ class DecodingPass:
         search: BeamSearch,
         sentences: Sentences,
         memory: Memory | None,
+        review: Review | None,
         rows: tf.Tensor,
         targets: tf.Tensor,
         alone: tf.Tensor,
         doubtful: tf.Tensor,
+        constrained: tf.Tensor,
+        control: tf.Tensor,
     ) -> _Batch:
         """Builds the windows of `rows` from the table's columns, and begins their searches."""
         alone = tf.gather(alone, rows)
@@ -192,13 +213,29 @@ class DecodingPass:
         window = build_windows(
             sentences._replace(target=targets), rows, self._context, before, after
         )
+        terms = None
+        if review:
+            is_constrained = tf.gather(constrained, rows)[:, None, None]
+            terms = tf.where(is_constrained, tf.gather(review.terms, window.place), 0)
+        if review and self._follows:
+            window = self._with_control(
+                window, tf.gather(control, tf.gather(sentences.document, rows))
+            )
         prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
         if self._generates:  # Only the start token is forced, and the limit covers the window.
             prefix = padded.keep(prefix, alone[:, None] | (tf.range(tf.shape(prefix)[1]) == 0))
             again = padded.lengths(window.source_before[:, -self._context.target_prev :]) + 1
             written += tf.where(alone, 0, tf.reduce_sum(again, 1))
-        limits, length = _length_limit(written), self._longest(sentences)
-        return _Batch(rows, search.start(window, memory, prefix, limits, generating, length))
+        length = self._longest(sentences)
+        limits = tf.minimum(_length_limit(written), length)
+        return _Batch(rows, search.start(window, memory, prefix, limits, generating, length, terms))
+
+    def _with_control(self, window: Window, control: tf.Tensor) -> Window:
+        """Unless the sentence has one of its own."""
+        ids = [self._model.vocabulary.ids[control_piece(x)] for x in self._model.config.controls]
+        has_own = tf.reduce_any(window.source[:, :1] == ids, 1)
+        opener = padded.keep(control, ~has_own)[:, None]
+        return window._replace(source=padded.pack(tf.concat([opener, window.source], 1)))
 
     def _record(
         self,
@@ -209,22 +246,29 @@ class DecodingPass:
         found: Hypotheses,
     ) -> _Table:
         """A doubtful sentence, or a window with the wrong number of BREAKs, is redone alone."""
-        was_alone, before = take((table.alone, table.decoded), rows)
-        malformed = doubtful = tf.zeros_like(was_alone)
+        was_alone, was_constrained, before = take(
+            (table.alone, table.constrained, table.decoded), rows
+        )
+        malformed = doubtful = needs_terms = tf.zeros_like(was_alone)
+        places = tf.gather(schedule.sentences.place, rows)
         if self._generates:
             breaks = tf.where(was_alone, 0, self._context.target_prev)[:, None]
             found, malformed = self._last_sentences(found, breaks)
             found = found._replace(rank=tf.where(malformed[:, None], -np.inf, found.rank))
         if review:
-            found, doubtful = review.reranked(tf.gather(schedule.sentences.place, rows), found)
-        places = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
-        found = Hypotheses(*(tf.gather(part, places, axis=1) for part in found))
+            found, problems = review.reranked(places, found)
+            doubtful = tf.reduce_any(problems, 1)
+            needs_terms = problems[:, list(Problem).index(Problem.TERM)] & ~was_constrained
+        kept = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
+        found = Hypotheses(*(tf.gather(part, kept, axis=1) for part in found))
 
         # A second try, without context, replaces the first only if it is clearly better.
         loses = found.rank[:, 0] - _WORTH_OF_CONTEXT < before.hypotheses.rank[:, 0]
         found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
 
-        again = malformed | (doubtful & ~was_alone & self._has_window)
+        again = malformed | needs_terms | (doubtful & ~was_alone & self._has_window)
+        # A constraint keeps the context, unless that is written too, and could take the term.
+        alone = tf.where(needs_terms & (not self._generates), was_alone, again)
         if self._forces:
             documents = tf.gather(schedule.sentences.document, rows)
             turn = tf.gather(schedule.turn, rows) + tf.cast(~again, tf.int32)
@@ -232,10 +276,25 @@ class DecodingPass:
                 turn=put(table.turn, documents, turn),
                 targets=self._with_targets(table.targets, rows, found),
             )
-        decoded = Decoded(found, before.fell_back | malformed)
-        old = table.waiting, table.decoded, table.alone, table.doubtful
-        waiting, decoded, alone, doubtful = put(old, rows, (again, decoded, again, doubtful))
-        return table._replace(waiting=waiting, decoded=decoded, alone=alone, doubtful=doubtful)
+        if review and self._follows:
+            control = self._control_after(tf.gather(review.sources, places), found, doubtful)
+            control = tf.where(control == padded.PAD, tf.gather(table.control, documents), control)
+            table = table._replace(control=put(table.control, documents, control))
+        new = {
+            "waiting": again,
+            "decoded": Decoded(found, before.fell_back | malformed),
+            "alone": alone,
+            "doubtful": doubtful,
+            "constrained": was_constrained | needs_terms,
+        }
+        return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
+
+    def _control_after(
+        self, sources: tf.Tensor, found: Hypotheses, doubtful: tf.Tensor
+    ) -> tf.Tensor:
+        vocabulary, languages = self._model.vocabulary, self._model.config.language_pair
+        form = address.form_of(sources, vocabulary.decode(found.tokens[:, 0]), languages)
+        return address.control_of(tf.where(doubtful, 0, form), vocabulary)
 
     def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
         """The current sentences' translations, and whether each best one was malformed."""

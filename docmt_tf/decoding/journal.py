@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from docmt_tf import atomic
-from docmt_tf.decoding.backend import Backend, Reply, Resumable
+from docmt_tf.decoding.backend import Backend, Options, Reply, Resumable
 from docmt_tf.integrity import checksum, sealed, unsealed
 
 _DAYS_KEPT = 30  # Of a job that nobody took up again.
@@ -72,9 +72,10 @@ class _JournaledBackend:
 
     def __init__(self, backend: Resumable, fingerprint: str, journal: Journal) -> None:
         self.config, self.sentences_per_call = backend.config, backend.sentences_per_call
+        self.option_names = getattr(backend, "option_names", ())
         self._backend, self._fingerprint, self._journal = backend, fingerprint, journal
 
-    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
+    def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         key = checksum(json.dumps([self._fingerprint, options, documents]).encode())
         replies = self._journal.read(key)
         if replies is None:

@@ -1,17 +1,25 @@
 """Turns users' lines into sentences that a model can take, and translations back into lines."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.data import padded, ragged
+from docmt_tf.data import padded, ragged, terms
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.decoding.limits import MAX_SENTENCE_TOKENS
-from docmt_tf.decoding.protection import Protected, normalize_outside_code, protect, restore
+from docmt_tf.decoding.protection import (
+    Protected,
+    normalize_outside_code,
+    protect,
+    restore,
+    with_code_spaces,
+    with_exact_terms_hidden,
+)
 
 # Up to the end of a sentence if there is one in reach, else up to a space, else anywhere.
 _PART = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
-_NAME = r"\p{Lu}[\pL\pM'’.-]*"
+_NAME = rf"{terms.OPEN}?\p{{Lu}}[\pL\pM'’.{terms.MARKS}-]*"
 _LABEL = rf"^((?:\[?[0-9][0-9:]*\]? )?{_NAME}(?: {_NAME}| [0-9]+){{0,2}} ?:) (.*\pL)"
 
 
@@ -29,12 +37,30 @@ class Lines(NamedTuple):
     label_count: tf.Tensor | int = 0
 
     @classmethod
-    def prepare(cls, raw: tf.Tensor, vocabulary: Vocabulary, labels_apart: bool = False) -> "Lines":
-        protected = protect(normalize_outside_code(raw), vocabulary.source.characters)
+    def prepare(
+        cls,
+        raw: tf.Tensor,
+        vocabulary: Vocabulary,
+        labels_apart: bool = False,
+        mark_terms: Callable[[tf.Tensor], tf.Tensor] = tf.identity,
+    ) -> "Lines":
+        plain = normalize_outside_code(terms.without_marks(raw))
+        marked, known = mark_terms(plain), vocabulary.source.characters
+        if vocabulary.reads_terms:
+            protected = protect(marked, known, vocabulary.target.characters)
+        else:
+            protected = protect(
+                with_exact_terms_hidden(marked), known, known & vocabulary.target.characters
+            )
+        # A line whose only word is a term that the model cannot write needs no model.
+        is_done = ~protected.has_words() & (marked != plain)
+        raw = tf.where(is_done, with_code_spaces(terms.without_marks(marked)), raw)
         text = without_label(protected.text) if labels_apart else protected.text
         labelled = padded.indices(text != protected.text)
         labels = tf.strings.regex_replace(tf.gather(protected.text, labelled), f"{_LABEL}.*", r"\1")
-        is_long = vocabulary.source.ragged(text).row_lengths() > MAX_SENTENCE_TOKENS
+        is_long = (
+            vocabulary.source.ragged(terms.without_marks(text)).row_lengths() > MAX_SENTENCE_TOKENS
+        )
         cut = tf.strings.regex_replace(tf.where(is_long, text, ""), _PART, "\\0\n")
         parts = ragged.split(tf.where(is_long, tf.strings.strip(cut), text), "\n")
         sentences = tf.concat([labels, tf.strings.strip(parts.flat_values)], 0)

@@ -12,7 +12,7 @@ from pathlib import Path
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig, SearchConfig
-from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Reply
+from docmt_tf.decoding.backend import OPTION_NAMES, SENTENCES_PER_CALL, Options, Reply, for_each
 from docmt_tf.decoding.graph_cache import CODE_VERSION, cached_graph
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.devices import advising_on_memory
@@ -26,6 +26,7 @@ _LINES_WORTH_OPTIMIZING = 400
 
 class LiveBackend:
     sentences_per_call = SENTENCES_PER_CALL
+    option_names = OPTION_NAMES
 
     def __init__(
         self,
@@ -67,8 +68,8 @@ class LiveBackend:
         """Optimising changes the last bits of a score, so a resumed job must begin it alike."""
         self._lines_so_far += sum(document.count("\n") + 1 for document in documents)
 
-    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
-        inputs = documents, [options] * len(documents)
+    def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
+        inputs = documents, for_each(documents, options)
         self.pass_over(documents)
         is_worth_it = self._lines_so_far >= _LINES_WORTH_OPTIMIZING
         with (

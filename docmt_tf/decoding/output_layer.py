@@ -98,6 +98,11 @@ class OutputLayer:
         extra_ids = tf.gather(choices.extra_ids, tf.maximum(columns - self.size, 0), batch_dims=1)
         return log_probs, tf.where(columns < self.size, listed_ids, extra_ids)
 
+    def logits_of(self, features: tf.Tensor, tokens: tf.Tensor) -> tf.Tensor:
+        """Features [B, K, width] and any tokens [B, K, C], without a sentence's own bias."""
+        logits = tf.reduce_sum(features[:, :, None] * tf.gather(self._table, tokens), -1)
+        return logits if self._full_bias is None else logits + tf.gather(self._full_bias, tokens)
+
     def _best(
         self, parts: list[tf.Tensor], bans: tf.Tensor, count: int
     ) -> tuple[tf.Tensor, tf.Tensor]:

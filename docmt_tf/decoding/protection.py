@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.data import ragged
+from docmt_tf.data import ragged, terms
 from docmt_tf.data.punctuation import plain_forms
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.decoding import verbatim
@@ -19,6 +19,7 @@ _GLUE = "\x01"  # Beside a span that touched a word.
 _LETTER = "\x02"  # Before a letter that the vocabulary lacks.
 _SIGN = "\x03"  # Before any other such character.
 _OPEN, _CLOSE = "\x04", "\x05"  # Around a URL, a placeholder, a tag or an emoji.
+_CODE_POINTS = 0x110000
 # Noncharacters, which normalising leaves alone.
 _SPACES_IN_CODE = {" ": "\ufdd0", "\t": "\ufdd1"}
 
@@ -59,12 +60,26 @@ def normalize_outside_code(lines: tf.Tensor) -> tf.Tensor:
     return normalize(ragged.join(text, ragged.rows_of(tokens), tf.size(lines)))
 
 
-def protect(lines: tf.Tensor, known: frozenset[str]) -> Protected:
+def with_code_spaces(text: tf.Tensor) -> tf.Tensor:
+    for space, substitute in _SPACES_IN_CODE.items():
+        text = tf.strings.regex_replace(text, substitute, space)
+    return text
+
+
+def with_exact_terms_hidden(lines: tf.Tensor) -> tf.Tensor:
+    """Makes spans of the terms that stay as they are, for a model that never learnt terms."""
+    pattern = f"{terms.OPEN}([^{terms.OPEN}{terms.CLOSERS}]*){terms.EXACT}"
+    return tf.strings.regex_replace(lines, pattern, rf"{_OPEN}\1{_CLOSE}")
+
+
+def protect(
+    lines: tf.Tensor, known: frozenset[str], known_in_terms: frozenset[str] | None = None
+) -> Protected:
     """`lines` are normalised; `known` has the characters that the model can read."""
     opening, lines, closing = _peel(lines)
     lines = tf.strings.regex_replace(lines, rf"([{_ALPHABETIC}])`([{_ALPHABETIC}])", r"\1'\2")
     lines = tf.strings.regex_replace(lines, _VERBATIM, rf"\1{_OPEN}\2\3{_CLOSE}")
-    tokens = ragged.split_around(_flag_unknown(lines, known), _SPAN)
+    tokens = ragged.split_around(_flag_unknown(lines, known, known_in_terms or known), _SPAN)
     text = tf.strings.regex_replace(tokens.flat_values, f"[{_LETTER}-{_CLOSE}]", "")
     line, is_span = ragged.rows_of(tokens), text != tokens.flat_values
 
@@ -105,10 +120,7 @@ def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
     restored = tf.strings.regex_replace(restored, f" *{_GLUE}[ {_GLUE}]*", "")
     # A model takes the number of an ICU branch for the start of a compound.
     restored = normalize(tf.strings.regex_replace(restored, r"\{#-", "{# "))
-    restored = protected.opening + restored + protected.closing
-    for space, substitute in _SPACES_IN_CODE.items():
-        restored = tf.strings.regex_replace(restored, substitute, space)
-    return restored
+    return with_code_spaces(terms.without_marks(protected.opening + restored + protected.closing))
 
 
 def _places(
@@ -138,25 +150,35 @@ def _peel(lines: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
     return opening, core, tf.strings.substr(rest, core_size, rest_size - core_size)
 
 
-def _flag_unknown(lines: tf.Tensor, known: frozenset[str]) -> tf.Tensor:
+def _flag_unknown(
+    lines: tf.Tensor, known: frozenset[str], known_in_terms: frozenset[str]
+) -> tf.Tensor:
     """Puts a flag before each unknown character: a class of them all would swamp RE2.
 
     A mark gets its plain form instead, unless it is in a span or belongs to an unknown word.
     """
-    table = tf.constant(sorted(map(ord, known | {" ", _OPEN, _CLOSE})))
+    usual, in_terms = (
+        map(ord, {*x, " ", _OPEN, _CLOSE, *terms.MARKS}) for x in (known, known_in_terms)
+    )
+    table = tf.constant([*sorted(usual), *sorted(point + _CODE_POINTS for point in in_terms)])
     characters = tf.strings.unicode_decode(lines, "UTF-8")
     points, line = characters.flat_values, ragged.rows_of(characters)
-    nearest = tf.gather(table, tf.minimum(tf.searchsorted(table, points), tf.size(table) - 1))
+    keys = points + _CODE_POINTS * _depth(points, terms.OPEN, terms.CLOSERS)
+    nearest = tf.gather(table, tf.minimum(tf.searchsorted(table, keys), tf.size(table) - 1))
     spelled = tf.strings.unicode_encode(points[:, None], "UTF-8")
     is_letter = tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]")
-    flagged = tf.where(nearest == points, "", tf.where(is_letter, _LETTER, _SIGN)) + spelled
+    flagged = tf.where(nearest == keys, "", tf.where(is_letter, _LETTER, _SIGN)) + spelled
 
-    depth = tf.cumsum(
-        tf.cast(points == ord(_OPEN), tf.int32) - tf.cast(points == ord(_CLOSE), tf.int32)
-    )
     foreign_line = tf.pad(
-        tf.where(is_letter & (nearest != points), line, -1), [[1, 1]], constant_values=-1
+        tf.where(is_letter & (nearest != keys), line, -1), [[1, 1]], constant_values=-1
     )
-    stays = (depth > 0) | (foreign_line[:-2] == line) | (foreign_line[2:] == line)
+    stays = (_depth(points, _OPEN, _CLOSE) > 0) | (keys != points)
+    stays |= (foreign_line[:-2] == line) | (foreign_line[2:] == line)
     plain = plain_forms(points, known)
     return ragged.join(tf.where(stays | (plain == ""), flagged, plain), line, tf.size(lines))
+
+
+def _depth(points: tf.Tensor, opener: str, closers: str) -> tf.Tensor:
+    """Counts across lines, so every opener must be closed."""
+    closes = tf.reduce_any(points[:, None] == list(map(ord, closers)), 1)
+    return tf.cumsum(tf.cast(points == ord(opener), tf.int32) - tf.cast(closes, tf.int32))

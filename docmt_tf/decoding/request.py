@@ -9,20 +9,67 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-_KNOWN_LINES = r"(?i)\s*(?:use_context=(?:true|false)(?:\s+|$))*"
+from docmt_tf.config import FORMAL, INFORMAL, ModelConfig
+from docmt_tf.data import padded, ragged
+from docmt_tf.data.terms import Entries
+from docmt_tf.data.vocabulary import Vocabulary, control_piece
+from docmt_tf.decoding.limits import MAX_DOCUMENT_BYTES
+from docmt_tf.documents.limits import MAX_TERM_BYTES
 
-match = tf.strings.regex_full_match
+match, replace = tf.strings.regex_full_match, tf.strings.regex_replace
 
 
 class RowOptions(NamedTuple):
-    """`RequestOptions` in the graph. All are [D], one value for each document."""
+    """`RequestOptions` in the graph, with a value [D] for each document."""
 
     use_context: tf.Tensor
     are_unknown: tf.Tensor  # Some name or value means nothing to this graph.
+    control: tf.Tensor  # An id, or padding.
+    form: tf.Tensor  # That the translation must have: 1 formal, -1 informal, 0 any.
+    is_polled: tf.Tensor  # The model settles its form.
+    is_only_polled: tf.Tensor  # Its score is the votes for formal, and nothing is translated.
+    terms: Entries
+    names: Entries  # Those that the client has found elsewhere in the document.
 
     @classmethod
-    def parse(cls, options: tf.Tensor) -> "RowOptions":
+    def parse(cls, options: tf.Tensor, config: ModelConfig, vocabulary: Vocabulary) -> "RowOptions":
+        is_huge, rows = tf.strings.length(options) > MAX_DOCUMENT_BYTES, tf.size(options)
+        valid = tf.strings.unicode_transcode(tf.where(is_huge, "", options), "UTF-8", "UTF-8")
+        lines = ragged.split(valid, "\n")
+        text, row = tf.strings.strip(lines.flat_values), ragged.rows_of(lines)
+
+        def has(pattern: str) -> tf.Tensor:
+            return ragged.count(match(text, f"(?i){pattern}"), row, rows) > 0
+
+        def entries(name: str) -> Entries:
+            lines = padded.indices(match(text, f"(?i){name}=.*"))
+            both = replace(tf.gather(text, lines), "^[^=]*=", "")
+            source, target = replace(both, r"\t.*", ""), replace(both, r"^[^\t]*\t?", "")
+            return Entries(source, target, tf.gather(row, lines))
+
+        known = ["", "use_context=(?:true|false)", r"(?:term|name)=[^\t]*[^\s][^\t]*(?:\t[^\t]*)?"]
+        control, chosen = tf.fill([rows], padded.PAD), {}
+        for value in config.controls:
+            known.append(
+                f"{'(?:control|formality)' if value in (FORMAL, INFORMAL) else 'control'}={value}"
+            )
+            chosen[value] = has(known[-1])
+            control = tf.where(chosen[value], vocabulary.ids[control_piece(value)], control)
+        known += ["formality=(?:auto|poll)"] if config.settles_formality else []
+        is_odd = ~match(text, f"(?i){'|'.join(known)}") | (
+            tf.strings.length(text) > MAX_TERM_BYTES + 6
+        )
+        contradicts = ragged.count(match(text, "(?i)(?:control|formality)=.*"), row, rows) > 1
+        formal, informal = (
+            tf.cast(chosen.get(x, is_huge & False), tf.int32) for x in (FORMAL, INFORMAL)
+        )
         return cls(
-            use_context=~match(options, r"(?is).*\buse_context=false\b.*"),
-            are_unknown=~match(options, _KNOWN_LINES),
+            use_context=~has("use_context=false"),
+            are_unknown=is_huge | contradicts | (ragged.count(is_odd, row, rows) > 0),
+            control=control,
+            form=formal - informal,
+            is_polled=has("formality=(?:auto|poll)"),
+            is_only_polled=has("formality=poll"),
+            terms=entries("term"),
+            names=entries("name"),
         )

@@ -21,6 +21,8 @@ _FILLER = "."
 class Section(NamedTuple):
     lines: Sequence[str]
     kept: slice  # The lines around it are only context.
+    # Of a document in several sections, if it was asked for: its first 10,000 sentences.
+    opening: Sequence[str] = ()
 
     @property
     def load(self) -> float:
@@ -31,13 +33,15 @@ def has_text(item: str | Mark) -> bool:
     return isinstance(item, str) and not _BLANK.fullmatch(item)
 
 
-def cut_sections(items: Iterable[str | Mark], backend: Backend) -> Iterator[Section | None]:
+def cut_sections(
+    items: Iterable[str | Mark], backend: Backend, with_openings: bool = False
+) -> Iterator[Section | None]:
     """Each section as soon as its last neighbour is there, and None for each pause."""
     config, number, position = backend.config, 1, 0
     if config is None or config.search.reads_memory(config.context):
         document: _WholeDocument | _LongDocument = _WholeDocument()
     else:
-        document = _LongDocument(config, backend.sentences_per_call)
+        document = _LongDocument(config, backend.sentences_per_call, with_openings)
     for item in items:
         if item is Mark.PAUSE:
             yield None
@@ -71,9 +75,9 @@ class _WholeDocument:
 
 
 class _LongDocument:
-    """Holds no more of it than one call takes."""
+    """Holds no more of it than one call takes, and its opening."""
 
-    def __init__(self, config: ModelConfig, budget: int) -> None:
+    def __init__(self, config: ModelConfig, budget: int, with_opening: bool) -> None:
         context, search = config.context, config.search
         is_forced = search.use_context and context.target_prev and search.target_context == "force"
         self._unit = search.block_size if is_forced else 1  # Sections start at its multiples.
@@ -83,22 +87,37 @@ class _LongDocument:
         self._earlier: list[str] = []
         self._lines: list[str] = []
         self._load = 0.0
+        self._opening_size = limits.MAX_DOCUMENT_LINES if with_opening else 0
+        self._opening: list[str] = []
+        self._held: list[Section] = []  # Until the opening is whole.
 
     def add(self, line: str) -> list[Section]:
+        if len(self._opening) < self._opening_size:
+            self._opening.append(line)
         self._lines.append(line)
         self._load += _load(line)
         count = (len(self._lines) - max(self._after, 1)) // self._unit * self._unit
-        return [self._take(count)] if self._load > self._budget and count > 0 else []
+        if self._load > self._budget and count > 0:
+            self._held.append(self._take(count))
+        return self._release() if len(self._opening) == self._opening_size else []
 
     def end(self) -> list[Section]:
-        sections = [self._take(len(self._lines))] if self._lines else []
-        self._earlier = []
+        if len(self._lines) == len(self._opening) < self._opening_size:
+            self._opening = []  # It is one section.
+        self._held += [self._take(len(self._lines))] if self._lines else []
+        self._earlier, self._opening = [], []
+        return self._release()
+
+    def _release(self) -> list[Section]:
+        sections, self._held = self._held, []
         return sections
 
     def _take(self, count: int) -> Section:
         lead = [_FILLER] * (-len(self._earlier) % self._unit) + self._earlier
         section = Section(
-            lead + self._lines[: count + self._after], slice(len(lead), len(lead) + count)
+            lead + self._lines[: count + self._after],
+            slice(len(lead), len(lead) + count),
+            self._opening,
         )
         done = self._earlier + self._lines[:count]
         self._earlier, self._lines = done[max(len(done) - self._before, 0) :], self._lines[count:]

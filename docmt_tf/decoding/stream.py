@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from docmt_tf.config import RequestOptions
 from docmt_tf.decoding import limits
-from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Backend, Reply, in_calls, lacks_options
+from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Backend, Reply, call_backend, in_calls
 from docmt_tf.decoding.limits import Status
+from docmt_tf.decoding.section_options import SectionOptions
 from docmt_tf.decoding.sections import Section, cut_sections, has_text
 from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Mark, Translation
@@ -111,10 +112,12 @@ def search_stream(
             waiting.popleft()
             yield result
 
+    options_of = SectionOptions(backend, request)
+    sections = cut_sections(noted(), backend, options_of.needs_openings)
     doubts, done = _Doubts(report_problems), 0
     with progress_bar(total, "Translating", "sentence") as bar:
-        for call in _calls(cut_sections(noted(), backend), backend.sentences_per_call):
-            results = _run(backend, call, request.encoded(), doubts)
+        for call in _calls(sections, backend.sentences_per_call):
+            results = _run(backend, call, list(map(options_of, call)), doubts)
             done += len(results)
             if total is None:  # It may never end.
                 doubts.report()
@@ -196,12 +199,13 @@ class _Doubts:
         self._kinds.clear()
 
 
-def _run(backend: Backend, call: Sequence[Section], options: str, doubts: _Doubts) -> list[Found]:
+def _run(
+    backend: Backend, call: Sequence[Section], options: list[str], doubts: _Doubts
+) -> list[Found]:
     if not call:
         return []
     texts = ["\n".join(section.lines) for section in call]
-    # A user's own backend need not take options.
-    replies = backend(texts, options) if options else backend(texts)
+    replies = call_backend(backend, texts, options)
     results: list[Found] = []
     for section, reply in zip(call, replies, strict=True):
         found = _lines(section, reply)
@@ -211,10 +215,6 @@ def _run(backend: Backend, call: Sequence[Section], options: str, doubts: _Doubt
 
 
 def _lines(section: Section, reply: Reply) -> Sequence[Found]:
-    if reply.status & Status.UNKNOWN_OPTIONS:
-        raise lacks_options("The export")
-    if reply.status & Status.TOO_LARGE:
-        raise limits.too_large()
     lines = reply.alternatives or [[(line, 0.0)] for line in reply.translation.split("\n")]
     if len(lines) != len(section.lines):
         raise UserError(f"{len(section.lines)} lines were sent, but {len(lines)} came back.")

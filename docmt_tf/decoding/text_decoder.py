@@ -4,27 +4,33 @@ Rows never affect each other, and no content makes an op fail: a server merges t
 of different clients into one call.
 """
 
+import dataclasses
+import functools
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from docmt_tf.config import SearchConfig
-from docmt_tf.data import padded, ragged
+from docmt_tf.data import address, padded, ragged, terms
 from docmt_tf.data.nests import map_columns, put, take
 from docmt_tf.data.vocabulary import normalize
-from docmt_tf.decoding import limits
+from docmt_tf.decoding import limits, verbatim
 from docmt_tf.decoding.attempts import Attempts, Task
 from docmt_tf.decoding.checks.checker import Checker, names_of
 from docmt_tf.decoding.checks.language import LanguagePair
 from docmt_tf.decoding.document_decoder import DocumentDecoder
+from docmt_tf.decoding.formality import with_settled_form
 from docmt_tf.decoding.limits import Status
 from docmt_tf.decoding.lines import Lines, without_label
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.request import RowOptions
+from docmt_tf.decoding.rewriting.names import find_names, mark_names
 from docmt_tf.decoding.rewriting.rewritten import Rewritten
 from docmt_tf.decoding.rewriting.spelling import respelled
 from docmt_tf.documents.document import Problem
 from docmt_tf.models.translation_model import TranslationModel
+
+_LINES_FOLLOWED = 30
 
 
 class TextResult(NamedTuple):
@@ -48,9 +54,7 @@ class TextDecoder:
 
     def documents(self, documents: tf.Tensor, options: tf.Tensor | None = None) -> TextResult:
         """Each string is a whole document, one sentence a line. See `request.py` for `options`."""
-        asked = RowOptions.parse(tf.zeros_like(documents) if options is None else options)
-        (lines,), status = _admit(tf.where(asked.are_unknown, "", documents))
-        status = tf.where(asked.are_unknown, int(Status.UNKNOWN_OPTIONS), status)
+        asked, (lines,), status = self._admit(options, documents)
         is_filled = normalize(lines.flat_values) != ""
         filled = ragged.select(lines, is_filled)
         document = ragged.rows_of(filled)
@@ -58,6 +62,7 @@ class TextDecoder:
         result = self._translate(
             DocumentDecoder(self._model, self._config, self._alternatives),
             filled,
+            asked,
             known=None,
             wanted=tf.ones_like(document, tf.bool),
             reported=tf.ones_like(document, tf.bool),
@@ -82,24 +87,31 @@ class TextDecoder:
         target_before: tf.Tensor,
         source: tf.Tensor,
         source_after: tf.Tensor,
+        options: tf.Tensor | None = None,
     ) -> TextResult:
         """One sentence a row. Previous sentences that come without a translation get one."""
         context, rows = self._model.config.context, tf.size(source)
-        parts, status = _admit(source_before, target_before, source, source_after)
+        asked, parts, status = self._admit(
+            options, source_before, target_before, source, source_after
+        )
         earlier, translated, current, later = map(_without_blanks, parts)
         before, after = context.sentences_before, context.source_next
         sentence = tf.strings.reduce_join(current, axis=1, separator=" ")[:, None]
         lines = tf.concat([_last(earlier, before), sentence, _first(later, after)], 1)
         known = tf.concat([_last(translated, before), tf.fill([rows, 1 + after], "")], 1)
         offset = tf.tile(tf.range(-before, 1 + after), [rows])
+        has_context = tf.repeat(asked.use_context, before + 1 + after)
+        if self._config.repair and self._model.config.settles_formality:
+            asked = self._following(asked, earlier, translated)
         result = self._translate(
             DocumentDecoder(self._model, self._config.updated({"target_context": "force"})),
             tf.RaggedTensor.from_tensor(lines, row_splits_dtype=tf.int32),
+            asked,
             known=tf.reshape(known, [-1]),
-            wanted=(offset == 0) | ((offset < 0) & bool(context.target_prev)),
+            wanted=(offset == 0) | ((offset < 0) & has_context & bool(context.target_prev)),
             reported=offset == 0,
             block=tf.zeros_like(offset),
-            opens=offset == -before,
+            opens=(offset == -before) | ~has_context,
         )
         return result._replace(
             translations=ragged.where(offset == 0, result.translations),
@@ -107,10 +119,52 @@ class TextDecoder:
             status=result.status + status,
         )
 
+    def _admit(
+        self, options: tf.Tensor | None, *inputs: tf.Tensor
+    ) -> tuple[RowOptions, list[tf.RaggedTensor], tf.Tensor]:
+        """Each row's options, the lines of each input, and each row's status."""
+        options = tf.zeros_like(inputs[0]) if options is None else options
+        asked = RowOptions.parse(options, self._model.config, self._model.vocabulary)
+        lines, status = _valid_lines(*(tf.where(asked.are_unknown, "", text) for text in inputs))
+        return asked, lines, tf.where(asked.are_unknown, int(Status.UNKNOWN_OPTIONS), status)
+
+    def _following(
+        self, asked: RowOptions, sources: tf.RaggedTensor, targets: tf.RaggedTensor
+    ) -> RowOptions:
+        """A row without a control takes the last form of address that its translations show."""
+        pairs = (tf.reshape(_last(x, _LINES_FOLLOWED), [-1]) for x in (sources, targets))
+        forms = address.form_of(next(pairs), next(pairs), self._model.config.language_pair)
+        recency = 2 ** tf.range(_LINES_FOLLOWED)  # Each line outweighs all before it.
+        weight = tf.reduce_sum(tf.reshape(forms, [-1, _LINES_FOLLOWED]) * recency, 1)
+        form = tf.clip_by_value(weight, -1, 1)
+        follows = asked.use_context & (asked.control == padded.PAD)
+        return asked._replace(
+            control=tf.where(
+                follows, address.control_of(form, self._model.vocabulary), asked.control
+            ),
+            form=tf.where(follows & asked.is_polled, form, asked.form),
+        )
+
+    def _marked(self, asked: RowOptions, owner: tf.Tensor, lines: tf.Tensor) -> tf.Tensor:
+        config = dataclasses.replace(self._model.config, search=self._config)
+        marked = tf.cond(
+            tf.size(asked.terms.source) > 0,
+            lambda: terms.mark_terms(
+                lines, owner, asked.terms, config.source_language, verbatim.SPAN
+            ),
+            lambda: lines,
+        )
+        return (
+            mark_names(marked, owner, find_names(lines, owner, asked.names))
+            if config.keeps_names
+            else marked
+        )
+
     def _translate(
         self,
         decoder: DocumentDecoder,
         documents: tf.RaggedTensor,
+        asked: RowOptions,
         *,  # All of these have a value for each line.
         known: tf.Tensor | None,
         wanted: tf.Tensor,
@@ -120,24 +174,37 @@ class TextDecoder:
     ) -> TextResult:
         """Fills all fields. `translations` and `problems` have a value for each line."""
         config, vocabulary = self._model.config, self._model.vocabulary
-        lines = Lines.prepare(documents.flat_values, vocabulary, self._config.repair)
+        owner = ragged.rows_of(documents)
+        mark = functools.partial(self._marked, asked, owner)
+        lines = Lines.prepare(documents.flat_values, vocabulary, self._config.repair, mark)
         source, rewritten = lines.sentences, None
         is_foreign = tf.zeros_like(wanted)
         if self._config.repair:
-            rewritten = Rewritten.of(source, vocabulary.source, config.source_language)
+            as_written = tf.gather(documents.flat_values, lines.line)
+            rewritten = Rewritten.of(source, vocabulary.source, config.source_language, as_written)
             source = rewritten.text
-            is_foreign = LanguagePair(config).is_in_target_language(lines.protected.text)
+            own_words = tf.strings.regex_replace(lines.protected.text, terms.MARKED, " ")
+            is_foreign = LanguagePair(config).is_in_target_language(own_words)
             lines = lines._replace(has_words=lines.has_words & ~is_foreign)
         check = Checker(config, vocabulary, lines.protected)
         document = tf.cumsum(tf.cast(opens, tf.int32)) - 1
-        task = _task(lines, source, (wanted, is_foreign, document, block))
+        task = _task(
+            lines,
+            source,
+            (wanted, is_foreign, document, block, *take((asked.control, asked.form), owner)),
+        )
         if known is not None:
             task = self._with_known(task, lines, known, check)
-        outcome = Attempts(decoder, self._model, self._config, check)(task)
+        attempts, votes = Attempts(decoder, self._model, self._config, check), asked.form
+        if config.settles_formality:
+            asker = tf.gather(owner, lines.line)
+            outcome, votes = with_settled_form(attempts, task, asker, asked, config, vocabulary)
+        else:
+            outcome = attempts(task)
 
         # A label that came out doubtful stays as it was.
         keeps_label = lines.is_label & tf.reduce_any(outcome.problems, 1)
-        texts = tf.where(keeps_label[:, None], source[:, None], outcome.texts)
+        texts = tf.where(keeps_label[:, None], terms.without_marks(source)[:, None], outcome.texts)
         problems = outcome.problems & ~lines.is_label[:, None]
         if rewritten:
             is_short = task.wanted & rewritten.shortened.stretch(texts[:, 0])[1]
@@ -151,14 +218,18 @@ class TextDecoder:
             return lines.finish(tf.where(column == "", "", text))
 
         def per_document(values: tf.Tensor) -> tf.Tensor:
-            owner = tf.where(reported, ragged.rows_of(documents), -1)
-            return tf.math.unsorted_segment_sum(values, owner, documents.nrows())
+            row = tf.where(reported, owner, -1)
+            return tf.math.unsorted_segment_sum(values, row, documents.nrows())
 
         alternatives, parts_of_line = map_columns(finish, texts), lines.piece_counts()
         ranks = tf.where((task.wanted & ~lines.is_label)[:, None], outcome.ranks, 0.0)
         return TextResult(
             translations=alternatives[:, 0],
-            scores=per_document(lines.sum(outcome.log_prob)),
+            scores=tf.where(
+                asked.is_only_polled,
+                tf.cast(votes, tf.float32),
+                per_document(lines.sum(outcome.log_prob)),
+            ),
             status=tf.minimum(per_document(parts_of_line - 1), 1) * int(Status.SPLIT),
             fallbacks=per_document(lines.sum(tf.cast(outcome.fell_back, tf.int32))),
             alternatives=alternatives,
@@ -170,7 +241,7 @@ class TextDecoder:
     def _with_known(self, task: Task, lines: Lines, known: tf.Tensor, check: Checker) -> Task:
         """Given translations become context, as the model would have written them."""
         config, tokenizer = self._model.config, self._model.vocabulary.target
-        text = protect(normalize(known), tokenizer.characters).text
+        text = protect(normalize(terms.without_marks(known)), tokenizer.characters).text
         if self._config.repair:
             has_label = lines.sum(tf.cast(lines.is_label, tf.int32)) > 0
             text = tf.where(has_label, without_label(text), text)
@@ -179,7 +250,10 @@ class TextDecoder:
         text = tf.gather(tf.where(fits & (lines.piece_counts() == 1), text, ""), lines.line)
         is_known = text != ""
         if self._config.repair:
-            is_doubtful = tf.reduce_any(check(task.source, text, task.line), 1)
+            problems = check(task.source, text, task.line)
+            is_doubtful = tf.reduce_any(
+                problems & [kind is not Problem.TERM for kind in Problem], 1
+            )
             task = task._replace(is_unfit=task.is_unfit | (is_known & is_doubtful))
         target = tf.where(is_known, text, task.target)
         return task._replace(target=target, wanted=task.wanted & ~is_known)
@@ -187,19 +261,24 @@ class TextDecoder:
 
 def _task(lines: Lines, source: tf.Tensor, by_line: tuple[tf.Tensor, ...]) -> Task:
     """Each label is a document of its own, so that it comes out alike wherever it stands."""
-    has_words, wanted, is_foreign, document, block = take((lines.has_words, *by_line), lines.line)
+    has_words, wanted, is_foreign, document, block, control, form = take(
+        (lines.has_words, *by_line), lines.line
+    )
     return Task(
         source=source,
-        target=tf.where(has_words, "", source),  # A line without words is its own translation.
+        # A line without words is its own translation.
+        target=tf.where(has_words, "", terms.without_marks(source)),
         is_unfit=is_foreign,
         wanted=wanted & has_words,
         document=tf.where(lines.is_label, tf.range(tf.size(source)), document + lines.label_count),
         block=block,
         line=lines.line,
+        control=control,
+        form=form,
     )
 
 
-def _admit(*inputs: tf.Tensor) -> tuple[list[tf.RaggedTensor], tf.Tensor]:
+def _valid_lines(*inputs: tf.Tensor) -> tuple[list[tf.RaggedTensor], tf.Tensor]:
     """Splits each input [D] into valid lines. A row that is past a limit gets no lines."""
     too_large = tf.reduce_any([tf.strings.length(x) > limits.MAX_DOCUMENT_BYTES for x in inputs], 0)
     inputs = tuple(tf.where(too_large, "", text) for text in inputs)

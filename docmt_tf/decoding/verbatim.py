@@ -46,3 +46,4 @@ ANYWHERE = "|".join(
 )
 # Unix paths, hidden files and options. Inside a word, as in "and/or", these marks are text.
 AT_WORD_START = rf"(?:~|\.\.?|\$\w+)?/[A-Za-z_.](?:[^ <>]*{_LAST})?|\.[a-z]{{3,}}\b|--[a-z][\w-]*\w"
+SPAN = f"(?:^| )(?:{AT_WORD_START})|{ANYWHERE}"  # Any of them, perhaps behind a space.

@@ -38,6 +38,8 @@ class Problem(enum.StrEnum):
     LENGTH = "length"  # It is far shorter or longer than the source.
     NUMBER = "number"  # A number was lost, added or changed.
     PLACEHOLDER = "placeholder"  # A placeholder, tag or path lost its place, and was put back.
+    TERM = "term"  # A glossary's term or a name could not be placed.
+    FORMALITY = "formality"  # It has another form of address than was asked for.
 
 
 class Mark(enum.Enum):

@@ -10,3 +10,5 @@ MAX_FILE_LINES = 2_000_000
 MAX_PACKING_RATIO = 100
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_NESTING = 256  # libxml2 has the same limit.
+MAX_TERM_WORDS = 16  # Of a glossary's source term; a mark counts as a word.
+MAX_TERM_BYTES = 500  # Of its source and target together.

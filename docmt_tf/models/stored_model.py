@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from docmt_tf.config import HubModel, ModelConfig, NetworkConfig
-from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
+from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary, is_control
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import blank_weights, dtype_policy
 from docmt_tf.layers.transformer_block import ACTIVATIONS
@@ -88,9 +88,16 @@ class StoredModel:
         """BREAK starts halfway to the end token."""
         separator = (table[self.vocabulary.end_id] + table.mean(0)) / 2
         letters = table[[t for piece, t in self.vocabulary.ids.items() if len(piece) == 1]]
-        return np.stack(
-            [separator if p == BREAK_PIECE else self._letter_row(p, table, letters) for p in pieces]
-        )
+
+        def row(piece: str) -> np.ndarray:
+            if piece == BREAK_PIECE:
+                return separator
+            if is_control(piece):  # Like no word, and unlike each other.
+                noise = np.random.default_rng(list(piece.encode())).normal(0, table.std(0))
+                return (table.mean(0) + noise / 2).astype(table.dtype)
+            return self._letter_row(piece, table, letters)
+
+        return np.stack(list(map(row, pieces)))
 
     def _letter_row(self, letter: str, table: np.ndarray, letters: np.ndarray) -> np.ndarray:
         """Near the unknown piece, which T5 writes in its place, but apart from the other letters.

@@ -4,7 +4,14 @@ import logging
 from collections.abc import Sequence
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import Reply, lacks_options, replies_of, signature_call
+from docmt_tf.decoding.backend import (
+    Options,
+    Reply,
+    for_each,
+    lacks_options,
+    replies_of,
+    signature_call,
+)
 from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
 from docmt_tf.serving.description import described_config
@@ -26,6 +33,7 @@ class ServerBackend:
         self.config: ModelConfig | None = None
         if self._description is not None:
             self.config = described_config(self._description, self._endpoint.name)
+        self.option_names = parse_json(self._description or "{}").get("options", ())
 
     def fingerprint(self) -> str | None:
         """An export of the first release does not say which weights it has."""
@@ -34,7 +42,7 @@ class ServerBackend:
     def pass_over(self, documents: Sequence[str]) -> None:
         pass
 
-    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
+    def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         """A request that is too much for the server is halved, down to single documents."""
         try:
             return self._translate(documents, options) if documents else []
@@ -44,9 +52,10 @@ class ServerBackend:
             if len(documents) == 1:
                 raise
         middle = len(documents) // 2
-        return self(documents[:middle], options) + self(documents[middle:], options)
+        each = options and for_each(documents, options)
+        return self(documents[:middle], each[:middle]) + self(documents[middle:], each[middle:])
 
-    def _translate(self, documents: Sequence[str], options: str) -> list[Reply]:
+    def _translate(self, documents: Sequence[str], options: Options) -> list[Reply]:
         signature, inputs = signature_call(documents, options)
         outputs = self._endpoint.predict(signature, **inputs)
         match outputs:

@@ -7,6 +7,7 @@ from typing import Any
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
+from docmt_tf.decoding.backend import OPTION_NAMES
 from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
 from docmt_tf.registry import CONTEXTS, NETWORKS
@@ -28,6 +29,7 @@ def describe(config: ModelConfig, versions: Mapping[str, str], weights: str = ""
         },
         "versions": dict(versions),
         "weights": weights,
+        "options": OPTION_NAMES,
         # For clients that lack the extension which a network or a context comes from.
         "like": {
             "architecture": NETWORKS.family(config.network.architecture) or "gru",

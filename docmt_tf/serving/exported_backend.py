@@ -9,12 +9,14 @@ import tensorflow_text  # noqa: F401 - registers the ops that an export uses
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding.backend import (
     SENTENCES_PER_CALL,
+    Options,
     Reply,
     lacks_options,
     replies_of,
     signature_call,
 )
 from docmt_tf.devices import advising_on_memory
+from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError, root_cause
 from docmt_tf.integrity import file_checksum
 from docmt_tf.options import require
@@ -38,6 +40,7 @@ class ExportedBackend:
         self.config: ModelConfig | None = described_config(
             description.read_bytes(), str(description)
         )
+        self.option_names = parse_json(description.read_bytes()).get("options", ())
         self._path = path
         try:
             self._export = tf.saved_model.load(str(path))
@@ -54,7 +57,7 @@ class ExportedBackend:
     def pass_over(self, documents: Sequence[str]) -> None:
         pass
 
-    def __call__(self, documents: Sequence[str], options: str = "") -> list[Reply]:
+    def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         signature, inputs = signature_call(documents, options)
         if signature not in self._export.signatures:
             raise lacks_options("The export")

@@ -29,6 +29,7 @@ _WARMUP_INPUTS = {
     },
     "describe": {"rows": [""]},
 }
+_WARMUP_INPUTS["next_sentence_with_options"] = _WARMUP_INPUTS["next_sentence"] | {"options": [""]}
 
 
 def trace_signatures(model: TranslationModel, search: SearchConfig, description: str) -> Signatures:
@@ -37,10 +38,21 @@ def trace_signatures(model: TranslationModel, search: SearchConfig, description:
     def with_options(documents: tf.Tensor, options: tf.Tensor) -> Outputs:
         return _outputs(decoder.documents(documents, options))
 
-    shared = _trace(with_options)  # The export holds this graph once, for both signatures.
+    # The export holds these graphs once, also for the signatures without options.
+    shared = {"with_options": _trace(with_options)}
 
     def serving_default(documents: tf.Tensor) -> Outputs:
-        return shared(documents, tf.zeros_like(documents))
+        return shared["with_options"](documents, tf.zeros_like(documents))
+
+    def next_sentence_with_options(
+        source_before: tf.Tensor,
+        target_before: tf.Tensor,
+        source: tf.Tensor,
+        source_after: tf.Tensor,
+        options: tf.Tensor,
+    ) -> Outputs:
+        inputs = source_before, target_before, source, source_after, options
+        return _outputs(decoder.next_sentence(*inputs))
 
     def next_sentence(
         source_before: tf.Tensor,
@@ -48,7 +60,8 @@ def trace_signatures(model: TranslationModel, search: SearchConfig, description:
         source: tf.Tensor,
         source_after: tf.Tensor,
     ) -> Outputs:
-        return _outputs(decoder.next_sentence(source_before, target_before, source, source_after))
+        inputs = source_before, target_before, source, source_after, tf.zeros_like(source)
+        return shared["next_sentence_with_options"](*inputs)
 
     def describe(rows: tf.Tensor) -> Outputs:
         return {"description": tf.fill(tf.shape(rows), description)}
@@ -56,10 +69,9 @@ def trace_signatures(model: TranslationModel, search: SearchConfig, description:
     functions: list[Callable[..., Outputs]] = [serving_default, describe]
     # A memory is made of a whole document, which one sentence's request does not hold.
     if not search.reads_memory(model.config.context):
+        shared["next_sentence_with_options"] = _trace(next_sentence_with_options)
         functions.append(next_sentence)
-    return {function.__name__: _trace(function) for function in functions} | {
-        "with_options": shared
-    }
+    return {function.__name__: _trace(function) for function in functions} | shared
 
 
 def _trace(function: Callable[..., Outputs]) -> tf.types.experimental.ConcreteFunction:

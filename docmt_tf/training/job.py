@@ -36,6 +36,8 @@ class TrainingJob:
     start: str | None = None
     cache_dir: Path = dataclasses.field(default_factory=default_cache_dir)
     distillation: Sequence[float] = ()  # For each corpus, the share of the loss that `start` sets.
+    controls: Sequence[str] = ()  # For each corpus, its entry of --train_controls.
+    glossaries: Sequence[str] = ()
 
     @functools.cached_property
     def options(self) -> Settings:
@@ -104,5 +106,9 @@ def check_resumable(job: TrainingJob, config: ModelConfig, corpus_keys: list[str
 
 
 def _settings(job: TrainingJob) -> dict[str, Any]:
-    per_corpus = {"train_weights": list(job.weights), "train_distillation": list(job.distillation)}
+    per_corpus: dict[str, list] = {
+        "train_weights": list(job.weights),
+        "train_distillation": list(job.distillation),
+    }
+    per_corpus |= {"train_controls": list(job.controls), "train_glossary": list(job.glossaries)}
     return dataclasses.asdict(job.config) | per_corpus

@@ -12,12 +12,14 @@ import numpy as np
 
 from docmt_tf import atomic
 from docmt_tf.config import ModelConfig
-from docmt_tf.data import token_cache
+from docmt_tf.data import address, token_cache
+from docmt_tf.data.annotation import BY_RULE, Annotation
 from docmt_tf.data.token_cache import TokenizedCorpus
 from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
 from docmt_tf.decoding.limits import check_memory_size
+from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.text_file import read_lines
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel
@@ -56,14 +58,29 @@ class Preparation:
         if setup.shortlist_from:
             lines = itertools.chain.from_iterable(map(read_lines, setup.shortlist_paths))
             vocabulary = learn_shortlist(vocabulary, lines)
-        return dataclasses.replace(planned, vocabulary=vocabulary)
+        annotations = self._annotations(config)
+        if pieces := [piece for annotation in annotations for piece in annotation.pieces]:
+            controls = (value for annotation in annotations for value in annotation.controls)
+            config = dataclasses.replace(
+                config, controls=tuple(sorted({*config.controls, *controls}))
+            )
+            vocabulary = vocabulary.extended(pieces)
+        return dataclasses.replace(planned, config=config, vocabulary=vocabulary)
 
     def training_set(self, blueprint: Blueprint) -> TrainingSet:
         job, vocabulary, context = self._job, blueprint.vocabulary, blueprint.config.context
         corpora = []
-        for files, key in zip(job.corpora, self._keys, strict=True):
-            write = functools.partial(token_cache.write_tokens, job.read(files), vocabulary)
-            key += vocabulary.fingerprint()
+        annotations = self._annotations(blueprint.config)
+        for files, key, annotation in zip(job.corpora, self._keys, annotations, strict=True):
+            require(
+                set(annotation.pieces) <= vocabulary.ids.keys(),
+                f"{job.model_dir} began without these --train_controls or --train_glossary: give "
+                "it as --model, with a new --model_dir.",
+            )
+            write = functools.partial(
+                token_cache.write_tokens, job.read(files), vocabulary, annotation=annotation
+            )
+            key += vocabulary.fingerprint() + annotation.key
             read = functools.partial(TokenizedCorpus.open, files.name)
             what = f"tokens of {files.name}"
             corpora.append(read(token_cache.cached(job.cache_dir, key, what, write, read)))
@@ -75,6 +92,20 @@ class Preparation:
         if context.has_memory:
             check_memory_size(np.diff(sentences.document_bounds).max())
         return sentences
+
+    def _annotations(self, config: ModelConfig) -> list[Annotation]:
+        job, languages = self._job, config.language_pair
+        require(
+            BY_RULE not in job.controls or address.has_rules(config.target_language),
+            f"--train_controls={BY_RULE} has rules for --target_language=de and fr only. Divide "
+            "the corpus in two, and give --train_controls=formal,informal.",
+        )
+        glossaries = {
+            name: Glossary.load(name, *languages, job.options.encoding)
+            for name in set(job.glossaries) - {""}
+        }
+        rows = itertools.zip_longest(job.corpora, job.controls, job.glossaries, fillvalue="")
+        return [Annotation(control, glossaries.get(name), languages) for _, control, name in rows]
 
     def _with_letters(self, vocabulary: Vocabulary) -> Vocabulary:
         """Those that the translations need."""

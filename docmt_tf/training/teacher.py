@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 from docmt_tf.data import padded
+from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary, is_control
 from docmt_tf.data.windows import Sentences, Window, build_windows
 from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions, TranslationModel
@@ -11,19 +12,30 @@ from docmt_tf.models.translation_model import Predictions, TranslationModel
 class Teacher:
     """A frozen model. It reads the student's window, or else as much of it as it can."""
 
-    def __init__(self, model: TranslationModel) -> None:
+    def __init__(self, model: TranslationModel, student: Vocabulary | None = None) -> None:
         self._model = model
+        added = student.pieces[len(model.vocabulary) :] if student else ()
+        self._unread_ids = [
+            token
+            for token, piece in enumerate(added, len(model.vocabulary))
+            if is_control(piece) and piece != BREAK_PIECE
+        ]
 
     def predict(self, window: Window) -> Predictions:
         context, size = self._model.config.context, len(self._model.vocabulary)
         slots = [
             s.shape[1] for s in (window.source_before, window.source_after, window.target_before)
         ]
+        if self._unread_ids:  # Controls and marks of terms that only the student knows.
+            window = Window(*map(self._without_unread, window))._replace(place=window.place)
         if slots != [context.source_prev, context.source_next, context.target_prev]:
             window = self._as_one_sentence(window)
         unknown = self._model.vocabulary.unknown_id
         known = Window(*(tf.where(part < size, part, unknown) for part in window))
         return self._model(known._replace(place=window.place))[0]
+
+    def _without_unread(self, ids: tf.Tensor) -> tf.Tensor:
+        return padded.keep(ids, tf.reduce_all(ids[..., None] != self._unread_ids, -1))
 
     def _as_one_sentence(self, window: Window) -> Window:
         """Even a sentence model takes terms and genders from the text that it is joined to."""

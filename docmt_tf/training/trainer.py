@@ -72,7 +72,9 @@ def train(
         _log.info("Training %s weights on %d device(s): %s.", f"{count:,}", cluster.replicas, here)
         devices.warn_of_unused_gpu()
         with cluster.strategy.scope():
-            teacher = Teacher(start.build()) if start and any(job.distillation) else None
+            teacher = None
+            if start and any(job.distillation):
+                teacher = Teacher(start.build(), blueprint.vocabulary)
         copy, config = InferenceCopy(blueprint), job.config
         run = Run(model, copy, sentences, dev, config, folder, cluster, summaries, on_best, teacher)
         run_stages(run, stages, resumed)

@@ -29,6 +29,8 @@ class Language:
     finite_verb: str
     agreement: str  # Words that would have to change along with a pronoun.
     has_plural_gender: bool
+    several: str  # Finds an informal address to several people.
+    informal_order: str  # How an order without a pronoun begins, if it is to one friend.
     rare_letters: str = ""  # T5 has a piece for these, but often breaks the word off after it.
 
 
@@ -71,6 +73,9 @@ GERMAN = Language(
     r"(war|wird|wurde|kann|muss|soll|darf|[a-zäöüß]+te?) ",
     agreement=r"\b(sein|ihr|dies)(e[mnrs]?)?\b|\b(ihm|dessen|deren)\b|, (\w+ )?(der|die|das|den)\b",
     has_plural_gender=False,
+    several=r"(?i)\b(euch|euer|eure[mnrs]?|\w+t ihr|seid|ihr (alle |beiden? )?\w+t)\b",
+    informal_order=r"(Bitte,? )?(?!Bitte|Nicht|Nur|Kein|Ich|Das|Die|Der|Es |Wir)"
+    r"\w+(?<!en)(?<![^lr]t)(?<![lr]n)\b",
 )
 
 FRENCH = Language(
@@ -108,6 +113,9 @@ FRENCH = Language(
     r"|s'ils?|si elles?|eux|lui|celles?|ceux|\w+ées?"
     r"|rend\w+|trouv\w+|jug\w+|consid\w+|se sent\w*)\b",
     has_plural_gender=True,
+    several=r"(?i)(?<!rendez-)\b(vous|votre|vos)\b",
+    informal_order=r"(Ne |N')?(?!Ne\b|N'|Je|J'|Il|L[ea']|C[e']|On|Nous|Pas|Un)"
+    r"\w+(?<!er)(?<!ir)(?<!re)(?<!ez)(?<!ons)\b",
     rare_letters="û",
 )
 

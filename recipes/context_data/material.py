@@ -22,6 +22,7 @@ class Material:
     roles: list[Row]
     frames: dict[str, list[Row]]
     lone_pairs: tuple[Pair, ...] = ()
+    named_pairs: tuple[Pair, ...] = ()  # Lone pairs about Tom alone.
 
     def frame(self, table: str, noun: Noun, rng: random.Random) -> Row | None:
         """Draws a frame that suits the noun's kind."""

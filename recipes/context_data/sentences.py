@@ -47,13 +47,13 @@ def read_runs(corpora: Path, language: Language) -> Iterator[Run]:
 
 
 def read_lone_pairs(corpora: Path, language: Language) -> list[Pair]:
-    """Tatoeba's unrelated sentences, if they are there, but for the quarter that mention Tom."""
+    """Tatoeba's unrelated sentences, if they are there."""
     paths = [corpora / f"tatoeba-en-{language.code}/train.{x}.gz" for x in ("en", language.code)]
     if not paths[0].exists():
         return []
     documents = read_corpus(CorpusFiles(*paths, sentences_only=True))
     runs = (run for document in documents for run in clean_runs("tatoeba", document, language))
-    return [pair for pair in short_pairs(runs, MAX_WORDS) if not STOCK_NAME.search(pair.source)]
+    return short_pairs(runs, MAX_WORDS)
 
 
 def clean_runs(corpus: str, document: Document, language: Language) -> Iterator[Run]:

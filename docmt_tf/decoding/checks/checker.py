@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.data import ragged
+from docmt_tf.data import address, ragged, terms
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.decoding.checks import extent, repetition
 from docmt_tf.decoding.checks.language import LanguagePair
@@ -18,10 +18,12 @@ from docmt_tf.documents.document import Problem
 _COSTS = {
     Problem.LOOP: 8.0,
     Problem.COPY: 6.0,
+    Problem.TERM: 5.0,
     Problem.CUT_OFF: 4.0,
     Problem.LENGTH: 3.0,
     Problem.NUMBER: 2.0,
     Problem.PLACEHOLDER: 2.0,
+    Problem.FORMALITY: 2.0,
 }
 _QUOTATION = r'[^"“„«]*(?:["“„«]([^"“”»]*)["“”»]?)?'
 
@@ -46,26 +48,39 @@ class Checker:
         self._languages = LanguagePair(config)
         texts, lines = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
         function = tf.function(self._problems, autograph=False)
-        self._traced = function.get_concrete_function(texts, texts, lines)
+        self._traced = function.get_concrete_function(texts, texts, lines, lines)
 
-    def __call__(self, sources: tf.Tensor, targets: tf.Tensor, line: tf.Tensor) -> tf.Tensor:
-        """Sentences as the model reads and writes them, and the `line` of each: [N, kinds]."""
-        return self._traced(sources, targets, line)
+    def __call__(
+        self, sources: tf.Tensor, targets: tf.Tensor, line: tf.Tensor, form: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """Sentences as the model reads and writes them, and the `line` of each: [N, kinds].
 
-    def _problems(self, sources: tf.Tensor, targets: tf.Tensor, line: tf.Tensor) -> tf.Tensor:
+        `form` is 1 where a translation must be formal, and -1 where it must be informal.
+        """
+        return self._traced(sources, targets, line, tf.zeros_like(line) if form is None else form)
+
+    def _problems(
+        self, marked: tf.Tensor, targets: tf.Tensor, line: tf.Tensor, form: tf.Tensor
+    ) -> tf.Tensor:
         config, vocabulary = self._config, self._vocabulary
+        sources, wanted = terms.without_marks(marked), terms.terms_of(marked)
         source, target = Words.of(sources), Words.of(targets)
+        row, rows = ragged.rows_of(wanted), tf.size(sources)
+        in_terms = Words.of(ragged.join(wanted.flat_values, row, rows))
+        is_placed = terms.are_placed(wanted.flat_values, tf.gather(targets, row))
+        is_formal, is_informal = address.forms_of(sources, targets, config.language_pair)
         tokens = vocabulary.source.ragged(sources), vocabulary.target.ragged(targets)
-        languages = config.source_language, config.target_language
         found = {
             Problem.LOOP: repetition.loops_in_words(source, target)
             | repetition.loops_in_tokens(*tokens),
-            Problem.COPY: self._languages.is_copied(source, target)
-            | self._copies_a_quotation(source, targets),
+            Problem.COPY: self._languages.is_copied(source, target.without(in_terms))
+            | (self._copies_a_quotation(source, targets) & (marked == sources)),
             Problem.CUT_OFF: extent.is_cut_off(sources, targets),
             Problem.LENGTH: extent.has_odd_length(sources, targets, config),
-            Problem.NUMBER: has_other_numbers(sources, targets, languages),
+            Problem.NUMBER: has_other_numbers(sources, targets, config.language_pair),
             Problem.PLACEHOLDER: self._misplaces_stand_ins(source, target, line),
+            Problem.TERM: ragged.count(~is_placed, row, rows) > 0,
+            Problem.FORMALITY: (is_formal & (form < 0)) | (is_informal & (form > 0)),
         }
         return tf.stack([found[kind] for kind in Problem], 1)
 

@@ -43,6 +43,11 @@ class Words(NamedTuple):
     def count(self, condition: tf.Tensor) -> tf.Tensor:
         return ragged.count(condition, self.row, self.rows)
 
+    def without(self, others: "Words") -> "Words":
+        is_kept = occurrences(self.key, others.key) == 0
+        text, key, row = (ragged.where(is_kept, x) for x in self[:3])
+        return Words(text, key, row, self.rows)
+
     def lengths(self) -> tf.Tensor:
         return self.count(self.row >= 0)
 

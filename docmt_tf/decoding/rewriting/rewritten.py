@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from docmt_tf.data import ragged, terms
 from docmt_tf.data.vocabulary import Tokenizer
 from docmt_tf.decoding.rewriting import casing
 from docmt_tf.decoding.rewriting.number_words import with_digits
@@ -11,7 +12,8 @@ from docmt_tf.decoding.rewriting.quotes import Quoted
 from docmt_tf.decoding.rewriting.runs import Shortened
 from docmt_tf.languages import base_language
 
-_UNPUNCTUATED = r"[^.!?]*[\p{Lu}\p{Ll}\pN)\]]|.*\p{Ll}"
+_UNPUNCTUATED = rf"[^.!?]*[\p{{Lu}}\p{{Ll}}\pN)\]]|.*[\p{{Ll}}{terms.CLOSERS}]"
+_TERM = terms.OPEN + terms.EXACT  # In place of each, since no rule may change a user's term.
 _ADDED_STOP = r"((?:^|[ (\['’-])[\pL\pM\pN]*[\pL\pM)\]]|XQ[0-9]+) ?\.$"
 _TYPED_DASH = r'(\pL[.,;:!?)"]*)--("?\pL)'  # Models take "it--and" for one word, and copy it.
 
@@ -23,17 +25,28 @@ class Rewritten(NamedTuple):
     shortened: Shortened
 
     @classmethod
-    def of(cls, sentences: tf.Tensor, tokenizer: Tokenizer, language: str | None) -> "Rewritten":
-        quoted = Quoted.of(sentences, '"' in tokenizer.characters)
+    def of(
+        cls,
+        sentences: tf.Tensor,
+        tokenizer: Tokenizer,
+        language: str | None,
+        lines: tf.Tensor | None = None,  # As the user wrote them, before any term was put in.
+    ) -> "Rewritten":
+        hidden = tf.strings.regex_replace(sentences, terms.MARKED, _TERM)
+        quoted = Quoted.of(hidden, '"' in tokenizer.characters)
         text = quoted.text
         for _ in range(2):  # Two dashes may share a letter: "so--I--well".
             text = tf.strings.regex_replace(text, _TYPED_DASH, r"\1 - \2")
         shortened = Shortened.of(text)
-        is_shouted = casing.is_shouted(sentences)
+        is_shouted = casing.is_shouted(
+            sentences if lines is None else tf.where(hidden == sentences, sentences, lines)
+        )
         text = casing.in_ordinary_case(shortened.text, tokenizer, is_shouted)
         if base_language(language) == "en":
             text = with_digits(text)
-        return cls(text, is_shouted, quoted, shortened)
+        return cls(
+            text if lines is None else _with_terms(text, sentences), is_shouted, quoted, shortened
+        )
 
     def restore(self, translations: tf.Tensor, language: str | None) -> tf.Tensor:
         is_unpunctuated = tf.strings.regex_full_match(self.text, _UNPUNCTUATED)
@@ -41,3 +54,12 @@ class Rewritten(NamedTuple):
         text, _ = self.shortened.stretch(tf.where(is_unpunctuated, without_stop, translations))
         text = tf.where(self.is_shouted, tf.strings.upper(text, "utf-8"), text)
         return self.quoted.restyle(text, language)
+
+
+def _with_terms(rewritten: tf.Tensor, originals: tf.Tensor) -> tf.Tensor:
+    tokens = ragged.split_around(rewritten, _TERM)
+    places = tf.where(ragged.positions(tokens) % 2 == 1)
+    text = tf.tensor_scatter_nd_update(
+        tokens.flat_values, places, terms.terms_of(originals).flat_values
+    )
+    return ragged.join(text, ragged.rows_of(tokens), tf.size(rewritten))

@@ -7,6 +7,7 @@ from docmt_tf.documents.formats.corpus_file import CorpusFile
 from docmt_tf.documents.formats.items import Item, Pair, one_line
 from docmt_tf.documents.formats.languages import Segments, Unit, choose_sides, language_code
 from docmt_tf.documents.formats.xml_stream import (
+    XML_LANG,
     Element,
     descendants,
     name_of,
@@ -16,7 +17,6 @@ from docmt_tf.documents.formats.xml_stream import (
 
 logger = logging.getLogger(__name__)
 
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _FORMATTING_CODES = {"bpt", "ept", "it", "ph", "ut"}  # They hold the original file's RTF or HTML.
 
 
@@ -47,7 +47,7 @@ def _units(file: CorpusFile) -> Iterator[Unit]:
 def _versions(unit: Element) -> dict[str, Segments]:
     versions: dict[str, Segments] = {}
     for variant in descendants(unit, "tuv"):
-        language = variant.get(_XML_LANG) or variant.get("lang", "")  # The latter is TMX 1.1.
+        language = variant.get(XML_LANG) or variant.get("lang", "")  # The latter is TMX 1.1.
         text = " ".join(text_of(seg, _FORMATTING_CODES) for seg in descendants(variant, "seg"))
         versions.setdefault(language_code(language), {"1": one_line(text)})
     return versions

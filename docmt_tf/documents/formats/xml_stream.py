@@ -10,6 +10,7 @@ from docmt_tf.documents.formats.corpus_file import CorpusFile
 from docmt_tf.errors import UserError
 
 Element = Any  # lxml ships no types.
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
 def stream_elements(file: CorpusFile, *names: str) -> Iterator[Element]:

@@ -1,0 +1,97 @@
+"""The form of address of a German or French translation, told by rule from its words."""
+
+from typing import NamedTuple
+
+import tensorflow as tf
+
+from docmt_tf.config import FORMAL, INFORMAL
+from docmt_tf.data import padded
+from docmt_tf.data.vocabulary import Vocabulary, control_piece
+from docmt_tf.languages import base_language
+
+
+def _word(pattern: str) -> str:
+    """RE2's \\b knows only ASCII."""
+    return rf"(?:.*[^\pL])?(?:{pattern})(?:[^\pL].*)?"
+
+
+_IHR_VERB = "habt|seid|wollt|könnt|müsst|sollt|wisst|dürft|werdet|seht|wart|solltet|könntet|würdet"
+_SIE = "Sie|Ihnen|Ihr(?:e[mnrs]?)?"
+
+
+class _Rules(NamedTuple):
+    informal: str
+    formal: str
+    formal_after_you: str  # At the start of a sentence, the capital tells nothing.
+    lookalikes: str
+    formal_is_plural: bool
+
+
+_RULES = {
+    "de": _Rules(
+        informal=_word(
+            "(?i:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?"
+            f"|ihr (?:{_IHR_VERB})|(?:{_IHR_VERB}) ihr)"
+        ),
+        formal=_word(rf"[\pL\pN]+,? (?:{_SIE})"),
+        formal_after_you=_word(_SIE),
+        lookalikes=r"\pL du \p{Lu}\pL+ (?:de|et)\b|\b(?:Cirque|Tour|Rue|Place|Musée|Prix) du ",
+        formal_is_plural=False,
+    ),
+    "fr": _Rules(
+        informal=_word(r"(?i:tu|toi|te|t['’]\pL+|ton|ta|tes|l[ea]s? tien(?:ne)?s?)"),
+        formal=_word(r"(?i:vous|votre|vos|vôtres?|\pL{2,}ez|êtes)"),
+        formal_after_you="",
+        lookalikes=r"(?i)rendez-vous|\b(?:as|che|ne|re)s?s?e?z\b|\b(?:le|un|ce|du|son|au|bon) ton\b"
+        r"|\b(?:est|suis|était) tu\b",
+        formal_is_plural=True,
+    ),
+}
+YOU = _word("(?i:you|yours?|yourself|yourselves)")
+SEVERAL_ADDRESSEES = _word(
+    "(?i:you (?:all|both|two|three|guys|kids|boys|girls|people|folks|lot)|y'all|yourselves"
+    "|(?:all|both|any|each|none|one|some|many|two|three|most|those|few|either|neither) of you"
+    "|each other|ladies|gentlemen)"
+    r"|(?:^|\pL+, )(?i:kids|children|guys|boys|girls|everyone|everybody|folks|friends|men)[,.!?]"
+)
+_THIRD_PERSON = _word("(?i:she|her|hers|they|them|their|it|its)")
+
+match = tf.strings.regex_full_match
+
+
+def has_rules(target_language: str | None) -> bool:
+    return base_language(target_language) in _RULES
+
+
+def forms_of(
+    sources: tf.Tensor, targets: tf.Tensor, languages: tuple[str | None, str | None]
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Whether each translation has a formal word, and whether an informal one.
+
+    An English source tells Sie from "she" and "they", and one polite vous from several people.
+    """
+    if not has_rules(languages[1]):
+        return (tf.zeros_like(targets, tf.bool),) * 2
+    rules = _RULES[base_language(languages[1])]
+    targets = tf.strings.regex_replace(targets, rules.lookalikes, " ")
+    is_formal = match(targets, rules.formal)
+    if base_language(languages[0]) == "en":
+        if rules.formal_after_you:
+            means_you = match(sources, YOU) & ~match(sources, _THIRD_PERSON)
+            is_formal |= means_you & match(targets, rules.formal_after_you)
+        if rules.formal_is_plural:
+            is_formal &= ~match(sources, SEVERAL_ADDRESSEES)
+    return is_formal, match(targets, rules.informal)
+
+
+def form_of(
+    sources: tf.Tensor, targets: tf.Tensor, languages: tuple[str | None, str | None]
+) -> tf.Tensor:
+    """1 for formal, -1 for informal, and 0 for neither or both."""
+    is_formal, is_informal = forms_of(sources, targets, languages)
+    return tf.cast(is_formal, tf.int32) - tf.cast(is_informal, tf.int32)
+
+
+def control_of(form: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
+    formal, informal = (vocabulary.ids[control_piece(value)] for value in (FORMAL, INFORMAL))
+    return tf.gather([informal, padded.PAD, formal], form + 1)

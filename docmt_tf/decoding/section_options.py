@@ -1,0 +1,62 @@
+"""The options that go with each section: its terms, and what only the whole document can tell."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from docmt_tf.config import FORMAL, INFORMAL, RequestOptions
+from docmt_tf.decoding.backend import Backend, call_backend, in_calls
+from docmt_tf.decoding.sections import Section
+from docmt_tf.documents.glossary import Glossary
+from docmt_tf.documents.names import names_in
+
+
+@dataclasses.dataclass
+class _Survey:
+    opening: Sequence[str] = ()
+    names: Sequence[str] = ()
+    formality: str | None = None
+
+
+class SectionOptions:
+    def __init__(self, backend: Backend, request: RequestOptions) -> None:
+        config = backend.config
+        self._backend, self._request = backend, request
+        self._language = config.source_language if config else None
+        self._glossary = None if request.glossary is None else Glossary.of(request.glossary)
+        # A user's own backend, or an older export, takes no names.
+        self._sends_names = bool(
+            config and config.keeps_names and "name" in getattr(backend, "option_names", ())
+        )
+        self._survey = _Survey()
+
+    @property
+    def needs_openings(self) -> bool:
+        return self._sends_names or self._request.formality == "auto"
+
+    def __call__(self, section: Section) -> str:
+        """Of a document that is one section, the graph makes its own survey."""
+        if not section.opening:
+            return self._encoded(section.lines, _Survey(formality=self._request.formality))
+        if section.opening is not self._survey.opening:
+            self._survey = self._surveyed(section.opening)
+        return self._encoded(section.lines, self._survey)
+
+    def _encoded(self, lines: Sequence[str], survey: _Survey) -> str:
+        text = "\n".join(lines)
+        terms = self._glossary.candidates(text, self._language) if self._glossary else ()
+        parts = [
+            self._request.encoded(formality=survey.formality),
+            *(f"term={term.source}\t{term.target}" for term in terms),
+            *(f"name={name}" for name in survey.names if name in text),
+        ]
+        return "\n".join(filter(None, parts))
+
+    def _surveyed(self, opening: Sequence[str]) -> _Survey:
+        names = sorted(set().union(*map(names_in, opening))) if self._sends_names else []
+        if self._request.formality != "auto":
+            return _Survey(opening, names, self._request.formality)
+        votes, budget = 0.0, self._backend.sentences_per_call
+        for lines in in_calls(opening, lambda line: Section([line], slice(None)).load, budget):
+            options = self._encoded(lines, _Survey(names=names, formality="poll"))
+            votes += call_backend(self._backend, ["\n".join(lines)], [options])[0].score
+        return _Survey(opening, names, FORMAL if votes >= 0 else INFORMAL)

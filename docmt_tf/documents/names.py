@@ -1,0 +1,83 @@
+"""How an English text shows that a word such as Hope or Baker is somebody's name.
+
+The word lists are model-written. The patterns serve both Python and the graph's RE2.
+"""
+
+from collections.abc import Iterable
+
+import regex
+
+# As common nouns, these cannot be a subject without an article.
+_COUNT_NOUNS = """
+Archer Baker Barber Bell Bill Bird Bishop Bob Brook Bud Bush Butcher Butler Carol Carpenter Carter
+Chase Cherry Chip Chuck Cliff Cook Cooper Daisy Dale Dean Drew Duke Earl Farmer Fern Field Fisher
+Fox Gardener Gates Glen Grant Hall Hawk Hill Holly Hunter Iris Ivy Jack Jay Jean Ken Kit Knight Lamb
+Lance Lane Lily Mark Mason Mike Miles Miller Nick Olive Page Pat Pearl Penny Piper Poppy Porter
+Potter Ray Reed Rick River Rob Robin Rod Rose Ruby Sally Shepherd Smith Sue Taylor Turner Victor
+Violet Wade Walker Ward Weaver Wells Will Willow Wolf Woods Wren
+"""
+_OTHER_WORDS = """
+Amber April Ash August Autumn Basil Black Blossom Brown Buddy Candy Charity Clay Crystal Dawn
+Destiny Faith Frank Frost Ginger Grace Gray Green Grey Guy Harmony Hazel Heather Hope Jade Jasmine
+Joy June Liberty Max May Melody Mercy Misty Patience Pepper Price Prudence Rain Rice Rich Rocky
+Rusty Sage Sandy Scarlet Sky Snow Star Stone Storm Summer Sunny Swift White Winter Wood Young
+"""
+COMMON_NOUN_NAMES = frozenset(f"{_COUNT_NOUNS} {_OTHER_WORDS}".split())
+# Before another capital or after "in", these are seldom names.
+_ALSO_WITH_A_CAPITAL = {"April", "May", "June", "August", "Black", "White", "Green", "Star", "Hall"}
+_ALSO_WITH_A_CAPITAL |= {"River", "Hill", "Lane", "Duke", "Earl", "Bishop", "Dean", "Page", "Field"}
+# What people are called by, and what a translation should say in its own words.
+_CALLED_BY = """
+Admiral Agent All Angel Aunt Auntie Babe Baby Boss Boy Boys Brother Captain Chair Chairman
+Chairwoman Chancellor Chief Child Children Class Coach Colleagues Colonel Commander Commissioner
+Congressman Councillor Cousin Customer Dad Daddy Darling Daughter Dear Detective Director Doc Doctor
+Earth English Everybody Everyone Father Folks French Friend Friends General Gentlemen German Girl
+Girls God Governor Grandfather Grandma Grandmother Grandpa Granny Guys Highness Honey Honor Honour
+Inspector Judge Kid Kids King Ladies Lady Lieutenant Lord Love Madam Madame Majesty Major Mama Man
+Master Mayor Minister Miss Mister Mom Mommy Moon Mother Mr Mrs Ms Mum Mummy Nurse Officer Papa
+People President Prime Prince Princess Professor Queen Reader Secretary Senator Sergeant Sheriff Sir
+Sister Son Speaker Sun Sweetheart Sweetie Teacher Team The There Uncle User Vice World You Monday
+Tuesday Wednesday Thursday Friday Saturday Sunday Africa America Europe
+"""
+NO_NAMES = frozenset(_CALLED_BY.split())
+
+
+def _any(words: Iterable[str]) -> str:
+    return "|".join(sorted(words))
+
+
+_NAME = r"\p{Lu}\p{Ll}+"
+_LISTED, _MOSTLY_NAMES = _any(COMMON_NOUN_NAMES), _any(COMMON_NOUN_NAMES - _ALSO_WITH_A_CAPITAL)
+_START = r"""(?:^|[.!?:] )["“'‘(–—-]* ?"""
+_HUMAN_VERB = (
+    "(?:said|says|asked|asks|replied|answered|told|tells|called|calls|smiled|smiles|laughed|nodded"
+    "|shrugged|sighed|shouted|whispered|cried|wrote|knew|knows|thought|thinks|wanted|wants|liked"
+    "|likes|loved|loves|saw|heard|looked|walked|went|sat|bought|ate|married|lives in|and I)"
+)
+_FINITE_VERB = (
+    r"(?:is|was|has|had|does|did|can|could|will|would|came|got|took|left|ran|[a-z]{2,}ed)"
+)
+_GREETING = "(?:Hello|Hi|Hey|Bye|Goodbye|Thanks|Thank you|Sorry|Good (?:morning|evening|night))"
+DETERMINER = "(?:[Tt]he|[Aa]n?|[Tt]his|[Mm]y|[Yy]our|[Hh]is|[Oo]ur|[Tt]heir|[Nn]o)"
+# Each alternative but the first has one group, the name. The first passes over "the Baker".
+EVIDENCE = "|".join(
+    [
+        rf"(?:^| ){DETERMINER} (?:{_LISTED})\b",
+        rf"\b(?:(?:Mr|Mrs|Ms|Dr)\.?|Miss|Aunt|Uncle|named|name is|name['’]s) ({_NAME})(?:\PL|$)",
+        rf"\b{_GREETING}, ({_NAME})(?:[.,!?]|$)",
+        rf"\b(?:said|asked|replied|answered|whispered|shouted) ({_LISTED})\b",
+        rf", ({_LISTED})(?:[.!?]|$)",
+        rf"\b({_LISTED}) {_HUMAN_VERB}\b",
+        rf"{_START}({_any(_COUNT_NOUNS.split())})(?: {_FINITE_VERB}\b|['’]s\b|,)",
+        rf"{_START}({_MOSTLY_NAMES}), (?:[a-z]+ (?:you|me|we|here)|I|you|please|wait|look|come)\b",
+        rf"(?:^| )(?:\p{{Ll}}+,?|\p{{Lu}}\p{{Ll}}*,|Tell|Ask|Call|Is|Was|Did|Does|Has|And|But|When)"
+        rf" ({_MOSTLY_NAMES})\b",
+    ]
+)
+EVIDENCE_GROUPS = regex.compile(EVIDENCE).groups
+
+_evidence = regex.compile(EVIDENCE).finditer
+
+
+def names_in(sentence: str) -> set[str]:
+    return {name for found in _evidence(sentence) for name in found.groups() if name} - NO_NAMES
