@@ -16,7 +16,9 @@ def train(folder, cue, flags, steps):
     corpus = tasks.write_corpus(folder, cue)
     options = f"{SMALL} {FAST} --max_steps={steps} {flags}".split()
     tasks.docmt("--mode=train", f"--model_dir={folder / 'run'}", tasks.TINY, *corpus, *options)
-    return Translator.load(folder / "run")
+    return Translator.load(
+        folder / "run", repair=False
+    )  # What counts is what the model has learnt.
 
 
 def written_accuracy(translator, cue):

@@ -161,6 +161,46 @@ def test_alternatives_are_distinct_ranked_and_led_by_the_translation(monkeypatch
     assert translator.n_best(DOCUMENTS[:1], 2) == [[found[:2] for found in lines]]
 
 
+@pytest.mark.parametrize("mechanism", QUICK)
+def test_any_model_is_made_to_write_a_term_or_else_it_is_reported(mechanism):
+    """A random model that may not end often loops, and its first try is then the lesser evil."""
+    translator = translator_for(mechanism)
+    documents = [["we buy a lamp.", "see the lamps.", "a lamp is red."], ["the lamp is new."]]
+    assert "tablet" not in str(translator.translate(documents))
+    first, second = translator.translate_checked(documents, glossary={"lamp": "tablet"})
+    outcomes = {("tablet" in text, "term" in problems) for text, problems in first + second}
+    assert (True, False) in outcomes <= {(True, False), (False, True)}
+
+
+def test_one_documents_terms_change_no_other():
+    _, backend, _ = setup_for("force")
+    texts, options = list(map("\n".join, DOCUMENTS)), ["term=lamp\ttablet", "", "term=it\tseal"] * 2
+    alone = [backend([text], option)[0] for text, option in zip(texts, options, strict=True)]
+    assert [r.translation for r in backend(texts, options)] == [r.translation for r in alone]
+    assert [r.translation for r in backend(texts)] != [r.translation for r in alone]
+
+
+def test_a_term_that_the_model_cannot_write_and_a_kept_one_come_through():
+    glossary = {"lamp": "Łódź", "red table": None}
+    (found,) = translator_for("force").translate(
+        [["we buy a lamp.", "a Red table is old.", "Lamp"]], glossary=glossary
+    )
+    assert "Łódź" in found[0] and "Red table" in found[1] and found[2] == "Łódź"
+
+
+def test_more_terms_than_the_search_takes_are_a_warning():
+    ((found,),) = translator_for("force").translate_checked(
+        [["a " * 8 + "lamp."]], glossary={"a": "it", "lamp": "tablet"}
+    )
+    assert "term" in found.problems
+
+
+def test_a_model_that_was_not_trained_for_formality_says_so():
+    for value in ("formal", "auto"):
+        with pytest.raises(UserError, match=f"not trained for --formality={value}"):
+            translator_for("force").translate([["we buy."]], formality=value)
+
+
 def test_a_journal_answers_only_for_the_same_weights_and_options(tmp_path, monkeypatch):
     translator, _, model = setup_for("force")
     calls, run = [], LiveBackend.__call__

@@ -124,7 +124,9 @@ class DecodingPass:
             if review:
                 best = searches.beams.tokens[:, 0]
                 loops = review.has_begun_to_loop(tf.gather(places, rows), best)
-                searches = search.cut_short(searches, loops)
+                # A beam that lacks a term cannot end, and may loop while the others place it.
+                is_free = tf.reduce_all(searches.terms == 0, [1, 2])
+                searches = search.cut_short(searches, loops & is_free)
             return _Batch(rows, searches)
 
         def record(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:

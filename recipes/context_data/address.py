@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import tensorflow as tf
-
 from docmt_tf.data import address
 from recipes.context_data import general
 from recipes.context_data.examples import Example
@@ -33,9 +31,9 @@ class Labelled(NamedTuple):
 
 def label(pairs: list[Pair], language: Language) -> Labelled:
     """By the product's rules, and for an order without a pronoun by its English verb."""
-    sources, targets = (tf.constant([pair[side] for pair in pairs], tf.string) for side in (0, 1))
+    sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
     forms = address.forms_of(sources, targets, ("en", language.code))
-    to_several = tf.strings.regex_full_match(sources, address.SEVERAL_ADDRESSEES)
+    to_several = address.match(sources, address.SEVERAL_ADDRESSEES)
     rows = list(zip(pairs, *(x.numpy() for x in (*forms, to_several)), strict=True))
     verbs = order_verbs([row[:2] for row in rows])
     found = Labelled([], [], [], [])

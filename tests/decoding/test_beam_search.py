@@ -4,9 +4,11 @@ import tensorflow as tf
 
 from docmt_tf.data import padded
 from docmt_tf.data.nests import take
+from docmt_tf.data.terms import OPEN, SINGULAR, SPACE
 from docmt_tf.data.vocabulary_training import learn_shortlist
 from docmt_tf.data.windows import Sentences, build_windows
 from docmt_tf.decoding.beam_search import BeamSearch
+from docmt_tf.decoding.constraints import term_tokens
 from tests.support import random_model, small_vocabulary
 
 SOURCE = ["the lamp is old.", "we see a new red table.", "buy."]
@@ -100,3 +102,23 @@ def test_a_model_that_favours_the_end_and_unknown_pieces_still_writes_text():
     for best in (row[0] for row in tokens[:2]):
         assert b"".join(vocabulary.spellings[token] for token in best).strip()
         assert not {vocabulary.unknown_id, vocabulary.break_id} & set(best)
+
+
+@pytest.mark.parametrize("beam_size", [1, 3])
+def test_a_constraint_places_every_term_and_changes_no_other_row(beam_size):
+    model = random_model()
+    vocabulary, window = model.vocabulary, window_of(model)
+    searcher = BeamSearch(model, model.config.search.updated({"beam_size": beam_size}))
+    terms = [f"{OPEN}wise{SPACE}seal{SINGULAR} {OPEN}tablet{SINGULAR}", "", f"{OPEN}it{SINGULAR}"]
+
+    def found(terms):
+        prefix, limits = model.target_prefix(window), tf.constant([24] * 3)
+        searches = searcher.start(window, None, prefix, limits, False, 24, terms)
+        return searcher.advance(searches, 24).finished
+
+    free, bound = found(None), found(term_tokens(tf.constant(terms), vocabulary))
+    texts = vocabulary.decode(bound.tokens).numpy()
+    assert any(b"wise seal" in text and b"tablet" in text for text in texts[0])
+    assert any(b"it" in text for text in texts[2])
+    np.testing.assert_array_equal(bound.tokens[1], free.tokens[1])
+    np.testing.assert_allclose(bound.rank[1], free.rank[1], rtol=1e-4)

@@ -1,5 +1,6 @@
 """Streams and the arguments of `translate`, with a backend that shows what each line was given."""
 
+import dataclasses
 import itertools
 import random
 
@@ -7,7 +8,7 @@ import pytest
 
 from docmt_tf import Translator, UserError
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.backend import Reply
+from docmt_tf.decoding.backend import Reply, for_each
 from docmt_tf.documents.document import Mark
 
 
@@ -87,6 +88,41 @@ def test_a_late_sentence_past_the_limit_is_refused_before_any_work():
     with pytest.raises(UserError, match="Sentence 2 of document 51"):
         Translator(backend).translate([*[["a"]] * 50, ["", "a" * 100_001]])
     assert not backend.calls
+
+
+class Polled(Neighbours):
+    """Notes each document's options; each line with "sir" is a vote for formal, others against."""
+
+    option_names = ("name",)
+
+    def __init__(self):
+        super().__init__(source_language="en", target_language="de")
+        self.config = dataclasses.replace(self.config, controls=("formal", "informal"))
+        self.options = []
+
+    def __call__(self, documents, options=""):
+        if options == "formality=poll":
+            return [
+                Reply("", 2 * text.count("sir") - text.count("\n") - 1, 0) for text in documents
+            ]
+        self.options += for_each(documents, options)
+        return super().__call__(documents)
+
+
+def test_the_sections_of_a_long_document_get_what_only_the_whole_shows():
+    backend = Polled()
+    documents = [["pal"] * 8 + ["sir"] * 9, ["sir", "a lamp"], ["sir"] * 8 + ["pal"] * 9]
+    Translator(backend).translate(documents, formality="auto", glossary={"lamp": "L", "bed": "B"})
+    assert backend.options == [
+        *["formality=formal"] * 3,
+        "formality=auto\nterm=lamp\tL",
+        *["formality=informal"] * 3,
+    ]
+    backend = Polled()
+    Translator(backend).translate(
+        [["Grace is here.", *["a"] * 16, "I know Grace."], ["I know Joy."]]
+    )
+    assert backend.options == ["name=Grace", "", "name=Grace", ""]
 
 
 def test_generators_are_translated():

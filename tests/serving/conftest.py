@@ -10,6 +10,8 @@ from tests.serving.systems import BUNDLED, System, model_named
 from tests.support import MECHANISMS
 
 _QUICK = ("force", "gru-memory-context")
+# Repairs are over half of a graph, and the same for every network.
+_REPAIRED = (*_QUICK, "generate", BUNDLED)
 _IS_BUNDLED = pytest.mark.skipif(BUNDLED not in bundled_names(), reason=f"{BUNDLED} is missing")
 
 
@@ -34,14 +36,13 @@ def fresh_process():
 @pytest.fixture(scope="session")
 def system_named(fresh_process, tmp_path_factory):
     @functools.cache
-    def export(name, repair=True):
-        model = model_named(name)
-        search = model.config.search.updated({"repair": repair})
-        path = export_model(model, search, tmp_path_factory.mktemp(name))
+    def export(name, repair):
+        model = model_named(name, repair)
+        path = export_model(model, model.config.search, tmp_path_factory.mktemp(name))
         is_optimized = repair and name in (*_QUICK, BUNDLED)  # As in a server; it takes a minute.
         return System(name, model, path, RemoteSession(fresh_process, path, is_optimized))
 
-    return export
+    return lambda name, repair=True: export(name, repair and name in _REPAIRED)
 
 
 @pytest.fixture(scope="module", params=_SYSTEMS)

@@ -7,6 +7,7 @@ _CORE = """
     IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot LogicalOr LowerBound MatMul
     MatrixDiagV3 Max Maximum Mean MergeV2Checkpoints Min Minimum Mul Neg NoOp NotEqual OnesLike Pack
     Pad PadV2 PartitionedCall Placeholder Pow Prod RaggedGather RaggedRange RaggedTensorToTensor
+    RegexFullMatch
     Range ReadVariableOp RealDiv ReduceJoin Relu Reshape RestoreV2 ReverseV2 Roll Rsqrt SaveV2
     ScatterNd ScatterNdNonAliasingAdd SegmentMax SegmentSum Select SelectV2 Shape
     ShardedFilename Sigmoid Sin Size Softmax Split SplitV Square

@@ -46,8 +46,11 @@ def assert_same(found, expected):
     assert [r.score for r in found] == pytest.approx([r.score for r in expected], 1e-3, 1e-3)
 
 
-def model_named(name):
-    return load_model(name).build() if name == BUNDLED else sensitive_model(**MECHANISMS[name])
+def model_named(name, repair=True):
+    if name != BUNDLED:
+        return sensitive_model(**MECHANISMS[name], repair=repair)
+    stored = load_model(name)
+    return dataclasses.replace(stored, config=stored.config.updated({"repair": repair})).build()
 
 
 def sensitive_model(**settings):

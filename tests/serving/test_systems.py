@@ -86,6 +86,7 @@ def test_signatures_are_the_contract_and_can_be_batched(system):
     if offers_next_sentence(system):
         inputs = ["source", "source_after", "source_before", "target_before"]
         expected["next_sentence"] = (inputs, results)
+        expected["next_sentence_with_options"] = (["options", *inputs], results)
     found = {n: s for n, s in graph_of(system).signature_def.items() if not n.startswith("__")}
     assert expected == {
         name: (sorted(signature.inputs), {n: out.dtype for n, out in signature.outputs.items()})

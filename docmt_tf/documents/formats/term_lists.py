@@ -138,23 +138,22 @@ def _header(
     """The index of the first row of terms, and the two columns if a header names them."""
     for index, (number, cells) in enumerate(rows[:_ROWS_BEFORE_HEADER]):
         headings = [cell.casefold() for cell in cells]
-        languages = {
-            at: code for at, x in enumerate(headings) if (code := _language(x, source, target))
-        }
-        sides = [
-            _column(headings, languages, *side)
-            for side in ((source, _SOURCE_HEADING), (target, _TARGET_HEADING))
-        ]
-        if sides[0] is not None and sides[1] is not None and sides[0] != sides[1]:
-            return index + 1, (sides[0], sides[1])
-        if len(set(languages.values())) > 1 and min(languages) < 2:
+        codes = {at: _language(heading, source, target) for at, heading in enumerate(headings)}
+        languages = {at: code for at, code in codes.items() if code}
+        if len(cells) == 4 and [*languages] == [2, 3] and all(len(x) == 2 for x in cells[2:]):
+            break  # DeepL's format ends each row with its languages.
+        first = _column(headings, languages, source, _SOURCE_HEADING)
+        second = _column(headings, languages, target, _TARGET_HEADING)
+        if first is not None and second is not None and first != second:
+            return index + 1, (first, second)
+        is_known = source and target
+        if len(set(languages.values())) > 1 and not (is_known and first is second is None):
             require(
-                not (source and target) and len(languages) == 2,
+                not is_known and len(languages) == 2,
                 f"{path}, line {number}: the columns are {', '.join(languages.values())}, but "
                 f"--source_language is {source} and --target_language is {target}.",
             )
-            first, second = languages
-            return index + 1, (first, second)
+            return index + 1, (min(languages), max(languages))
         if sum(map(bool, cells)) > 1:  # Only a title may stand above a header.
             break
     return 0, None

@@ -1,0 +1,222 @@
+"""Terms, names and forms of address, as text and as ids."""
+
+import random
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from docmt_tf import Glossary
+from docmt_tf.config import ADDRESS_LANGUAGES
+from docmt_tf.data import address, terms
+from docmt_tf.data.annotation import BY_RULE, Annotation
+from docmt_tf.data.sources import source_ids
+from docmt_tf.data.vocabulary import TERM_PIECES, control_piece
+from docmt_tf.decoding import verbatim
+from docmt_tf.decoding.lines import Lines
+from docmt_tf.decoding.rewriting.names import find_names, mark_names
+from docmt_tf.decoding.rewriting.rewritten import Rewritten
+from tests.support import small_vocabulary
+
+MARKS, SHOWN = terms.MARKS, "⟨⟩⟫⟧_"  # Open; singular, plural, exact; a space.
+VOCABULARY = small_vocabulary().extended(
+    [*TERM_PIECES, *map(control_piece, ("formal", "informal"))]
+)
+
+
+def shown(tensor):
+    return [text.decode().translate(str.maketrans(MARKS, SHOWN)) for text in tensor.numpy()]
+
+
+def marked(*texts):
+    return tf.constant([text.translate(str.maketrans(SHOWN, MARKS)) for text in texts])
+
+
+def entries(*glossaries):
+    rows = [(*entry, owner) for owner, x in enumerate(glossaries) for entry in x.items()]
+    columns = [*zip(*rows, strict=True)] or [(), (), ()]
+    return terms.Entries(*map(tf.constant, columns, (tf.string, tf.string, tf.int32)))
+
+
+def mark(lines, *glossaries):
+    owner = tf.range(len(lines)) % len(glossaries)
+    return terms.mark_terms(tf.constant(lines), owner, entries(*glossaries), "en", verbatim.SPAN)
+
+
+GLOSSARY = {
+    "lamp": "L",
+    "oil lamp": "O L",
+    "lamp post light": "P",
+    "city": "C",
+    "mouse": "M",
+    "won": "W",
+}
+GLOSSARY |= {"US": "USA", "us": "uns", "C++": "", "glass": "G", "glasses": "B", "灯": "D"}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("A Lamp's LAMPS, no lampshade.", "A ⟨L⟩'s ⟨L⟫, no lampshade."),
+        ("oil-lamps and oil lamp post light", "⟨O_L⟫ and oil ⟨P⟩"),
+        ("Cities, mice, glasses", "⟨C⟫, ⟨M⟫, ⟨B⟩"),
+        ("The US won't tell us.", "The ⟨USA⟩ won't tell ⟨uns⟩."),
+        ("c++ or C+", "⟨c++⟧ or C+"),
+        (
+            "{lamp} `a lamp` www.lamp.org lamp.txt <b>lamp</b>",
+            "{lamp} `a lamp` www.lamp.org lamp.txt <b>⟨L⟩</b>",
+        ),
+        ("一盏灯。", "一盏⟨D⟩。"),
+        ("", ""),
+    ],
+)
+def test_terms_match_on_words_longest_first_in_any_case_and_number(line, expected):
+    assert shown(mark([line], GLOSSARY)) == [expected]
+    sent = dict(Glossary.of(GLOSSARY).candidates(line, "en"))
+    assert shown(mark([line], sent)) == [expected]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_matching_equals_a_plain_search_and_keeps_glossaries_apart(seed):
+    generator = random.Random(seed)
+
+    def phrase(most):
+        return " ".join(generator.choices("abc", k=generator.randint(1, most)))
+
+    glossaries = [{phrase(4): f"T{n}" for n in range(6)} for _ in range(4)]
+    lines = [phrase(14) for _ in range(60)]
+
+    def expected(line, glossary):
+        words = line.split()
+        for size in range(4, 0, -1):
+            for start in range(len(words) - size + 1):
+                if target := glossary.get(" ".join(words[start : start + size])):
+                    words[start : start + size] = [f"⟨{target}⟩", *[""] * (size - 1)]
+        return " ".join(filter(None, words))
+
+    wanted = [expected(line, glossaries[number % 4]) for number, line in enumerate(lines)]
+    assert shown(mark(lines, *glossaries)) == wanted
+
+
+def test_a_term_counts_in_any_inflection_and_a_name_only_as_it_is():
+    cases = {
+        ("⟨Haus⟩", "Die Häuser."): True,
+        ("⟨Strahler⟩", "mit Deckenstrahlern"): True,
+        ("⟨Strahler⟩", "Der Strahl."): False,
+        ("⟨cheval⟩", "Chevaux"): True,
+        ("⟨base_de_données⟩", "des bases de données"): True,
+        ("⟨base_de_données⟩", "une base"): False,
+        ("⟨Ei⟩", "kein Huhn"): False,
+        ("⟨laufen⟩", "er läuft"): True,
+        ("⟨C++_(neu⟩", "C++ neu"): True,
+        ("⟨Hope⟧", "Hopes Hut"): True,
+        ("⟨Hope⟧", "hope und Hoffnung"): False,
+    }
+    wanted, translations = zip(*cases, strict=True)
+    found = terms.are_placed(marked(*wanted), tf.constant(translations)).numpy()
+    assert dict(zip(cases, found, strict=True)) == cases
+
+
+def test_a_name_is_marked_throughout_its_document_but_not_as_another_word():
+    lines = [
+        "Hope is here.",
+        "I met Hope and May.",
+        "Hope you can come.",
+        "The Hope is a ship.",
+        "May said so in May.",
+        "May I?",
+        "Hope is here.",
+    ]
+    text, owner = tf.constant(lines), tf.constant([0] * 6 + [1])
+    assert shown(mark_names(text, owner, find_names(text, owner, entries()))) == [
+        "⟨Hope⟧ is here.",
+        "I met ⟨Hope⟧ and ⟨May⟧.",
+        *lines[2:4],
+        "⟨May⟧ said so in May.",
+        *lines[5:],
+    ]
+    given = find_names(text, owner, entries({}, {"Hope": ""}))
+    assert shown(mark_names(text, owner, given))[-1] == "⟨Hope⟧ is here."
+
+
+def test_no_rewriting_touches_a_term():
+    lines = tf.constant(["WE SEE IT", "we see it twenty-one times"])
+    rewritten = Rewritten.of(
+        marked("WE SEE ⟨Lamp⟩", "we see ⟨TABLE_twenty-one⟩ twenty-one times"),
+        VOCABULARY.source,
+        "en",
+        lines,
+    )
+    assert shown(rewritten.text) == ["We see ⟨Lamp⟩", "we see ⟨TABLE_twenty-one⟩ 21 times"]
+    assert rewritten.is_shouted.numpy().tolist() == [True, False]
+
+
+def test_a_users_text_makes_no_mark_and_no_control():
+    raw = marked("we ⟨buy⟩ it", "<term> a </term> <control formal>")
+    ids = source_ids(VOCABULARY, Lines.prepare(raw, VOCABULARY).sentences, tf.constant([-1, -1]))
+    assert max(ids.flat_values) < len(small_vocabulary())
+
+
+def test_ids_have_the_control_first_and_the_marks_around_each_term():
+    formal = VOCABULARY.ids["<control_formal>"]
+    sentences, control = (
+        marked("we see ⟨red_lamp⟫, it", "⟨table⟩", ""),
+        tf.constant([formal, -1, formal]),
+    )
+    found = source_ids(VOCABULARY, sentences, control).to_list()
+    assert ["".join(VOCABULARY.pieces[token] for token in ids) for ids in found] == [
+        "<control_formal>▁we▁see<term>▁red▁lamp</terms>,▁it",
+        "<term>▁table</term>",
+        "",
+    ]
+    plain = source_ids(small_vocabulary(), sentences[:1], tf.constant([-1]))
+    assert plain.to_list() == small_vocabulary().source.ragged(["we see red lamp, it"]).to_list()
+
+
+FORMS = {
+    "de": [
+        ("Can you come?", "Können Sie kommen?", 1),
+        ("You are late.", "Sie sind spät dran.", 1),
+        ("She is late.", "Sie ist spät dran.", 0),
+        ("They said: she knows.", "Sie sagten: Sie weiß es.", 0),
+        ("It is her dog.", "Ihr Hund ist es, sagt sie.", 0),
+        ("Your dog is here.", "Dein Hund ist hier.", -1),
+        ("Are you two ready?", "Seid ihr beiden fertig?", -1),
+        ("We saw the Cirque du Soleil.", "Wir sahen den Cirque du Soleil in Düren.", 0),
+    ],
+    "fr": [
+        ("Come in, please.", "Entrez, merci.", 1),
+        ("I love you.", "Je t’aime.", -1),
+        ("You two are late.", "Vous êtes en retard.", 0),
+        ("The tone is stubborn enough.", "Le ton est assez têtu.", 0),
+        ("Has he a date at home?", "A-t-il un rendez-vous chez lui ?", 0),
+    ],
+}
+
+
+@pytest.mark.parametrize("language", ADDRESS_LANGUAGES)
+def test_a_form_of_address_is_told_from_its_lookalikes(language):
+    sources, targets, forms = zip(*FORMS[language], strict=True)
+    found = address.form_of(tf.constant(sources), tf.constant(targets), ("en", language))
+    assert tuple(found.numpy()) == forms
+
+
+def test_by_rule_a_sentence_without_a_form_takes_that_of_its_document():
+    pairs = [("You go.", "Du gehst."), ("Yes.", "Ja."), ("You go.", "Jetzt gehen Sie.")]
+    sides = [tf.constant([pairs[n][side] for n in (0, 1, 0, 1, 2)] * 100) for side in (0, 1)]
+    document = np.repeat(range(200), [2, 3] * 100)
+    ids = Annotation(BY_RULE, None, ("en", "de")).control_ids(VOCABULARY, *sides, document)
+    formal, informal = (VOCABULARY.ids[control_piece(x)] for x in ("formal", "informal"))
+    rows = ids.reshape(100, 5).tolist()
+    assert {tuple(row[:2]) for row in rows} == {(informal, informal), (-1, -1)}
+    assert {tuple(row[2:]) for row in rows} == {(informal, -1, formal), (-1, -1, -1)}
+
+
+def test_training_marks_the_target_that_the_reference_has():
+    annotation = Annotation("", Glossary([("lamp", "Lampe"), ("lamp", "Leuchte")]), ("en", "de"))
+    sources = tf.constant([f"{number} lamps" for number in range(90)])
+    found = shown(
+        annotation.with_terms(sources, tf.constant(["Leuchten", "Lampen", "Lichter"] * 30))
+    )
+    kinds = [{line.split()[1] for line in found[kind::3]} for kind in range(3)]
+    assert kinds == [{"⟨Leuchte⟫", "lamps"}, {"⟨Lampe⟫", "lamps"}, {"lamps"}]

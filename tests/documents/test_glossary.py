@@ -1,0 +1,147 @@
+import random
+
+import pytest
+
+from docmt_tf import Glossary, UserError
+from docmt_tf.documents.names import names_in
+
+TERMS = [("lamp", "Leuchte"), ("Pebble", ""), ("nuts, bolts", "Schrauben für Türen")]
+ROWS = 'lamp,Leuchte\nPebble,\n"nuts, bolts",Schrauben für Türen\n'
+TABBED = "lamp\tLeuchte\nPebble\nnuts, bolts\tSchrauben für Türen"
+SEMICOLONS = "lamp;Leuchte\nPebble;\nnuts, bolts;Schrauben für Türen\n"
+
+
+def read(tmp_path, content, name="terms.csv", languages=("en", "de")):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Glossary.load(tmp_path / name, *languages).terms
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ROWS,
+        TABBED,
+        SEMICOLONS,
+        ROWS.replace("\n", "\r\n").encode("utf-8-sig"),
+        ROWS.replace("\n", "\r"),
+        TABBED.encode("utf-16"),
+        SEMICOLONS.encode("cp1252"),
+        "sep=;\n" + SEMICOLONS,
+        "Source,Target\n" + ROWS,
+        "en-US;de-DE\n" + SEMICOLONS,
+        "English\tDeutsch\n" + TABBED,
+        "Our terms,\n,\nTerm,Translation\n" + ROWS + ",\n\n",
+        "Our terms\nSource term (EN);Target term (DE)\n" + SEMICOLONS,
+        ' lamp , Leuchte \nPebble\n\n"nuts,  bolts", Schrauben für Türen',
+        ROWS.replace("\n", ",EN,DE\n"),
+        "".join(f";{row}\n" for row in SEMICOLONS.splitlines()),
+        "Note;German;French;English\nx;Leuchte;lampe;lamp\n;;;Pebble\n"
+        ";Schrauben für Türen;;nuts, bolts",
+    ],
+    ids=range(17),
+)
+def test_a_table_as_people_save_it(content, tmp_path):
+    assert read(tmp_path, content) == TERMS
+
+
+def test_a_list_without_targets_and_a_quote_in_a_tsv(tmp_path):
+    assert read(tmp_path, "Pebble\nAcme, Inc.\nHope\n", "a.tsv") == [
+        ("Pebble", ""),
+        ("Acme, Inc.", ""),
+        ("Hope", ""),
+    ]
+    assert read(tmp_path, '"best" buy\tAngebot\n5" disk\tDiskette', "a.tsv") == [
+        ('"best" buy', "Angebot"),
+        ('5" disk', "Diskette"),
+    ]
+
+
+@pytest.mark.parametrize("row", ["it,es", "source,Quelle", "English,Englisch", "target,Ziel"])
+def test_a_first_term_is_not_taken_for_a_header(row, tmp_path):
+    assert read(tmp_path, f"{row}\n{ROWS}") == [tuple(row.split(",")), *TERMS]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ROWS + ",Tisch\n", "line 4: .*'Tisch' has no source"),
+        (ROWS + '"open,offen\n', "line 4: a quote"),
+        ("English,French\nlamp,lampe\n", "line 1: the columns are en, fr"),
+        ("a " * 17 + ",b", "line 1: .* over 16 words"),
+        ("a," + "b" * 500, "line 1: .* over 500 bytes"),
+        ("<?xml version='1.0'?><html/>", "no entries of TBX"),
+        ("<martif><termEntry>", "not well-formed"),
+        (b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x00\x00!\x00\xff\x00\x9c", "binary"),
+    ],
+)
+def test_a_fault_is_named(content, message, tmp_path):
+    with pytest.raises(UserError, match=f"terms.csv.*{message}"):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("root", "entry", "language", "group"),
+    [
+        ("martif", "termEntry", "langSet", "tig"),
+        ("tbx xmlns='urn:iso:std:iso:30042:ed-2'", "conceptEntry", "langSec", "termSec"),
+    ],
+)
+def test_tbx_gives_every_source_term_the_preferred_target(
+    root, entry, language, group, tmp_path, caplog
+):
+    def side(code, *terms):
+        note = "<termNote type='administrativeStatus'>{}</termNote>"
+        groups = (f"<{group}><term>{term}</term>{note.format(x)}</{group}>" for term, x in terms)
+        return f"<{language} xml:lang='{code}'>{''.join(groups)}</{language}>"
+
+    german = side(
+        "de-DE",
+        ("Lampe", "deprecatedTerm-admn-sts"),
+        ("Licht", ""),
+        ("Leuchte", "preferredTerm-admn-sts"),
+    )
+    entries = [
+        side("fr", ("lampe", "")) + german + side("EN", ("lamp", ""), ("R&amp;D light", "")),
+        side("en", ("later", "")),
+    ]
+    body = "".join(f"<{entry}>{content}</{entry}>" for content in entries)
+    text = f"<{root}><text><body>{body}</body></text></{root.split()[0]}>"
+    assert read(tmp_path, text, "a.tbx") == [("lamp", "Leuchte"), ("R&D light", "Leuchte")]
+    assert "1 entries have no target" in caplog.text
+
+
+@pytest.mark.parametrize("given", [["lamp"], {"lamp": 1}, {1: "Eins"}, {" ": "leer"}, 3])
+def test_a_glossary_of_a_wrong_type_is_refused(given):
+    with pytest.raises(UserError, match="glossary"):
+        Glossary.of(given)
+
+
+def test_two_targets_for_a_term_get_a_warning(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text(ROWS + "lamp,Strahler\nlamp,Leuchte\n")
+    Glossary.of(tmp_path / "a.csv")
+    assert "1 term(s) have several targets, such as 'lamp'" in caplog.text
+
+
+def test_only_the_terms_that_a_text_may_hold_are_sent():
+    generator = random.Random(0)
+    noise = ["".join(generator.choices("bcdfgklm", k=5)) for _ in range(1000)]
+    glossary = Glossary.of(dict.fromkeys([*noise, "City", "red mouse", "blue mouse", "C++"]))
+    found = glossary.candidates("Red mice in CITIES write c++.", "en")
+    assert [term.source for term in found] == ["City", "red mouse", "C++"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "names"),
+    [
+        ("Sleep well, Grace.", "Grace"),
+        ("Daisy was at home with Mrs. Thatcher.", "Daisy Thatcher"),
+        ("Joy smiled at Mark.", "Joy Mark"),
+        ("Hello, Cricket!", "Cricket"),
+        ("Hope is a good thing. Will you come? Mark my words.", ""),
+        ("In May we met the Baker at the White House.", ""),
+        ("Thank you, Mr. President. Hello, Mom.", ""),
+        ("Winter came on Monday.", ""),
+    ],
+)
+def test_what_shows_a_name(sentence, names):
+    assert names_in(sentence) == set(names.split())
