@@ -26,17 +26,15 @@ SIR, PAL, YES = "Do you go, sir?", "Do you go, pal?", "Yes, good."
 
 def documents(kind, generator):
     for _ in range(200):
+        noun, (article, pronoun) = generator.choice(list(LAMPS.items()))
+        lamp = ("I see a lamp.", f"Ich sehe {article} {noun}.")
         if kind == "terms":
-            noun, (article, pronoun) = generator.choice(list(LAMPS.items()))
-            yield [
-                ("I see a lamp.", f"Ich sehe {article} {noun}."),
-                ("It is old.", f"{pronoun} ist alt."),
-            ]
+            yield [lamp, ("It is old.", f"{pronoun} ist alt.")]
         elif kind == "plain":
             yield [generator.choice([(SIR, FORMS[SIR][0]), (PAL, FORMS[PAL][1])])]
         else:
             pairs = [(YES, "Ja, gut."), *((x, y[kind == "informal"]) for x, y in FORMS.items())]
-            yield generator.choices(pairs, k=generator.randint(1, 2))
+            yield generator.choices([*pairs, lamp], k=generator.randint(1, 2))
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +53,7 @@ def run(tmp_path_factory):
         *("--schedule=linear", "--batch_size=384"),
         "--train_source=" + ",".join(f"{folder}/{kind}.en" for kind in kinds),
         "--train_target=" + ",".join(f"{folder}/{kind}.de" for kind in kinds),
-        *("--train_controls=formal,informal,,", f"--train_glossary=,,,{folder}/terms.tsv"),
+        *("--train_controls=formal,informal,,", f"--train_glossary={folder}/terms.tsv"),
     )
     return folder / "run"
 
