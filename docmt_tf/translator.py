@@ -29,6 +29,7 @@ from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Document, Mark, Passage, Translation
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.errors import UserError
+from docmt_tf.integrity import file_checksum
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
 
@@ -59,7 +60,7 @@ class Translator:
         self._usual_request = RequestOptions()
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
         self._journal: Journal | None = None
-        self._last_glossary: tuple[list | None, Glossary | None] = None, None
+        self._last_glossary: tuple[object, Glossary | None] = None, None
 
     @classmethod
     def load(
@@ -235,20 +236,24 @@ class Translator:
             request.check_against(self.config)
         if request.glossary is None:
             return request
-        given, (last_given, glossary) = request.glossary, self._last_glossary
         # Indexing thousands of terms takes longer than translating a sentence.
-        if not (isinstance(given, Mapping) and list(given.items()) == last_given):
-            glossary = Glossary.of(given, *(self.config.language_pair if self.config else ()))
-            self._last_glossary = (
-                list(given.items()) if isinstance(given, Mapping) else None,
-                glossary,
-            )
+        content, (last_content, glossary) = _content_of(request.glossary), self._last_glossary
+        if content is None or content != last_content:
+            languages = self.config.language_pair if self.config else ()
+            glossary = Glossary.of(request.glossary, *languages)
+            self._last_glossary = content, glossary
         return request.updated({"glossary": glossary})
 
     def _live(self, action: str) -> "TranslationModel":
         if self._model is None:
             raise UserError(f"An export or a server cannot {action}: use the model's run folder.")
         return self._model
+
+
+def _content_of(glossary: object) -> object:
+    if isinstance(glossary, str | os.PathLike) and (path := Path(glossary).expanduser()).is_file():
+        return file_checksum(path)
+    return list(glossary.items()) if isinstance(glossary, Mapping) else None
 
 
 def _check_count(name: str, value: Any, least: int) -> None:

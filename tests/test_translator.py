@@ -188,6 +188,14 @@ def test_a_term_that_the_model_cannot_write_and_a_kept_one_come_through():
     assert "Łódź" in found[0] and "Red table" in found[1] and found[2] == "Łódź"
 
 
+def test_a_term_that_looks_like_markup_spoils_neither_its_line_nor_the_next():
+    _, backend, _ = setup_for("force")
+    texts = ["node.js the lamp is old.", '<a b="lamp is', "the lamp is old."]
+    kept, _, last = backend(texts, ["term=node.js", 'term=lamp\tb">', ""])
+    assert kept.translation == backend(texts[:1])[0].translation != texts[0]
+    assert last.translation == backend(texts[2:])[0].translation != texts[2]
+
+
 def test_more_terms_than_the_search_takes_are_a_warning():
     ((found,),) = translator_for("force").translate_checked(
         [["a " * 8 + "lamp."]], glossary={"a": "it", "lamp": "tablet"}

@@ -4,6 +4,8 @@ import functools
 import itertools
 import json
 import logging
+import os
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -93,8 +95,11 @@ class Modes:
     def translate(self) -> None:
         command, journal = self.command, None
         if is_repeatable(command.input):
-            places = (real_path(name) for name in (command.input, command.output))
-            journal = Journal(self._cache_dir, repr(list(places)))
+            source = os.fstat(sys.stdin.fileno()).st_ino if command.input == "-" else None
+            places = [real_path(name) for name in (command.input, command.output)]
+            journal = Journal(
+                self._cache_dir, repr((places, source, command, self._settings.model))
+            )
 
         def last_words() -> str:
             is_kept = journal and journal.is_working

@@ -20,6 +20,8 @@ CLOSERS = SINGULAR + PLURAL + EXACT
 MARKS = OPEN + CLOSERS + SPACE
 MARKED = f"{OPEN}[^{OPEN}{CLOSERS}]*[{CLOSERS}]"
 
+# A very short term must be a word, with an ending or the rest of a compound: Ei is not in "eine".
+_SHORT_STEM = r" \1(?:[aeiounsx]|e[nrsm]|ern|\\pL{4,})? "
 _CODES = 1 << 38
 _WEIGHTS = [pow(48_271, power, 262_139) for power in range(1, MAX_TERM_WORDS + 3)]
 
@@ -69,7 +71,10 @@ def mark_terms(
     )
     target = normalize(without_marks(tf.gather(entries.target, tf.gather(entry, starts))))
     closer = tf.where(target == "", EXACT, tf.where(tf.gather(is_plural, starts), PLURAL, SINGULAR))
-    marked = OPEN + replace(tf.where(target == "", as_written, target), " ", SPACE) + closer
+    term = replace(tf.where(target == "", tf.strings.strip(as_written), target), " ", SPACE)
+    marked = (
+        replace(as_written, "^( ?).*", r"\1") + OPEN + term + closer
+    )  # A span may have a space.
     text = tf.tensor_scatter_nd_update(tf.where(is_inside, "", text), first[:, None], marked)
     return ragged.join(text, line, tf.size(lines))
 
@@ -120,7 +125,7 @@ def _longest_matches(
 
 def _codes(words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Of each word as it is written, and in any case. The two never agree."""
-    words = replace(words, "’", "'")
+    words = tf.strings.strip(replace(words, "’", "'"))
     spellings = "=" + words, tf_text.case_fold_utf8(words)
     exact, folded = (tf.strings.to_hash_bucket_fast(x, _CODES) for x in spellings)
     return exact, folded
@@ -162,7 +167,10 @@ def are_placed(terms: tf.Tensor, translations: tf.Tensor) -> tf.Tensor:
     # An ending may give way to another; that of a noun with a capital hardly does.
     stems = replace(words, r"(^| )(\p{Ll}\pL{3,}?)(?:e[nrsm]|[ie]r)( |$)", r"\1\2\3")
     stems = replace(_plain(stems), r"(\pL{3})(?:ai?l|u[ms]|[aeioxfаеиоыья]|[иыо]й)( |$)", r"\1\2")
-    stems = replace(replace(stems, " ", r"\\pL* "), r"^(\pL{1,3})$", r" \1")
+    is_short = match(words, r"\pL{1,3}")
+    stems = tf.where(
+        is_short, replace(stems, "^(.+)$", _SHORT_STEM), replace(stems, " ", r"\\pL* ")
+    )
     patterns = ".*" + tf.where(is_exact, r"\PL" + words + r"s?\PL", stems) + ".*"
     texts = _only_words(translations)
     pairs = " " + tf.where(is_exact, texts, _plain(texts)) + " ", patterns

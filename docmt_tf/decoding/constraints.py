@@ -118,9 +118,11 @@ def _shared_among_banks(totals: tf.Tensor, bank: tf.Tensor, places: tf.Tensor) -
     """The likeliest, then the best of each bank from the fullest down, then the second best."""
     totals, order = tf.math.top_k(totals, tf.shape(totals)[1])
     bank, index = pick(bank, order), tf.range(tf.shape(order)[1])
-    is_ahead = (bank[:, :, None] == bank[:, None]) & (index[:, None] > index)
-    claim = bank - (_MOST_TERMS + 1) * tf.reduce_sum(tf.cast(is_ahead, tf.int32), 2)
+    is_in_bank = tf.cast(bank[:, :, None] == tf.range(_MOST_TERMS + 2), tf.int32)
+    ahead = tf.reduce_sum(tf.cumsum(is_in_bank, 1, exclusive=True) * is_in_bank, 2)
+    claim = bank - (_MOST_TERMS + 1) * ahead
+    leads = (index == 0) & (places > 2)  # A beam of one has no place to wait in.
     claim = tf.where(
-        totals > IMPOSSIBLE / 2, tf.where(index == 0, 1e3, tf.cast(claim, tf.float32)), IMPOSSIBLE
+        totals > IMPOSSIBLE / 2, tf.where(leads, 1e3, tf.cast(claim, tf.float32)), IMPOSSIBLE
     )
     return pick(order, tf.math.top_k(claim, places).indices)

@@ -24,10 +24,11 @@ _CODE_POINTS = 0x110000
 _SPACES_IN_CODE = {" ": "\ufdd0", "\t": "\ufdd1"}
 
 _ALPHABETIC = r"A-Za-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{58F}\x{1E00}-\x{1FFF}"
-_VERBATIM = rf"""(^|[ ("“‘'])({verbatim.AT_WORD_START})|({verbatim.ANYWHERE})"""
+_FLAGGED = f"{_OPEN}[^{_CLOSE}]*{_CLOSE}"
+_VERBATIM = rf"""(^|[ ("“‘'])({verbatim.AT_WORD_START})|({_FLAGGED}|{verbatim.ANYWHERE})"""
 # A word with an unknown letter is most likely a name, and is kept whole, with its non-joiners.
 _UNKNOWN = rf"[{_ALPHABETIC}]*{_LETTER}.(?:[{_ALPHABETIC}\x{{200C}}]|{_LETTER}.)*|{_SIGN}."
-_ONE_SPAN = f"(?:{_OPEN}[^{_CLOSE}]*{_CLOSE}|{_UNKNOWN})"
+_ONE_SPAN = f"(?:{_FLAGGED}|{_UNKNOWN})"
 _SPAN = f"{_ONE_SPAN}(?: ?{_ONE_SPAN})*"
 
 
@@ -79,6 +80,7 @@ def protect(
     opening, lines, closing = _peel(lines)
     lines = tf.strings.regex_replace(lines, rf"([{_ALPHABETIC}])`([{_ALPHABETIC}])", r"\1'\2")
     lines = tf.strings.regex_replace(lines, _VERBATIM, rf"\1{_OPEN}\2\3{_CLOSE}")
+    lines = tf.strings.regex_replace(lines, f"({_OPEN})+|({_CLOSE})+", r"\1\2")  # A term had them.
     tokens = ragged.split_around(_flag_unknown(lines, known, known_in_terms or known), _SPAN)
     text = tf.strings.regex_replace(tokens.flat_values, f"[{_LETTER}-{_CLOSE}]", "")
     line, is_span = ragged.rows_of(tokens), text != tokens.flat_values
@@ -163,7 +165,9 @@ def _flag_unknown(
     table = tf.constant([*sorted(usual), *sorted(point + _CODE_POINTS for point in in_terms)])
     characters = tf.strings.unicode_decode(lines, "UTF-8")
     points, line = characters.flat_values, ragged.rows_of(characters)
-    keys = points + _CODE_POINTS * _depth(points, terms.OPEN, terms.CLOSERS)
+    keys = points + _CODE_POINTS * tf.cast(
+        _is_between(characters, terms.OPEN, terms.CLOSERS), tf.int32
+    )
     nearest = tf.gather(table, tf.minimum(tf.searchsorted(table, keys), tf.size(table) - 1))
     spelled = tf.strings.unicode_encode(points[:, None], "UTF-8")
     is_letter = tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]")
@@ -172,13 +176,16 @@ def _flag_unknown(
     foreign_line = tf.pad(
         tf.where(is_letter & (nearest != keys), line, -1), [[1, 1]], constant_values=-1
     )
-    stays = (_depth(points, _OPEN, _CLOSE) > 0) | (keys != points)
+    stays = _is_between(characters, _OPEN, _CLOSE) | (keys != points)
     stays |= (foreign_line[:-2] == line) | (foreign_line[2:] == line)
     plain = plain_forms(points, known)
     return ragged.join(tf.where(stays | (plain == ""), flagged, plain), line, tf.size(lines))
 
 
-def _depth(points: tf.Tensor, opener: str, closers: str) -> tf.Tensor:
-    """Counts across lines, so every opener must be closed."""
+def _is_between(characters: tf.RaggedTensor, opener: str, closers: str) -> tf.Tensor:
+    """Each line counts by itself, so a stray mark cannot reach another."""
+    points = characters.flat_values
     closes = tf.reduce_any(points[:, None] == list(map(ord, closers)), 1)
-    return tf.cumsum(tf.cast(points == ord(opener), tf.int32) - tf.cast(closes, tf.int32))
+    depth = tf.cumsum(tf.cast(points == ord(opener), tf.int32) - tf.cast(closes, tf.int32))
+    at_start = tf.gather(tf.concat([[0], depth], 0), characters.row_starts())
+    return depth > tf.gather(at_start, ragged.rows_of(characters))

@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import logging
 import os
+import stat
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from pathlib import Path
@@ -101,7 +102,9 @@ def check_readable(input: str, input_format: str, encoding: str | None) -> None:
 def is_repeatable(input: str) -> bool:
     """Whether the same command would find the same input again, which a pipe does not promise."""
     if input == STANDARD_STREAM:
-        return sys.stdin is not None and sys.stdin.seekable()
+        with contextlib.suppress(OSError, AttributeError):
+            return stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
+        return False
     return Path(input).is_file() or Path(input).is_dir()
 
 

@@ -26,7 +26,7 @@ COMMON_NOUN_NAMES = frozenset(f"{_COUNT_NOUNS} {_OTHER_WORDS}".split())
 # Before another capital or after "in", these are seldom names.
 _ALSO_WITH_A_CAPITAL = {"April", "May", "June", "August", "Black", "White", "Green", "Star", "Hall"}
 _ALSO_WITH_A_CAPITAL |= {"River", "Hill", "Lane", "Duke", "Earl", "Bishop", "Dean", "Page", "Field"}
-# What people are called by, and what a translation should say in its own words.
+# What people are called by, what a translation says in its own words, and what opens a sentence.
 _CALLED_BY = """
 Admiral Agent All Angel Aunt Auntie Babe Baby Boss Boy Boys Brother Captain Chair Chairman
 Chairwoman Chancellor Chief Child Children Class Coach Colleagues Colonel Commander Commissioner
@@ -37,7 +37,9 @@ Inspector Judge Kid Kids King Ladies Lady Lieutenant Lord Love Madam Madame Maje
 Master Mayor Minister Miss Mister Mom Mommy Moon Mother Mr Mrs Ms Mum Mummy Nurse Officer Papa
 People President Prime Prince Princess Professor Queen Reader Secretary Senator Sergeant Sheriff Sir
 Sister Son Speaker Sun Sweetheart Sweetie Teacher Team The There Uncle User Vice World You Monday
-Tuesday Wednesday Thursday Friday Saturday Sunday Africa America Europe
+Tuesday Wednesday Thursday Friday Saturday Sunday Africa America Europe Assistant An And As At But
+For He Her His How If In Is It Its My No Not Of On One Or Our She So That Their Then They This To We
+What When Where Who Why With Yes Your
 """
 NO_NAMES = frozenset(_CALLED_BY.split())
 
@@ -57,14 +59,14 @@ _HUMAN_VERB = (
 _FINITE_VERB = (
     r"(?:is|was|has|had|does|did|can|could|will|would|came|got|took|left|ran|[a-z]{2,}ed)"
 )
-_GREETING = "(?:Hello|Hi|Hey|Bye|Goodbye|Thanks|Thank you|Sorry|Good (?:morning|evening|night))"
+OBJECT = "(?:you|your|it|we|they|he|she|the|an?|my|our|all|that|this|these|there|to|so|not|I)"
 DETERMINER = "(?:[Tt]he|[Aa]n?|[Tt]his|[Mm]y|[Yy]our|[Hh]is|[Oo]ur|[Tt]heir|[Nn]o)"
-# Each alternative but the first has one group, the name. The first passes over "the Baker".
+# An alternative's group is the name. The first two pass over "the Baker" and "Fine, Hope you can".
 EVIDENCE = "|".join(
     [
         rf"(?:^| ){DETERMINER} (?:{_LISTED})\b",
+        rf"(?:^| )\pL+, (?:Hope|Mark|May|Will) {OBJECT}\b",
         rf"\b(?:(?:Mr|Mrs|Ms|Dr)\.?|Miss|Aunt|Uncle|named|name is|name['’]s) ({_NAME})(?:\PL|$)",
-        rf"\b{_GREETING}, ({_NAME})(?:[.,!?]|$)",
         rf"\b(?:said|asked|replied|answered|whispered|shouted) ({_LISTED})\b",
         rf", ({_LISTED})(?:[.!?]|$)",
         rf"\b({_LISTED}) {_HUMAN_VERB}\b",

@@ -153,6 +153,13 @@ def test_only_what_is_unchanged_is_resumed(
     assert ("Resuming" in capsys.readouterr().err) == (change == "none")
 
 
+def test_another_job_leaves_a_stopped_ones_work_alone(half_done, flags, server):
+    assert main([*flags, *FILES, "--input_format=text"]) == 0
+    server.translated.clear()
+    assert main([*flags, *FILES]) == 0
+    assert len(server.translated) == half_done - 40
+
+
 def test_a_cache_that_cannot_be_written_costs_only_the_resuming(flags, tmp_path, capsys):
     assert main([*flags, *FILES, "--cache_dir=in.txt"]) == 0
     assert (tmp_path / "out.txt").read_text() == TEXT.upper()

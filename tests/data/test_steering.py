@@ -51,7 +51,15 @@ GLOSSARY = {
     "mouse": "M",
     "won": "W",
 }
-GLOSSARY |= {"US": "USA", "us": "uns", "C++": "", "glass": "G", "glasses": "B", "灯": "D"}
+GLOSSARY |= {
+    "US": "USA",
+    "us": "uns",
+    "C++": "",
+    "--force": "",
+    "glass": "G",
+    "glasses": "B",
+    "灯": "D",
+}
 
 
 @pytest.mark.parametrize(
@@ -67,6 +75,7 @@ GLOSSARY |= {"US": "USA", "us": "uns", "C++": "", "glass": "G", "glasses": "B", 
             "{lamp} `a lamp` www.lamp.org lamp.txt <b>⟨L⟩</b>",
         ),
         ("一盏灯。", "一盏⟨D⟩。"),
+        ("Use --force now.", "Use ⟨--force⟧ now."),
         ("", ""),
     ],
 )
@@ -106,7 +115,8 @@ def test_a_term_counts_in_any_inflection_and_a_name_only_as_it_is():
         ("⟨cheval⟩", "Chevaux"): True,
         ("⟨base_de_données⟩", "des bases de données"): True,
         ("⟨base_de_données⟩", "une base"): False,
-        ("⟨Ei⟩", "kein Huhn"): False,
+        ("⟨Ei⟩", "kein Huhn, eine Lampe"): False,
+        ("⟨Öl⟩", "der Ölpreis"): True,
         ("⟨laufen⟩", "er läuft"): True,
         ("⟨C++_(neu⟩", "C++ neu"): True,
         ("⟨Hope⟧", "Hopes Hut"): True,
@@ -124,7 +134,7 @@ def test_a_name_is_marked_throughout_its_document_but_not_as_another_word():
         "Hope you can come.",
         "The Hope is a ship.",
         "May said so in May.",
-        "May I?",
+        "May Tom come?",
         "Hope is here.",
     ]
     text, owner = tf.constant(lines), tf.constant([0] * 6 + [1])

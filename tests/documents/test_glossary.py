@@ -1,4 +1,5 @@
 import random
+import zlib
 
 import pytest
 
@@ -26,6 +27,7 @@ def read(tmp_path, content, name="terms.csv", languages=("en", "de")):
         ROWS.replace("\n", "\r"),
         TABBED.encode("utf-16"),
         SEMICOLONS.encode("cp1252"),
+        "English,German,Source\n" + ROWS.replace("\n", ',"a note;\nof; two lines"\n'),
         "sep=;\n" + SEMICOLONS,
         "Source,Target\n" + ROWS,
         "en-US;de-DE\n" + SEMICOLONS,
@@ -38,14 +40,20 @@ def read(tmp_path, content, name="terms.csv", languages=("en", "de")):
         "Note;German;French;English\nx;Leuchte;lampe;lamp\n;;;Pebble\n"
         ";Schrauben für Türen;;nuts, bolts",
     ],
-    ids=range(17),
+    ids=lambda content: str(zlib.crc32(repr(content).encode())),
 )
 def test_a_table_as_people_save_it(content, tmp_path):
     assert read(tmp_path, content) == TERMS
 
 
+def test_the_encoding_of_the_input_does_not_garble_utf8(tmp_path):
+    for encoding in ("utf-8", "cp850"):
+        (tmp_path / "a.csv").write_text(ROWS, encoding)
+        assert Glossary.load(tmp_path / "a.csv", encoding="cp850").terms == TERMS
+
+
 def test_a_list_without_targets_and_a_quote_in_a_tsv(tmp_path):
-    assert read(tmp_path, "Pebble\nAcme, Inc.\nHope\n", "a.tsv") == [
+    assert read(tmp_path, "Pebble\nAcme, Inc.\nHope\n", "a.txt") == [
         ("Pebble", ""),
         ("Acme, Inc.", ""),
         ("Hope", ""),
@@ -136,7 +144,8 @@ def test_only_the_terms_that_a_text_may_hold_are_sent():
         ("Sleep well, Grace.", "Grace"),
         ("Daisy was at home with Mrs. Thatcher.", "Daisy Thatcher"),
         ("Joy smiled at Mark.", "Joy Mark"),
-        ("Hello, Cricket!", "Cricket"),
+        ("A dog named Cricket.", "Cricket"),
+        ("Sorry, No. Good morning, Germany! Elm Dr. It is near. Fine, Hope you like it.", ""),
         ("Hope is a good thing. Will you come? Mark my words.", ""),
         ("In May we met the Baker at the White House.", ""),
         ("Thank you, Mr. President. Hello, Mom.", ""),

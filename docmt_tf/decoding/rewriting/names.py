@@ -6,14 +6,13 @@ from docmt_tf.data import ragged
 from docmt_tf.data.terms import EXACT, MARKED, OPEN, Entries
 from docmt_tf.decoding import verbatim
 from docmt_tf.decoding.checks.words import CODES, keys_of, occurrences
-from docmt_tf.documents.names import DETERMINER, EVIDENCE, EVIDENCE_GROUPS, NO_NAMES
+from docmt_tf.documents.names import DETERMINER, EVIDENCE, EVIDENCE_GROUPS, NO_NAMES, OBJECT
 
 _CUT = "\x07"
 _OPENS_A_SENTENCE = r"""(?:|.*[.!?:] )["“'‘(–—-]* ?"""
 # After "Hope", "Will" or "Mark" at the start of a sentence, these make a verb of it.
-_OBJECT = (
-    r" (?:$|(?:you|it|we|they|he|she|the|an?|my|your|our|all|that|this|these|there|to|so|not)\b.*)"
-)
+_OBJECT = rf" (?:$|{OBJECT}\b.*)"
+_PREDICATE = r"[^ ].*| (?:is|was|has|had|said|says|and|[a-z]+ed)\b.*"
 _MONTH = "April|May|June|August"
 
 match = tf.strings.regex_full_match
@@ -38,6 +37,8 @@ def mark_names(lines: tf.Tensor, owner: tf.Tensor, names: tf.Tensor) -> tf.Tenso
     lead = tf.where(position > 1, tf.roll(text, 2, 0), "") + before
     is_verb = match(lead, _OPENS_A_SENTENCE) & match(after, _OBJECT)
     is_verb &= (after != " ") | (tf.roll(text, -2, 0) == "I")
+    asks = match(text, "Will|May") & match(tf.gather(lines, line), r".*\?.*")
+    is_verb |= asks & match(lead, _OPENS_A_SENTENCE) & ~match(after, _PREDICATE)
     is_date = match(text, _MONTH) & match(
         before + _CUT + after,
         rf".*(?:\b(?:in|of|until|since|last|next)|\d\w*) {_CUT}.*|.*{_CUT} \d.*",

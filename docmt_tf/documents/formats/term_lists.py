@@ -52,7 +52,11 @@ _log = logging.getLogger(__name__)
 def read_terms(
     path: Path, source: str | None, target: str | None, encoding: str | None = None
 ) -> list[Term]:
-    text = read_text(path, encoding)
+    """`encoding` is also that of other files, so it counts only if this one is not UTF-8."""
+    try:
+        text = read_text(path, encoding and "utf-8")
+    except UserError:
+        text = read_text(path, encoding)
     is_xml = regex.match(r"(?i)\s*<(?:\?xml|!doctype|!--|martif|tbx)", text)
     terms = list((_tbx_terms if is_xml else _table_terms)(text, path, source, target))
     if not terms:
@@ -111,13 +115,7 @@ def _table_terms(text: str, path: Path, source: str | None, target: str | None) 
 def _rows(lines: list[str], path: Path) -> list[_Row]:
     """Those that are not blank."""
     stated = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
-    unquoted = [regex.sub(r'"[^"]*"', "", line) for line in lines]
-    counts = collections.Counter({x: sum(x in line for line in unquoted) for x in _SEPARATORS})
-    # No term has a tab, and only a CSV file would quote a term that has a comma.
-    is_tabbed = counts["\t"] or (
-        path.suffix.lower() in (".tsv", ".tab") and 2 * counts.total() <= len(lines)
-    )
-    separator = stated[1] if stated else "\t" if is_tabbed else counts.most_common(1)[0][0]
+    separator = stated[1] if stated else _separator(lines, path)
     body = "\n".join(["", *lines[1:]] if stated else lines)
     reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -130,6 +128,16 @@ def _rows(lines: list[str], path: Path) -> list[_Row]:
         rows = [(number, line.split("\t")) for number, line in enumerate(lines, 1)]
     stripped = ((number, [cell.strip() for cell in cells]) for number, cells in rows)
     return [(number, cells) for number, cells in stripped if any(cells)]
+
+
+def _separator(lines: list[str], path: Path) -> str:
+    """The commonest. Outside a CSV file, a comma may also be part of a name: Acme, Inc."""
+    unquoted = regex.sub(r'(?<![^\n\t;, ])"[^"]*"', "x", "\n".join(lines)).split("\n")
+    rows = list(filter(str.strip, unquoted))
+    counts = collections.Counter({x: sum(x in row for row in rows) for x in _SEPARATORS})
+    commonest, count = counts.most_common(1)[0]
+    is_csv = ".csv" in map(str.lower, path.suffixes) or 2 * count > len(rows) > 1
+    return commonest if is_csv and 2 * counts["\t"] < count else "\t"
 
 
 def _header(
@@ -168,7 +176,7 @@ def _column(
         for at, code in languages.items()
         if language and same_language(code, base_language(language))
     )
-    return next(itertools.chain(by_name, by_language), None)
+    return next(itertools.chain(by_language, by_name), None)
 
 
 def _without_note(heading: str) -> str:
