@@ -64,6 +64,11 @@ def start(flags, environment=(), **options):
     )
 
 
+def heed_ctrl_c():
+    """A job in the background of a shell ignores it, and so do its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def files_in(folder):
     return {str(x.relative_to(folder)): x.read_bytes() for x in folder.rglob("*") if x.is_file()}
 
@@ -169,7 +174,7 @@ def test_a_cache_that_cannot_be_written_costs_only_the_resuming(flags, tmp_path,
 def test_ctrl_c_says_how_to_go_on(flags, server, model, tmp_path):
     is_busy = threading.Event()
     model.before = lambda: (server.faults.append(STALL), is_busy.set())
-    with start([*flags, *FILES]) as process:
+    with start([*flags, *FILES], preexec_fn=heed_ctrl_c) as process:
         assert is_busy.wait(120)
         process.send_signal(signal.SIGINT)
         assert process.communicate()[1].splitlines()[-1] == b"Stopped. The same command resumes."
@@ -186,7 +191,7 @@ with stopping_promptly(lambda: "Stopped."):
     print(flush=True)
     hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
 """
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": heed_ctrl_c}
     with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, **pipes) as process:
         process.stdout.readline()
         threading.Timer(0.3, process.send_signal, [signal.SIGINT]).start()
