@@ -1,5 +1,6 @@
 """What happens to a doubtful translation: other hypotheses, no context, clauses, a report."""
 
+import dataclasses
 import functools
 
 import pytest
@@ -30,12 +31,13 @@ def real_pass():
 
     @tf.function(input_signature=[texts, texts], autograph=False)
     def decode(sources, banned):
-        def checker(source, target, _):
+        def checker(source, target, *_):
             is_banned = (target[:, None] == banned) | (source[:, None] == banned)
             return tf.reduce_any(is_banned, 1)[:, None] & [kind == "loop" for kind in Problem]
 
         ids, place = pieces.source(sources), tf.range(tf.size(sources))
-        review = Review(checker, pieces, sources, place, place < 0, place < 0, 0 * place + 99)
+        review = Review.of(checker, pieces, sources, place, place < 0)
+        review = dataclasses.replace(review, repeats=0 * place + 99)  # A random model loops.
         found, _ = decoder(
             Sentences(ids, ids[:, :0], 0 * place, place), place >= 0, 0 * place, review
         )
