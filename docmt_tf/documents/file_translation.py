@@ -160,7 +160,7 @@ def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None
 def _translate_folder(folder: Path, output: str, job: _Job) -> tuple[int, int]:
     """Returns how many files failed, and how many there were."""
     _check_output_folder(folder, output)
-    files = _list_files(folder)
+    files = list_files(folder)
     outputs = _OutputFolder(folder, Path(output), ProtectedInputs(files))
     atomic.remove_drafts_of(real_path(outputs.place_of(file)) for file in files)
     failures = 0
@@ -208,7 +208,7 @@ def _check_output_folder(folder: Path, output: str) -> None:
     check_writable_folder(real_path(output), output)
 
 
-def _list_files(folder: Path) -> list[Path]:
+def list_files(folder: Path) -> list[Path]:
     """All but hidden files. A folder that cannot be listed is among them, to count as failed."""
     files: list[Path] = []
     walk = os.walk(folder, onerror=lambda error: files.append(Path(error.filename)))

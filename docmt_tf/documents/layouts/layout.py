@@ -24,6 +24,7 @@ class Layout:
     slots: Sequence[Slot]
     # Turns the translations of all sentences, in order, into one text for each slot.
     fill: Callable[[Iterator[str]], list[str]]
+    times: Sequence[tuple[int, int]] = ()  # Of subtitles: each sentence's start and end, in ms.
 
     def render(self, translations: list[list[str]]) -> str:
         """The whole file, with `translations`, shaped like `documents`, in their places."""

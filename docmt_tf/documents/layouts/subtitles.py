@@ -11,6 +11,7 @@ from docmt_tf.documents.layouts.cue_lines import break_lines
 from docmt_tf.documents.layouts.layout import Layout
 from docmt_tf.documents.layouts.roll_up import Captions, unroll
 from docmt_tf.documents.layouts.runs import group_runs
+from docmt_tf.documents.layouts.sentence_times import sentence_times
 from docmt_tf.documents.layouts.spoken_sentences import SpokenSentence, find_sentences
 from docmt_tf.documents.layouts.turns import Turn, split_turns
 from docmt_tf.documents.layouts.words import has_words, join_text, visible, visible_width
@@ -39,7 +40,8 @@ def subtitle_layout(
     sentences = [sentence for run in runs for sentence in find_sentences(run, language)]
     script = _Script(name, file_format, line_width, captions, turns, sentences)
     documents = [[sentence.text for sentence in sentences]] if sentences else []
-    return Layout(documents, lines, [cue.slot for cue in cues], script.fill)
+    slots = [cue.slot for cue in cues]
+    return Layout(documents, lines, slots, script.fill, sentence_times(sentences))
 
 
 @dataclasses.dataclass(frozen=True)
