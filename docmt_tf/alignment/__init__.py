@@ -1,0 +1,1 @@
+"""A text and its translation, made into a corpus. No TensorFlow."""
