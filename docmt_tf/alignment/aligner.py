@@ -8,7 +8,7 @@ import numpy as np
 
 from docmt_tf.alignment.anchors import find_anchors
 from docmt_tf.alignment.band import Band
-from docmt_tf.alignment.beads import SHAPES, Bead, Evidence
+from docmt_tf.alignment.beads import USUAL_SHAPES, Bead, Evidence, log_odds_of
 from docmt_tf.alignment.clock import Clock
 from docmt_tf.alignment.lattice import Priors, likely_beads
 from docmt_tf.alignment.lengths import Lengths
@@ -18,9 +18,10 @@ from docmt_tf.alignment.words import Wording, Words
 
 _PASSES = 3
 _LEAST_BEADS_FOR_A_CLOCK = 5
-# The steps of a usual text: each of SHAPES, a lone source sentence, and a lone target sentence.
-_USUAL_COUNTS = np.array([78, 6, 6, 1, 1, 1, 3.5, 3.5])
+_USUAL_LONE = 3.5  # Of 100 steps, on each side.
 _LONGEST_SHORT_GAP = 3
+_STRETCH = 12  # Beads on each side.
+_LEAST_MEAN_ODDS = -0.2
 
 
 def align(source: Text, target: Text, translation: Sequence[str] = ()) -> list[Bead]:
@@ -40,7 +41,17 @@ def align(source: Text, target: Text, translation: Sequence[str] = ()) -> list[B
         beads = likely_beads(
             band, [lengths, *words, *_timing(source, target, known)], _priors(known)
         )
-    return beads
+    return _where_lengths_agree(beads, lengths) if source.times and target.times else beads
+
+
+def _where_lengths_agree(beads: list[Bead], lengths: Lengths) -> list[Bead]:
+    """Times can agree where texts do not: subtitles are often typed into another file's cues."""
+    odds = [log_odds_of(bead, lengths) for bead in beads]
+    return [
+        bead
+        for index, bead in enumerate(beads)
+        if np.mean(odds[max(index - _STRETCH, 0) : index + _STRETCH + 1]) > _LEAST_MEAN_ODDS
+    ]
 
 
 def _timing(source: Text, target: Text, known: list[Bead]) -> list[Evidence]:
@@ -55,11 +66,11 @@ def _timing(source: Text, target: Text, known: list[Bead]) -> list[Evidence]:
 
 def _priors(known: list[Bead]) -> Priors:
     shapes = collections.Counter(bead.shape for bead in known)
-    lone = np.zeros(2)
+    lone = np.full(2, _USUAL_LONE)
     for earlier, later in itertools.pairwise(known):
         gap = later.source.start - earlier.source.stop, later.target.start - earlier.target.stop
         if max(gap) <= _LONGEST_SHORT_GAP:
             lone += np.subtract(gap, min(gap))  # The rest is more likely a doubtful bead.
-    counts = _USUAL_COUNTS + np.array([*(shapes[shape] for shape in SHAPES), *lone])
+    counts = np.array([*(usual + shapes[shape] for shape, usual in USUAL_SHAPES.items()), *lone])
     steps = np.log(counts / counts.sum())
     return Priors(steps[:-2], steps[-2], steps[-1])

@@ -4,7 +4,20 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-SHAPES = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1))  # Source and target sentences.
+# Source and target sentences, and how many of 100 steps through a usual text have that shape.
+USUAL_SHAPES = {
+    (1, 1): 78.0,
+    (1, 2): 6.0,
+    (2, 1): 6.0,
+    (2, 2): 1.0,
+    (1, 3): 0.7,
+    (3, 1): 0.7,
+    (2, 3): 0.2,
+    (3, 2): 0.2,
+    (1, 4): 0.1,
+    (4, 1): 0.1,
+}
+SHAPES = tuple(USUAL_SHAPES)
 LONGEST = max(map(max, SHAPES))
 SOURCE_SIZES, TARGET_SIZES = np.array(SHAPES).T
 
@@ -26,6 +39,11 @@ class Evidence(Protocol):
         A bead stops before source sentence `row` and target sentence `column`; both count up in
         ones. What would start before the text does may get any finite value.
         """
+
+
+def log_odds_of(bead: Bead, evidence: Evidence) -> float:
+    odds = evidence.log_odds(np.array([bead.source.stop]), np.array([bead.target.stop]))
+    return float(odds[SHAPES.index(bead.shape), 0, 0])
 
 
 def span_starts(stops: np.ndarray) -> np.ndarray:

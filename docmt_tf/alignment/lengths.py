@@ -16,6 +16,7 @@ from docmt_tf.alignment.beads import (
 # Spreads are in square roots of an average sentence's size.
 _USUAL_SPREAD = 0.08
 _LEAST_SPREAD = 0.04
+_MOST_SPREAD = 0.11  # Or wrong beads would teach that length says nothing.
 _USUAL_CHANCE_SPREAD = 0.3
 
 
@@ -31,7 +32,7 @@ class Lengths:
         self._source, self._target = _root_spans(sizes[0]), _root_spans(sizes[1] * ratio)
         self._source_chance, self._target_chance = map(_chance, (self._source, self._target))
         deviations = np.sqrt(found[:, 0]) - np.sqrt(found[:, 1] * ratio)
-        self._spread = max(spread_of(deviations, _USUAL_SPREAD), _LEAST_SPREAD)
+        self._spread = np.clip(spread_of(deviations, _USUAL_SPREAD), _LEAST_SPREAD, _MOST_SPREAD)
 
     def log_odds(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         deviations = as_rows(self._source[:, rows]) - as_columns(self._target[:, columns])

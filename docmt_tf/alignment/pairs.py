@@ -7,7 +7,7 @@ from docmt_tf.alignment.text import Text
 from docmt_tf.documents.formats.items import Pair, one_line
 from docmt_tf.documents.layouts.words import TAG, has_words, join_text, visible
 
-_LEAST_PROBABILITY = 0.7
+_LEAST_PROBABILITY = 0.8
 _COPIED_SHARE = 0.8
 _LONGEST_NAME = 4  # In words. A line of a name or two is rightly the same in both languages.
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
