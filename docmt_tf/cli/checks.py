@@ -37,7 +37,11 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
     _check_modes(command)
     if "train" in command.mode:
         _check_training(command, given)
-    if set(command.mode) - {"train", "compare"} and not has_model:
+    if "align" in command.mode:
+        from docmt_tf.alignment.job import check_alignment  # Its imports would slow down --help.
+
+        check_alignment(command.input, command.output)
+    if set(command.mode) - {"train", "compare", "align"} and not has_model:
         _check_model(command)
     request = RequestOptions.of(given)
     _check_request(command, request)
@@ -52,9 +56,12 @@ def _check_modes(command: Command) -> None:
     for mode in command.mode:
         require(mode in MODES, f"--mode={mode}: choose from {', '.join(MODES)}.")
         for flag in _NEEDS.get(mode, ()):
-            require(getattr(command, flag), f"--mode={mode} needs --{flag}.")
-    require("train" not in command.mode[1:], "--mode: train must come first.")
-    writers = [mode for mode in command.mode if mode in ("translate", "evaluate", "score")]
+            is_aligned = flag == "train_source" and "align" in command.mode
+            require(getattr(command, flag) or is_aligned, f"--mode={mode} needs --{flag}.")
+    require("align" not in command.mode[1:], "--mode: align must come first.")
+    after_align = [mode for mode in command.mode if mode != "align"]
+    require("train" not in after_align[1:], "--mode: train must come first.")
+    writers = [mode for mode in command.mode if mode in ("translate", "evaluate", "score", "align")]
     require(
         command.output == "-" or len(writers) < 2,
         f"{' and '.join(writers)} would both write --output={command.output}: run them apart.",
@@ -143,7 +150,8 @@ def _check_files(command: Command, setup: SetupConfig, request: RequestOptions) 
     outputs = [
         name for name in (command.metrics_file, command.report, command.warnings_file) if name
     ]
-    if command.output != "-" and not ("translate" in command.mode and Path(command.input).is_dir()):
+    is_folder = "translate" in command.mode and Path(command.input).is_dir()
+    if command.output != "-" and not is_folder and "align" not in command.mode:
         outputs.append(command.output)
     for output in outputs:
         check_output(output, [*inputs, *command.systems])
@@ -172,6 +180,7 @@ def _inputs(command: Command, setup: SetupConfig) -> list[str]:
     paths: list[str] = []
     if "train" in command.mode:
         corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
+        corpora = [corpus for corpus in corpora if corpus not in command.aligned_corpora()]
         paths += map(str, setup.shortlist_paths)
         paths += filter(None, command.training_glossaries())
     if {"evaluate", "score", "compare"} & set(command.mode):

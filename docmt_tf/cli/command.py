@@ -5,13 +5,14 @@ import os
 import re
 from pathlib import Path
 
+from docmt_tf.alignment.corpus_output import CorpusOutput
 from docmt_tf.documents.corpus import CorpusFiles
 from docmt_tf.errors import UserError
 from docmt_tf.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 from docmt_tf.options import Options, option, require
 from docmt_tf.registry import LAYOUTS
 
-MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export")
+MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export", "align")
 SENTENCES_ONLY = "sentences"
 
 
@@ -51,8 +52,10 @@ class Command(Options):
         None, "Keeps tokenised corpora and traced graphs; by default ~/.cache/docmt_tf."
     )
 
-    input: str = option("-", "File or folder to translate; - is standard input.")
-    output: str = option("-", "Takes translations, hypotheses or scores; - is standard output.")
+    input: str = option("-", "File or folder to translate (- is standard input), or A,B to align.")
+    output: str = option(
+        "-", "Takes translations, hypotheses or scores (- is standard output), or align's PREFIX."
+    )
     input_format: str = option(
         "auto",
         "auto goes by the extension; text is prose; lines is one sentence a line.",
@@ -111,7 +114,14 @@ class Command(Options):
                 len(names) == len(sources),
                 f"--{flag} lists {len(names)} entries for {len(sources)} of --train_source.",
             )
-        return list(map(_corpus, sources, *lists))
+        named = list(map(_corpus, sources, *lists))
+        return named + [corpus for corpus in self.aligned_corpora() if corpus not in named]
+
+    def aligned_corpora(self) -> list[CorpusFiles]:
+        """What align writes for the train of the same call."""
+        if not {"align", "train"} <= set(self.mode):
+            return []
+        return [CorpusOutput.at(self.output, self.source_language, self.target_language).files]
 
     def training_weights(self) -> list[float]:
         weights = self._per_corpus("train_weights", self.train_weights)

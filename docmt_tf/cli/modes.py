@@ -70,6 +70,18 @@ class Modes:
             if self._is_chief:
                 getattr(self, mode)()
 
+    def align(self) -> None:
+        from docmt_tf.alignment.job import AlignOptions, align_files
+
+        command, settings, translate = self.command, self._settings, None
+        with stopping_promptly(lambda: "Stopped."):
+            # Training must set up the devices itself, and find the same corpus when it resumes.
+            if (command.server or command.model_to_use) and "train" not in command.mode:
+                translator = self._translator
+                settings, translate = self._settings_for(translator), translator.translate
+            options = AlignOptions(input_format=command.input_format, **settings.reader_options)
+            align_files(command.input, command.output, options, translate)
+
     def train(self) -> None:
         import_tensorflow()
         from docmt_tf.training.cluster import Cluster
