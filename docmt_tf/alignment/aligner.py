@@ -37,7 +37,7 @@ def align(source: Text, target: Text, translation: Sequence[str] = ()) -> list[B
             *(evidence.rare_matches() for evidence in words),
         )
         band = Band.around(find_anchors(matches), len(source.sentences), len(target.sentences))
-        lengths = Lengths(list(map(len, source.sentences)), list(map(len, target.sentences)), known)
+        lengths = Lengths(source.lengths, target.lengths, known)
         beads = likely_beads(
             band, [lengths, *words, *_timing(source, target, known)], _priors(known)
         )

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
+from docmt_tf.documents.layouts.words import UNSPACED
+
 _STEM_LETTERS = 5
 _TOKEN = regex.compile(
-    r"\d+(?:[., \u00a0\u202f]\d{3}(?!\d))*|[\p{Han}\p{Hiragana}\p{Katakana}]"
-    r"|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]\X"
-    r"|[[\p{L}\p{M}]--[\p{Han}\p{Hiragana}\p{Katakana}]]+"
+    r"\d+(?:[., ]\d{3}(?!\d))*"
+    rf"|(?=[{UNSPACED}])\X|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+"
     r"""|[?!:;,(\[%$€♪♫"“”„«»「」–—؟]|--|\.\.\.""",
     regex.V1,
 )

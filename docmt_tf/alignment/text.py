@@ -1,6 +1,7 @@
 """One side of an alignment."""
 
 import itertools
+import unicodedata
 from collections.abc import Sequence
 
 
@@ -9,4 +10,5 @@ class Text:
         """`documents` and `times` are those of a `Layout`."""
         self.documents, self.times = documents, times
         self.sentences = list(itertools.chain.from_iterable(documents))
+        self.lengths = [len(unicodedata.normalize("NFC", text)) for text in self.sentences]
         self.document_starts = frozenset(itertools.accumulate(map(len, documents[:-1])))

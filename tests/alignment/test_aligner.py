@@ -162,3 +162,7 @@ def test_tags_stay_only_if_both_sides_have_them():
     source, target = Text([["A <b>red</b> car."]]), Text([["Ein <b>rotes</b> Auto.", "Ein Auto."]])
     assert pair_of(one_to_one(0, 0), source, target).source == "A <b>red</b> car."
     assert pair_of(one_to_one(0, 1), source, target).source == "A red car."
+
+
+def test_decomposed_accents_add_no_length():
+    assert Text([["Grün.", "Gru\u0308n."]]).lengths == [5, 5]

@@ -20,7 +20,7 @@ _OUTSIDE_CODE = rf"{CODE_SPAN.pattern}(*SKIP)(*FAIL)|"
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _CJK_STOPS = "。、，！？：；．"
-_UNSPACED = rf"{_CJK}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
+UNSPACED = rf"{_CJK}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _OPENERS = r"\p{Ps}“‘"
 _CLOSERS = r"\p{Pe}\p{Pf}"
 # A no-break space is part of its word.
@@ -29,9 +29,9 @@ _INNER_NO_BREAK_SPACE = regex.compile(_OUTSIDE_CODE + r"(?<=[^\s}>])[\u00a0\u202
 
 _WORD = regex.compile(
     rf"""(?:
-        (?:{TAG.pattern}|[{_OPENERS}])*+ (?=[{_UNSPACED}]) \X  # One character is a word here,
+        (?:{TAG.pattern}|[{_OPENERS}])*+ (?=[{UNSPACED}]) \X  # One character is a word here,
         (?:</\w+>|[{_CLOSERS}{_CJK_STOPS}.,!?…ー])*            # with the marks that close it.
-      | (?:{TAG.pattern}|{CODE_SPAN.pattern}|[^ {_UNSPACED}])+
+      | (?:{TAG.pattern}|{CODE_SPAN.pattern}|[^ {UNSPACED}])+
     )[ ]?""",
     regex.VERBOSE,
 )
