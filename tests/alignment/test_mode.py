@@ -82,6 +82,11 @@ def test_sentences_share_their_cues_time():
     assert layout.times == [(1000, 2066), (2066, 4000)]
 
 
+def test_a_french_quotation_mark_stays_with_the_sentence_that_it_opens():
+    layout = parse_layout("Il part. « Viens ici. » Elle rit.", "text", name="a", language="fr")
+    assert layout.documents == [["Il part.", "« Viens ici. »", "Elle rit."]]
+
+
 def test_folders_go_on_past_bad_and_unpaired_files_and_name_them(capsys):
     for name, sentences in {
         "1.en": SOURCE[:30],

@@ -97,6 +97,8 @@ def _runs_on(before: str, after: str, after_next: str) -> bool:
 
 def _past_trailing_marks(words: list[str], cut: int) -> int:
     """Leaves a spaced closing quote or an emoji with the sentence that it follows."""
+    if words[cut - 1].strip() == "«":  # It opens the next one.
+        return cut - 1
     return cut + 1 if _TRAILING_MARKS.fullmatch(words[cut]) else cut
 
 
