@@ -1,6 +1,7 @@
 """Which file of one folder translates which of another, by their names."""
 
 import collections
+import contextlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -76,10 +77,11 @@ def pair_files(
 
 
 def _spellings(code: str) -> set[str]:
-    language = parse_language(code)
-    if not (language and language.language):
-        return {code}
-    return {code, language.language, language.to_alpha3("T"), language.to_alpha3("B")}
+    spellings = {code}
+    if (language := parse_language(code)) and language.language:
+        with contextlib.suppress(LookupError):  # A private code has no other spelling.
+            spellings |= {language.language, language.to_alpha3("T"), language.to_alpha3("B")}
+    return spellings
 
 
 def _file(path: Path, folder: Path, codes: LanguageCodes) -> _File:

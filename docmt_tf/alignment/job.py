@@ -59,7 +59,7 @@ def align_files(
     else:
         output.check([source, target])
         output.write(job.documents_of(FilePair(source, target, source.name)))
-    logger.info("Wrote %d pairs in %d documents to %s, %s and %s.", *job.written, *output)
+    logger.info("Wrote %s, %s and %s: %d pairs in %d document(s).", *output, *job.written)
 
 
 def _two_inputs(input: str) -> tuple[Path, Path]:

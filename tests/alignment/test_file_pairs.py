@@ -40,9 +40,10 @@ def test_one_folder_may_hold_both_languages(tmp_path):
     assert paired(tmp_path, names, "aa") == ([names[:2], names[2:4]], names[4:])
 
 
-def test_variants_of_one_language_are_told_apart(tmp_path):
-    names = ["a/x.pt-PT.srt", "a/x.pt_BR.srt"]
-    assert paired(tmp_path, names, "aa", ("pt-pt", "pt-br")) == ([names], [])
+@pytest.mark.parametrize("codes", [("pt-pt", "pt-br"), ("en", "x-elvish")])
+def test_variants_and_private_codes_are_told_apart(codes, tmp_path):
+    names = [f"a/talk.{code.upper()}.srt" for code in codes]
+    assert paired(tmp_path, names, "aa", codes) == ([names], [])
 
 
 def test_rivals_are_left_unpaired_unless_the_extension_decides(tmp_path):
