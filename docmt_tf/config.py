@@ -34,7 +34,7 @@ class NetworkConfig(Options):
     norm: str = "layer"  # or "rms"
     norm_first: bool = True
     norm_epsilon: float = 1e-6
-    positions: str = "sinusoidal"  # or "sines_first" or "relative"
+    positions: str = "sinusoidal"  # or "sines_first", "fairseq", "learned" or "relative"
     relative_buckets: int = 32
     relative_distance: int = 128
     activation: str = "relu"
@@ -42,6 +42,8 @@ class NetworkConfig(Options):
     use_bias: bool = True
     scale_embeddings: bool = True
     output_scale: float = 1.0
+    learned_positions: int = 0  # How many there are.
+    embedding_norm: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,6 +61,10 @@ class NetworkConfig(Options):
     @property
     def has_absolute_positions(self) -> bool:
         return self.is_transformer and self.positions != "relative"
+
+    @property
+    def has_sinusoidal_positions(self) -> bool:
+        return self.has_absolute_positions and self.positions != "learned"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -233,9 +239,9 @@ class ModelConfig:
             "--aligned_attention applies to the Transformer only.",
         )
         require(
-            self.network.has_absolute_positions or not context.sentence_positions,
+            self.network.has_sinusoidal_positions or not context.sentence_positions,
             "--sentence_positions applies to a Transformer with sinusoidal positions only: "
-            "not to T5 or a recurrent network.",
+            "not to T5, mBART or a recurrent network.",
         )
         if self.search.target_context == "generate":
             require(
@@ -293,6 +299,9 @@ class ModelConfig:
     def to_dict(self) -> dict[str, Any]:
         stored = dataclasses.asdict(self)
         # Without the newer options, older clients can use its export.
+        for name in ("learned_positions", "embedding_norm"):
+            if not stored["network"][name]:
+                del stored["network"][name]
         if not self.context.sentence_positions:
             del stored["context"]["sentence_positions"]
         if self.search.repair:

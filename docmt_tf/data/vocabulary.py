@@ -96,8 +96,10 @@ class Vocabulary:
     start_id: int
     end_id: int
     unknown_id: int
-    task_prefix: tuple[int, ...] = ()  # Starts every source: T5's task, Marian's language.
+    task_prefix: tuple[int, ...] = ()  # Starts every source: T5's task, or a language.
     shortlist: tuple[int, ...] = ()
+    # What a Transformer's decoder reads first: NLLB's </s>, whose start is the target language.
+    before_start: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -172,7 +174,7 @@ class Vocabulary:
         """As JSON can hold it."""
         return {
             name: base64.b64encode(value).decode() if isinstance(value, bytes) else value
-            for name, value in dataclasses.asdict(self).items()
+            for name, value in self._fields().items()
         }
 
     @classmethod
@@ -181,7 +183,7 @@ class Vocabulary:
         return cls._of({**fields, **models})
 
     def save(self, folder: Path) -> None:
-        fields = dataclasses.asdict(self)
+        fields = self._fields()
         for side in ("source", "target"):
             atomic.write_bytes(folder / f"{side}.model", fields.pop(f"{side}_model"))
         atomic.write_text(folder / "pieces.json", json.dumps(fields))
@@ -194,9 +196,16 @@ class Vocabulary:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise DamagedFileError.at(folder / "pieces.json", repr(error)) from error
 
+    def _fields(self) -> dict[str, Any]:
+        fields = dataclasses.asdict(self)
+        if not self.before_start:  # Without it, earlier releases can read the vocabulary.
+            del fields["before_start"]
+        return fields
+
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> "Vocabulary":
         fields |= {name: tuple(fields[name]) for name in ("pieces", "task_prefix", "shortlist")}
+        fields["before_start"] = tuple(fields.get("before_start", ()))
         return cls(**fields)
 
 

@@ -1,12 +1,15 @@
-"""The two ways in which a Transformer learns where a token stands."""
+"""The ways in which a Transformer learns where a token stands."""
 
 import numpy as np
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
 from docmt_tf.layers.base import SizedLayer
+from docmt_tf.layers.embedding import Embedding
 
 _SENTENCE_SPACING = 128  # Few sentences are longer, and an overlap does no harm.
+_WAVELENGTH = 10_000
+FAIRSEQ_FIRST_POSITION = 2  # It counts on from its padding id.
 
 
 def steps_since(is_start: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
@@ -21,22 +24,37 @@ def spaced(steps: tf.Tensor, sentences_from_current: tf.Tensor) -> tf.Tensor:
     return steps + _SENTENCE_SPACING * sentences_from_current
 
 
-class SinusoidalPositions(SizedLayer):
-    """Vectors to add to the embeddings. Marian puts all sines before all cosines."""
+def absolute_positions(config: NetworkConfig, frozen: bool) -> SizedLayer:
+    """A layer from positions [B, T] to the vectors [B, T, width] to add to the embeddings."""
+    if config.positions == "learned":  # Any position past the last shares its vector.
+        count = config.learned_positions
+        return Embedding(count, config.width, frozen_rows=count if frozen else 0)
+    if config.positions == "fairseq":  # Its last sine has the wavelength that others only approach.
+        wavelength = _WAVELENGTH ** (config.width / (config.width - 2))
+        return SinusoidalPositions(config.width, True, wavelength, FAIRSEQ_FIRST_POSITION)
+    return SinusoidalPositions(config.width, config.positions == "sines_first")
 
-    def __init__(self, width: int, sines_first: bool) -> None:
+
+class SinusoidalPositions(SizedLayer):
+    """Vectors to add to the embeddings. Marian and fairseq put all sines before all cosines."""
+
+    def __init__(
+        self, width: int, sines_first: bool, wavelength: float = _WAVELENGTH, offset: int = 0
+    ) -> None:
         import keras_nlp  # It takes a second to import, which T5 models need not pay.
 
         super().__init__()
         self._width = width
         self._sines_first = sines_first
-        self._encoding = keras_nlp.layers.SinePositionEncoding(dtype="float32")
+        self._offset = offset
+        self._encoding = keras_nlp.layers.SinePositionEncoding(wavelength, dtype="float32")
 
     def call(self, positions: tf.Tensor) -> tf.Tensor:
         """[B, T] to [B, T, width]. A position may be negative."""
         first = tf.minimum(tf.reduce_min(positions), 0)
         count = tf.maximum(tf.reduce_max(positions), 0) + 1 - first
-        table = self._encoding(tf.zeros([1, count, self._width]), start_index=first)[0]
+        blank = tf.zeros([1, count, self._width])
+        table = self._encoding(blank, start_index=first + self._offset)[0]
         if self._sines_first:
             table = tf.concat([table[:, 0::2], table[:, 1::2]], axis=1)
         return tf.gather(tf.cast(table, self.compute_dtype), positions - first)

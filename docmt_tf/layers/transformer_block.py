@@ -1,4 +1,4 @@
-"""One encoder or decoder block, in the layouts of our own Transformer, T5 and Marian."""
+"""One encoder or decoder block, in the layouts of our own Transformer and the imported ones."""
 
 import functools
 from typing import NamedTuple

@@ -24,7 +24,7 @@ def check_supported(network: NetworkConfig) -> None:
     supported = {
         "activation": tuple(ACTIVATIONS),
         "norm": ("layer", "rms"),
-        "positions": ("sinusoidal", "sines_first", "relative"),
+        "positions": ("sinusoidal", "sines_first", "fairseq", "learned", "relative"),
     }
     for name, choices in supported.items():
         if (value := getattr(network, name)) not in choices:

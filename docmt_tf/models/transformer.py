@@ -1,4 +1,4 @@
-"""The Transformer, in our own layout, T5's or Marian's.
+"""The Transformer, in our own layout or an imported model's.
 
 `decode` reads a whole prefix at once (the prefill), and `step` one more token for each of a
 sentence's K hypotheses. Both run the same blocks, and give the same states. Their state is:
@@ -25,7 +25,7 @@ from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.cache import SharedCache, select_entries
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.packing import Packing
-from docmt_tf.layers.positions import RelativePositions, SinusoidalPositions, spaced, steps_since
+from docmt_tf.layers.positions import RelativePositions, absolute_positions, spaced, steps_since
 from docmt_tf.layers.recurrent import masked_mean
 from docmt_tf.layers.transformer_block import EncodedSource, Normalization, TransformerBlock
 from docmt_tf.models.outputs import DecoderOutput, DecoderState, Encoding
@@ -49,6 +49,7 @@ class _Stack(SizedLayer):
             TransformerBlock(config, adapter_rank, decoder=decoder) for _ in range(depth)
         ]
         self.norm = Normalization(config) if config.norm_first else None
+        self.embedding_norm = Normalization(config) if config.embedding_norm else None
         self.relative = self.absolute = None
         if config.positions == "relative":
             # T5's decoder stops or loops once a distance falls in its last bucket, at about 114
@@ -57,7 +58,7 @@ class _Stack(SizedLayer):
                 config, bidirectional=not decoder, skips_last_bucket=decoder and has_window
             )
         else:
-            self.absolute = SinusoidalPositions(config.width, config.positions == "sines_first")
+            self.absolute = absolute_positions(config, frozen=adapter_rank > 0)
 
     def place(self, embedded: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
         scaled = embedded * self._scale
@@ -79,7 +80,10 @@ class _Stack(SizedLayer):
         store: Store = append,
     ) -> tuple[tf.Tensor, list[KeysAndValues]]:
         packing = Packing(present)
-        states = dropout(packing.pack(inputs))
+        states = packing.pack(inputs)
+        if self.embedding_norm is not None:
+            states = self.embedding_norm(states)
+        states = dropout(states)
         grown = []
         for index, block in enumerate(self.blocks):
             source = sources[index] if sources else None
@@ -124,6 +128,7 @@ class Transformer(TranslationModel):
         self.encoder = _Stack(network, adapter.rank, decoder=False)
         self.decoder = _Stack(network, adapter.rank, decoder=True, has_window=has_window)
         self._restarts = config.context.sentence_positions
+        self._start_position = len(vocabulary.before_start)
         self.add_context(query_width=network.width)
 
     def run_encoder(
@@ -147,6 +152,16 @@ class Transformer(TranslationModel):
     def decode(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout = NO_DROPOUT
     ) -> tuple[DecoderOutput, DecoderState]:
+        if not self._start_position:
+            return self._prefill(encoding, tokens, dropout)
+        # Callers know only the start token, so what precedes it is never predicted or scored.
+        before = [padded.column(token, tokens) for token in self.vocabulary.before_start]
+        output, state = self._prefill(encoding, tf.concat([*before, tokens], 1), dropout)
+        return DecoderOutput(*(part[:, self._start_position :] for part in output)), state
+
+    def _prefill(
+        self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout
+    ) -> tuple[DecoderOutput, DecoderState]:
         encoded, source_slots = encoding.source
         steps, present = tf.range(tf.shape(tokens)[1]), tokens != padded.PAD
         positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
@@ -163,11 +178,10 @@ class Transformer(TranslationModel):
         # The causal mask. Padding may stand on either side, so positions count real tokens.
         bias = self.decoder.bias(present[:, None] & (steps[:, None] >= steps), steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)
-        in_sentence = (
-            steps_since(tokens == self.vocabulary.break_id, positions)
-            if self._restarts
-            else positions
-        )
+        in_sentence = positions
+        if self._restarts:  # A BREAK stands where the start token does.
+            in_sentence = steps_since(tokens == self.vocabulary.break_id, positions)
+            in_sentence += tf.where(breaks > 0, self._start_position, 0)
         states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias, dropout)
 
         # The running mean [B, T, width], which `step` carries on.
@@ -189,7 +203,9 @@ class Transformer(TranslationModel):
         bias = self.decoder.bias(ancestors, position, cache.positions)
         breaks += self._is_break(tokens)
         if self._restarts:
-            position = own_position * (1 - self._is_break(tokens))
+            position = tf.where(
+                tokens == self.vocabulary.break_id, self._start_position, own_position
+            )
         states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, store=store)
         mean += (states - mean) / tf.cast(sentence.length, states.dtype)[:, None, None]
         hypothesis = _Hypothesis(ancestors, breaks, mean, position + tf.ones_like(tokens))
