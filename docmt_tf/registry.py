@@ -90,7 +90,13 @@ CONTEXTS = Registry(
 )
 # By the `model_type` of a Hugging Face config.
 IMPORTERS = Registry(
-    {"marian": "models.pretrained.marian:import_marian", "t5": "models.pretrained.t5:import_t5"}
+    {
+        "marian": "models.pretrained.marian:import_marian",
+        "m2m_100": "models.pretrained.fairseq:import_m2m_100",
+        "mbart": "models.pretrained.fairseq:import_mbart",
+        "t5": "models.pretrained.t5:import_t5",
+        "mt5": "models.pretrained.t5:import_mt5",
+    }
 )
 LAYOUTS = Registry(
     {

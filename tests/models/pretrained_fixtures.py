@@ -8,10 +8,16 @@ from docmt_tf.models.loading import load_model
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "pretrained"
 KINDS = ("marian", "t5", "t5-v1_1")
+FAIRSEQ_KINDS = ("m2m-100", "nllb", "mbart-50")
+MULTILINGUAL_KINDS = (*FAIRSEQ_KINDS, "madlad", "mt5")
 
 
 def load(folder, **languages):
     return load_model(str(folder), **{"target_language": "it", **languages})
+
+
+def load_from_english(folder, **languages):
+    return load(folder, **{"source_language": "en", **languages})
 
 
 def recorded(name):

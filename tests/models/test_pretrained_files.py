@@ -124,7 +124,7 @@ def test_a_clone_without_git_lfs(marian, filename):
 @pytest.mark.parametrize(
     ("kind", "filename", "changes", "message"),
     [
-        ("marian", "config.json", {"model_type": "m2m_100"}, "m2m_100.*Marian.*T5"),
+        ("marian", "config.json", {"model_type": "nllb-moe"}, "nllb-moe.*Marian.*T5"),
         ("marian", "config.json", {"activation_function": "mish"}, "mish. Supported: relu"),
         ("t5", "config.json", {"feed_forward_proj": "mish"}, "mish. Supported: relu"),
         ("marian", "config.json", {"decoder_attention_heads": 4}, "decoder_attention_heads"),
@@ -133,13 +133,18 @@ def test_a_clone_without_git_lfs(marian, filename):
         ("marian", "tokenizer_config.json", {"separate_vocabs": True}, "separate"),
         ("marian", "vocab.json", {"extra": 5000}, "vocabulary .* does not fit"),
         ("t5-v1_1", "tokenizer.json", {"model": {"type": "BPE"}}, "add the spiece.model"),
+        ("nllb", "config.json", {"quantization_config": {"load_in_8bit": True}}, "quantised"),
+        ("nllb", "config.json", {"vocab_size": 200}, "vocabulary .* does not fit"),
+        ("nllb", "tokenizer_config.json", {"legacy_behaviour": True}, "legacy_behaviour"),
+        ("mbart-50", "tokenizer_config.json", {"tokenizer_class": "MBartTokenizer"}, "25-language"),
+        ("m2m-100", "tokenizer_config.json", {"language_codes": "other"}, "no language tokens"),
     ],
 )
 def test_unsupported_models_are_refused(tmp_path, kind, filename, changes, message):
     folder = copy_of(kind, tmp_path)
     edit_json(folder / filename, **changes)
     with pytest.raises(UserError, match=message):
-        load(folder)
+        load(folder, source_language="en")
 
 
 def test_a_pinned_model_loads_offline_until_a_file_changes(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from docmt_tf.models.stored_model import StoredModel, check_supported
 from docmt_tf.models.weights import check_plausible
 from docmt_tf.registry import IMPORTERS
 
-_SUPPORTED = "Marian (opus-mt) and T5 (v1.0, v1.1, Flan)"
+_SUPPORTED = "Marian (opus-mt), M2M-100, NLLB-200, mBART-50, T5 (v1.0, v1.1, Flan, MADLAD-400), mT5"
 
 
 def import_pretrained(
@@ -21,6 +21,8 @@ def import_pretrained(
             f"{repository.name} is a model of kind {kind}. Supported kinds: {_SUPPORTED}, "
             "and those that a module of --extensions registers."
         )
+    if settings.get("quantization_config"):
+        raise UserError(f"{repository.name} is quantised. Use the model that it was made from.")
     try:
         model = IMPORTERS[kind](repository, settings, source_language, target_language)
     except KeyError as missing:

@@ -40,6 +40,9 @@ class Repository:
         except (ValueError, TypeError) as error:
             raise UserError(f"{path} is not a JSON object: {error}") from error
 
+    def optional_json(self, filename: str) -> dict[str, Any]:
+        return self.read_json(filename) if self.find(filename) else {}
+
     def damaged(self, part: str, reason: object) -> UserError:
         return UserError(
             f"Cannot read the {part} of {self.name} ({reason}). Download the model again; "

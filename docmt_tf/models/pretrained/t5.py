@@ -1,4 +1,4 @@
-"""T5 and T5 v1.1 (Flan-T5) as our Transformer."""
+"""T5, T5 v1.1 (Flan-T5, MADLAD-400) and mT5 as our Transformer."""
 
 import re
 from typing import Any
@@ -7,13 +7,14 @@ import numpy as np
 import sentencepiece
 
 from docmt_tf.config import ModelConfig, NetworkConfig
-from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.data.vocabulary import WORD_START, Vocabulary
 from docmt_tf.errors import UserError
-from docmt_tf.models.pretrained.languages import best_match
+from docmt_tf.models.pretrained.languages import best_match, choose_code
 from docmt_tf.models.pretrained.pieces import (
     pieces_in_order,
-    read_sentencepiece,
-    rebuild_sentencepiece,
+    read_or_rebuild,
+    sentencepiece_ids,
+    with_controls_hidden,
 )
 from docmt_tf.models.pretrained.repository import Repository
 from docmt_tf.models.pretrained.tensors import read_tensors
@@ -21,17 +22,45 @@ from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.weights import Weights
 
 _TASK = re.compile(r"translation_(\w+)_to_(\w+)")
+# MADLAD also has tokens for scripts, regions and tasks, such as <2Latn>, <2CA> and <2translate>.
+_LANGUAGE_TOKEN = re.compile(r"<2([a-z]{2,3}(?:_\w+)?)>")
 
 
 def import_t5(
     repository: Repository, settings: dict[str, Any], source: str | None, target: str | None
 ) -> StoredModel:
-    source, target, prefix = _choose_task(repository.name, settings, source, target)
+    """The weights come last, so that a wrong language is refused before they are downloaded."""
+    name, model = repository.name, with_controls_hidden(read_or_rebuild(repository, "spiece.model"))
+    processor, ids = (
+        sentencepiece.SentencePieceProcessor(model_proto=model),
+        sentencepiece_ids(model),
+    )
+    if codes := [match[1] for piece in ids if (match := _LANGUAGE_TOKEN.fullmatch(piece))]:
+        prefix = [ids[WORD_START], ids[f"<2{choose_code(name, 'target', target, codes)}>"]]
+    else:
+        source, target, task = _choose_task(name, settings, source, target)
+        prefix = processor.encode(task.strip())
     tensors = read_tensors(repository)
     network = _network(settings, tensors)
-    vocabulary = _vocabulary(repository, settings, len(tensors["shared.weight"]), prefix)
+    vocabulary = Vocabulary(
+        pieces=pieces_in_order(name, ids, len(tensors["shared.weight"])),
+        source_model=model,
+        target_model=model,
+        start_id=settings.get("decoder_start_token_id") or 0,
+        end_id=settings.get("eos_token_id", 1),
+        unknown_id=processor.unk_id(),
+        task_prefix=tuple(prefix),
+    )
     config = ModelConfig(network, source_language=source, target_language=target)
     return StoredModel(config, vocabulary, _weights(tensors, network))
+
+
+def import_mt5(
+    repository: Repository, settings: dict[str, Any], source: str | None, target: str | None
+) -> StoredModel:
+    """It never scales its output, though transformers 5 saves it as if its embeddings were tied."""
+    settings = {"feed_forward_proj": "gated-gelu", **settings, "scale_decoder_outputs": False}
+    return import_t5(repository, settings, source, target)
 
 
 def _choose_task(
@@ -81,26 +110,6 @@ def _network(settings: dict[str, Any], tensors: Weights) -> NetworkConfig:
         use_bias=False,
         scale_embeddings=False,
         output_scale=settings["d_model"] ** -0.5 if scaled else 1.0,
-    )
-
-
-def _vocabulary(
-    repository: Repository, settings: dict[str, Any], size: int, prefix: str
-) -> Vocabulary:
-    if repository.find("spiece.model") or not repository.find("tokenizer.json"):
-        model = read_sentencepiece(repository, "spiece.model")
-    else:
-        model = rebuild_sentencepiece(repository)
-    processor = sentencepiece.SentencePieceProcessor(model_proto=model)
-    ids = {processor.id_to_piece(token): token for token in range(len(processor))}
-    return Vocabulary(
-        pieces=pieces_in_order(repository.name, ids, size),
-        source_model=model,
-        target_model=model,
-        start_id=settings.get("decoder_start_token_id") or 0,
-        end_id=settings.get("eos_token_id", 1),
-        unknown_id=processor.unk_id(),
-        task_prefix=tuple(processor.encode(prefix.strip())),
     )
 
 
