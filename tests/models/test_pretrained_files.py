@@ -42,11 +42,13 @@ def assert_marian_weights(folder, stored_as=np.float32):
         np.testing.assert_array_equal(found[name], rounded, name, strict=True)
 
 
-def test_keras_weights(marian):
-    (marian / "model.safetensors").unlink()
-    keras_file = gzip.decompress((FIXTURES / "marian-tf_model.h5.gz").read_bytes())
-    (marian / "tf_model.h5").write_bytes(keras_file)
-    assert_marian_weights(marian)
+@pytest.mark.parametrize("kind", ["marian", "mt5"])
+def test_keras_weights(tmp_path, kind):
+    folder = copy_of(kind, tmp_path)
+    (folder / "model.safetensors").unlink()
+    keras_file = gzip.decompress((FIXTURES / f"{kind}-tf_model.h5.gz").read_bytes())
+    (folder / "tf_model.h5").write_bytes(keras_file)
+    np.testing.assert_equal(load(folder).weights, load(FIXTURES / kind).weights)
 
 
 @pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])

@@ -121,7 +121,7 @@ def _alpha3(code: str) -> str:
     subtag = re.split("[-_]", code.lower())[0]
     try:
         return langcodes.Language.get(subtag, normalize=False).to_alpha3()
-    except LookupError:
+    except (LookupError, langcodes.LanguageTagError):
         return subtag
 
 
