@@ -6,6 +6,7 @@ from typing import Any
 
 from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
+from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig, RequestOptions
 from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
@@ -75,6 +76,11 @@ def _check_modes(command: Command) -> None:
         )
     if "compare" in command.mode:
         require(len(command.systems) > 1, "--systems needs a baseline and at least one other.")
+    for flag in ("hypotheses_dir", "segment_scores"):
+        require(
+            "compare" in command.mode or not getattr(command, flag),
+            f"--{flag} needs --mode=compare.",
+        )
 
 
 def _check_request(command: Command, request: RequestOptions) -> None:
@@ -137,7 +143,7 @@ def _check_systems(command: Command) -> None:
     """Each is a file or a model, unless an earlier mode is about to write it."""
     coming = [command.model_dir, command.export_dir, command.output] if command.mode[1:] else []
     written = [real_path(name) for name in coming if name]
-    for name in map(str.strip, command.systems):
+    for name in (SystemName.parse(text).model for text in command.systems):
         if not Path(name).is_file() and not any(map(real_path(name).is_relative_to, written)):
             locate(name)
 
@@ -153,6 +159,9 @@ def _check_files(command: Command, setup: SetupConfig, request: RequestOptions) 
     is_folder = "translate" in command.mode and Path(command.input).is_dir()
     if command.output != "-" and not is_folder and "align" not in command.mode:
         outputs.append(command.output)
+    if command.hypotheses_dir:
+        systems = list(map(SystemName.parse, command.systems))
+        outputs += HypothesesFolder(command.hypotheses_dir, systems).files
     for output in outputs:
         check_output(output, [*inputs, *command.systems])
     require(
@@ -185,6 +194,7 @@ def _inputs(command: Command, setup: SetupConfig) -> list[str]:
         paths += filter(None, command.training_glossaries())
     if {"evaluate", "score", "compare"} & set(command.mode):
         corpora += command.test_corpora()
+        paths += map(str.strip, command.segment_scores)
     if "translate" in command.mode:
         paths.append(command.input)
     if "contrastive" in command.mode:

@@ -69,8 +69,14 @@ class Command(Options):
     test_source: str | None = option(None, "Source file for evaluate, score and compare.")
     test_target: tuple[str, ...] = option((), "One or more reference files.")
     test_docids: str | None = option(None, "Document ids of the test set.")
-    contrastive_set: str | None = option(None, "A JSON Lines file of contrastive items.")
-    systems: tuple[str, ...] = option((), "Models or hypothesis files to compare, baseline first.")
+    contrastive_set: str | None = option(
+        None, "A JSON Lines file of items, or that of ContraPro, DiscEvalMT or Voita et al."
+    )
+    systems: tuple[str, ...] = option(
+        (),
+        "Models or hypothesis files to compare, baseline first. A model may have decoding flags "
+        "of its own: en-de:nouse_context.",
+    )
     meteor: bool = option(False, "Also report METEOR.")
     cxmi: bool = option(False, "Also report CXMI, with a wrong-context control.")
     metrics_file: str | None = option(None, "Takes the JSON of evaluate, contrastive or compare.")
@@ -95,6 +101,10 @@ class Command(Options):
     )
     train_glossary: tuple[str, ...] = option(
         (), "For each corpus: nothing, or a glossary whose terms teach the model --glossary."
+    )
+    hypotheses_dir: str | None = option(None, "Takes the translations that compare makes.")
+    segment_scores: tuple[str, ...] = option(
+        (), "Files with each sentence's score by COMET or another metric, for compare."
     )
 
     @property

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.interruption import stopping_promptly
+from docmt_tf.cli.systems import HypothesesFolder, SystemName
+from docmt_tf.config import RequestOptions, SearchConfig
 from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.documents.document import Document
@@ -150,7 +152,11 @@ class Modes:
         self._write_lines(f"{score:.6f}" for score in itertools.chain(*scores))
 
     def contrastive(self) -> None:
-        from docmt_tf.evaluation.contrastive import evaluate_contrastive, format_contrastive
+        from docmt_tf.evaluation.contrastive import (
+            evaluate_contrastive,
+            format_contrastive,
+            format_scores,
+        )
 
         translator, config = self._translator, self._translator.config
         score = alone = functools.cache(translator.score_candidates)
@@ -161,33 +167,50 @@ class Modes:
             lambda items: score(tuple(items)),
             lambda items: alone(tuple(items)),
         )
+        command, items = self.command, tuple(self._contrastive_items)
+        if command.output != "-" and not {"translate", "evaluate", "score"} & set(command.mode):
+            write_output(command.output, format_scores(items, score(items)))
         self._report(result, format_contrastive(result))
 
     def compare(self) -> None:
         from docmt_tf.evaluation.comparison import compare, format_comparison
         from docmt_tf.evaluation.hypotheses import System, read_hypotheses
         from docmt_tf.evaluation.report import render_report
+        from docmt_tf.evaluation.segment_scores import read_segment_scores
 
         command = self.command
-        names = [name.strip() for name in command.systems]
+        names = list(map(SystemName.parse, command.systems))
         # One model is loaded at a time. The first one says what the languages are.
-        load = functools.lru_cache(1)(self._load)
-        first_model = next((name for name in names if not Path(name).is_file()), None)
-        settings = self._settings_for(load(first_model)) if first_model else self._settings
+        load = functools.lru_cache(1)(lambda at: self._load(names[at].model, names[at].flags))
+        first_model = next((at for at, name in enumerate(names) if not name.is_file), None)
+        settings = self._settings if first_model is None else self._settings_for(load(first_model))
         test_set = self._test_set(settings)
-        systems = [
-            System(name, read_hypotheses(Path(name), test_set.sources, command.encoding))
-            if Path(name).is_file()
-            else System(
-                name, load(name).translate(test_set.sources, **self._request_for(load(name)))
-            )
-            for name in names
-        ]
+        segment_scores = read_segment_scores(
+            (Path(name.strip()) for name in command.segment_scores),
+            [name.text for name in names],
+            sum(map(len, test_set.sources)),
+            command.encoding,
+        )
+        folder = HypothesesFolder(command.hypotheses_dir, names) if command.hypotheses_dir else None
+        if folder:
+            folder.write(folder.source, test_set.sources)
+            folder.write(folder.reference, test_set.references[0])
+        systems = []
+        for at, name in enumerate(names):
+            if name.is_file:
+                found = read_hypotheses(Path(name.model), test_set.sources, command.encoding)
+            else:
+                request = self._request_for(load(at), name.flags)
+                found = load(at).translate(test_set.sources, **request)
+            if folder:
+                folder.write(folder.systems[at], found)
+            systems.append(System(name.text, found))
         result = compare(
             systems,
             test_set.references,
             target_language=settings.model.target_language,
             meteor=command.meteor,
+            segment_scores=segment_scores,
         )
         if command.report:
             write_output(command.report, render_report(result, test_set.documents, systems))
@@ -250,7 +273,7 @@ class Modes:
         translator.check_settings(self._settings.model, name or "The model")
         return translator
 
-    def _load(self, model: Any) -> Translator:
+    def _load(self, model: Any, own_flags: Mapping[str, Any] | None = None) -> Translator:
         import_tensorflow()
         from docmt_tf import devices
 
@@ -260,7 +283,7 @@ class Modes:
             target_language=self.command.target_language,
             weights=self.command.weights,
             cache_dir=self._cache_dir,
-            **self._settings.model.search.values,
+            **{**self._settings.model.search.values, **SearchConfig.select(own_flags or {})},
         )
         if not self._has_named_device:
             self._has_named_device = True
@@ -276,8 +299,11 @@ class Modes:
     def _settings_for(self, translator: Translator) -> Settings:
         return self._settings.in_languages_of(translator.config)
 
-    def _request_for(self, translator: Translator) -> dict[str, Any]:
-        request, model = dict(self._settings.request.values), self._settings_for(translator).model
+    def _request_for(
+        self, translator: Translator, own_flags: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        request = {**self._settings.request.values, **RequestOptions.select(own_flags or {})}
+        model = self._settings_for(translator).model
         if "glossary" in request:
             languages = model.source_language, model.target_language
             request["glossary"] = Glossary.of(

@@ -3,14 +3,12 @@
 Its own holds all resamples at once, which takes 70 KB a sentence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from sacrebleu.metrics.base import Metric
 from sacrebleu.significance import estimate_ci
-
-from docmt_tf.evaluation.statistics import score_of
 
 RESAMPLES = 1000
 SEED = 12345
@@ -22,14 +20,19 @@ class Tested(NamedTuple):
     p_value: float | None  # None for the baseline.
 
 
-def paired_bootstrap(metric: Metric, statistics: Sequence[np.ndarray]) -> list[Tested]:
-    """`statistics` has [sentences, counts] for each system, the baseline first."""
+def paired_bootstrap(
+    score_of: Callable[[np.ndarray], float], statistics: Sequence[np.ndarray]
+) -> list[Tested]:
+    """`statistics` has [sentences, counts] for each system, the baseline first.
+
+    `score_of` takes the counts' totals.
+    """
     generator, count = np.random.default_rng(SEED), len(statistics[0])
     resampled = np.empty((len(statistics), RESAMPLES))
     for column in resampled.T:
         times_drawn = np.bincount(generator.choice(count, count), minlength=count)
-        column[:] = [score_of(metric, times_drawn @ rows) for rows in statistics]
-    scores = [score_of(metric, rows.sum(0)) for rows in statistics]
+        column[:] = [score_of(times_drawn @ rows) for rows in statistics]
+    scores = [score_of(rows.sum(0)) for rows in statistics]
 
     def p_value(system: int) -> float:
         if scores[system] == scores[0]:  # The formula would give its smallest p.

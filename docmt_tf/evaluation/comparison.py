@@ -1,8 +1,11 @@
 """Several systems on one test set, each tested against the first."""
 
+import functools
 import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation import languages
@@ -11,7 +14,7 @@ from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.meteor import Meteor
 from docmt_tf.evaluation.metrics import LABELS, document_bleu, sacrebleu_metrics
 from docmt_tf.evaluation.segments import Documents, check_aligned, sentences
-from docmt_tf.evaluation.statistics import sentence_statistics
+from docmt_tf.evaluation.statistics import score_of, sentence_statistics
 from docmt_tf.evaluation.table import format_table
 from docmt_tf.evaluation.ter import Ter
 
@@ -22,6 +25,10 @@ LEGEND = (
     "TER no worse: the share of sentences that need no more edits than the first system's."
 )
 
+_GIVEN = "segment:"  # Begins the key of a metric whose scores the user gave.
+
+SegmentScores = Mapping[str, Sequence[Sequence[float]]]
+"""By a metric's name, each system's score for each sentence."""
 _Lines = Sequence[Sequence[str]]
 """The sentences of each system or reference, without document boundaries."""
 
@@ -32,6 +39,7 @@ def compare(
     *,
     target_language: str | None = None,
     meteor: bool = False,
+    segment_scores: SegmentScores | None = None,
 ) -> dict[str, Any]:
     """An entry in `systems` for each system, in order, with sizes and signatures; JSON-ready."""
     _check_systems(systems, references)
@@ -40,7 +48,7 @@ def compare(
     target_language = languages.settled(target_language, reference_lines[0])
     ter = Ter(target_language)
     metrics = {**sacrebleu_metrics(target_language), "ter": ter}
-    tested, signatures = _paired_bootstrap(outputs, reference_lines, metrics)
+    tested, signatures = _paired_bootstrap(outputs, reference_lines, metrics, segment_scores or {})
     edits = [ter.sentence_edits(lines, reference_lines) for lines in outputs]
     signatures["document_bleu"] = str(metrics["bleu"].get_signature())
     entries = [
@@ -68,8 +76,10 @@ def format_comparison(result: Mapping[str, Any]) -> str:
 
 def comparison_rows(result: Mapping[str, Any]) -> list[list[str]]:
     """The cells of the table, header first."""
-    keys = [key for key in LABELS if key in result["systems"][0]]
-    rows = [["System", *(LABELS[key] for key in keys), "TER no worse"]]
+    first = result["systems"][0]
+    keys = [key for key in LABELS if key in first] + [x for x in first if x.startswith(_GIVEN)]
+    labels = (LABELS.get(key, key.removeprefix(_GIVEN)) for key in keys)
+    rows = [["System", *labels, "TER no worse"]]
     for index, entry in enumerate(result["systems"]):
         share = f"{entry['ter_no_worse']:.1f}%" if index else "baseline"
         rows.append([entry["name"], *(_cell(entry, key) for key in keys), share])
@@ -84,13 +94,19 @@ def _check_systems(systems: Sequence[System], references: Sequence[Documents]) -
 
 
 def _paired_bootstrap(
-    outputs: _Lines, references: _Lines, metrics: Mapping[str, Any]
+    outputs: _Lines, references: _Lines, metrics: Mapping[str, Any], others: SegmentScores
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """Each system's scores with `margins` and `p_values`, and each metric's signature."""
     columns = {
-        key: paired_bootstrap(metric, [sentence_statistics(metric, x, references) for x in outputs])
+        key: paired_bootstrap(
+            functools.partial(score_of, metric),
+            [sentence_statistics(metric, lines, references) for lines in outputs],
+        )
         for key, metric in metrics.items()
     }
+    for name, scores in others.items():
+        shares = [np.array(own)[:, None] / len(own) for own in scores]  # They add up to the mean.
+        columns[_GIVEN + name] = paired_bootstrap(np.ndarray.item, shares)
     rows = ({key: column[at] for key, column in columns.items()} for at in range(len(outputs)))
     entries = [
         {
@@ -124,9 +140,10 @@ def _add_meteor(
 
 
 def _cell(entry: Mapping[str, Any], key: str) -> str:
-    text = f"{entry[key]:.2f}"
+    digits = 4 if key.startswith(_GIVEN) else 2  # Such a metric often runs from 0 to 1.
+    text = f"{entry[key]:.{digits}f}"
     if key in entry["margins"]:
-        text += f" ±{entry['margins'][key]:.2f}"
+        text += f" ±{entry['margins'][key]:.{digits}f}"
     if (p_value := entry["p_values"].get(key)) is not None:
         text += f" (p={p_value:.3f}{'*' if p_value < SIGNIFICANCE_LEVEL else ''})"
     return text

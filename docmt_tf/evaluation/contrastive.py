@@ -3,16 +3,19 @@
 import dataclasses
 import json
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from docmt_tf.documents.document import Passage
 from docmt_tf.documents.json_text import parse_json
-from docmt_tf.documents.text_file import read_lines
+from docmt_tf.documents.text_file import read_text, split_lines
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.accuracy import accuracy, format_interval
+from docmt_tf.evaluation.published_sets import RIGHT, published_items
 from docmt_tf.evaluation.table import format_table
+from docmt_tf.options import require
 
 logger = logging.getLogger(__name__)
 
@@ -25,23 +28,22 @@ class ContrastiveItem(Passage):
     """A passage whose first candidate is the right one."""
 
     tag: str | None = None
+    right: int = 0  # Where that candidate stood in the set's file.
 
 
-_KEYS = {field.name for field in dataclasses.fields(ContrastiveItem)}
+_KEYS = {field.name for field in dataclasses.fields(Passage)} | {"tag", RIGHT}
 _REQUIRED_KEYS = ("source_before", "source", "candidates")
 
 
 def read_contrastive_set(path: Path, encoding: str | None = None) -> list[ContrastiveItem]:
-    """Reads JSON Lines, one item a line."""
-    items, keys = [], set[str]()
-    for number, line in enumerate(read_lines(path, encoding), start=1):
-        if not line.strip():
-            continue
+    """Reads JSON Lines, one item a line, or the JSON file of a published set."""
+    text, items, keys = read_text(path, encoding), [], set[str]()
+    for place, fields in _published(text, path, encoding) or _json_lines(text, path):
         try:
-            fields = _parse_object(line)
-            items.append(_parse_item(fields))
+            require(isinstance(fields, dict), "expected one JSON object, {...}, a line.")
+            items.append(_parse_item({k: v for k, v in fields.items() if v is not None}))
         except UserError as error:
-            raise UserError(f"{path}, line {number}: {error}") from None
+            raise UserError(f"{path}, {place}: {error}") from None
         keys.update(fields)
     if not items:
         raise UserError(f"{path} has no contrastive items.")
@@ -81,30 +83,62 @@ def format_contrastive(result: Mapping[str, Any]) -> str:
     return format_table([header, *rows], "<".ljust(len(header), ">"))
 
 
-def _parse_object(line: str) -> dict[str, Any]:
+def format_scores(items: Sequence[ContrastiveItem], scores: Sequence[Sequence[float]]) -> str:
+    """A line for each item, with its candidates in the order of the set's file."""
+    rows = (
+        [*wrong[: item.right], right, *wrong[item.right :]]
+        for item, (right, *wrong) in zip(items, scores, strict=True)
+    )
+    return "".join("\t".join(f"{score:.6f}" for score in row) + "\n" for row in rows)
+
+
+def _published(text: str, path: Path, encoding: str | None) -> list[tuple[str, Any]]:
     try:
-        fields = parse_json(line)
-    except json.JSONDecodeError as error:
-        raise UserError(
-            f"not valid JSON at column {error.colno} ({error.msg}). "
-            "Write each item as one JSON object on one line."
-        ) from None
+        content = parse_json(text)
     except ValueError as error:
-        raise UserError(f"{error}.") from None
-    if not isinstance(fields, dict):
-        raise UserError("expected one JSON object, {...}, a line.")
-    return {key: value for key, value in fields.items() if value is not None}
+        require(
+            not re.match(r"\s*(\[\s*[\n\r{]|\{\s*[\n\r])", text), f"{path} is not JSON: {error}."
+        )
+        return []
+    found: list[tuple[str, Any]] = []
+    try:
+        for fields in published_items(content, path, encoding) or ():
+            found.append((f"item {len(found) + 1}", fields))
+    except (LookupError, TypeError, AttributeError) as error:
+        raise UserError(
+            f"{path}, item {len(found) + 1}, is not as in the published set ({error!r})."
+        ) from None
+    return found
+
+
+def _json_lines(text: str, path: Path) -> Iterator[tuple[str, Any]]:
+    for number, line in enumerate(split_lines(text, str(path)), start=1):
+        try:
+            yield from [(f"line {number}", parse_json(line))] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise UserError(
+                f"{path}, line {number}: not valid JSON at column {error.colno} ({error.msg}). "
+                "Write each item as one JSON object on one line."
+            ) from None
+        except ValueError as error:
+            raise UserError(f"{path}, line {number}: {error}.") from None
 
 
 def _parse_item(fields: Mapping[str, Any]) -> ContrastiveItem:
     if missing := [key for key in _REQUIRED_KEYS if key not in fields]:
         raise UserError(f'"{missing[0]}" is missing.')
+    candidates, right = [*_texts(fields, "candidates")], fields.get(RIGHT, 0)
+    require(
+        isinstance(right, int) and 0 <= right < max(len(candidates), 1),
+        f"there is no candidate {right!r} to be the right one; they count from 0.",
+    )
     item = ContrastiveItem(
         source_before=_texts(fields, "source_before"),
         source=_text(fields["source"], '"source"'),
         source_after=_texts(fields, "source_after"),
         target_before=_texts(fields, "target_before") if "target_before" in fields else None,
-        candidates=_texts(fields, "candidates"),
+        candidates=(*candidates[right : right + 1], *candidates[:right], *candidates[right + 1 :]),
+        right=right,
         tag=_text(fields["tag"], '"tag"').strip() if "tag" in fields else None,
     )
     _check_item(item)

@@ -54,6 +54,7 @@ def chart_panels(entries: Sequence[Mapping[str, Any]]) -> list[Panel]:
             [Point(entry["name"], entry[key], entry["margins"][key]) for entry in entries],
         )
         for key in entries[0]["margins"]
+        if key in LABELS  # Of a user's own metric, neither the scale nor the direction is known.
     ]
 
 

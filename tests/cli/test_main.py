@@ -98,6 +98,8 @@ TRAIN = "--mode=train --model_dir=run --train_source=a.en --train_target=a.de"
         (f"{TRAIN} --target_prev=1 --target_context=generate", "cannot see"),
         (f"{TRAIN} --architecture=gru --sentence_positions", "sinusoidal"),
         (f"{TRAIN} --mode=train,compare --test_source=a.en --systems=run,a.dee", "no model a.dee"),
+        ("--mode=compare --test_source=a.en --systems=a.en,en-de:width=8", "not --width"),
+        ("--mode=compare --test_source=a.en --systems=a.en:norepair,en-de", "takes no flags"),
         (f"{TRAIN} --sample_windows", "needs a window"),
         (f"{TRAIN} --context_discount=0.1", "--target_prev"),
         (f"{TRAIN} --adapter_rank=4", "needs a --model"),
@@ -180,11 +182,18 @@ def test_the_measuring_modes_run_in_order_on_one_model(tmp_path, capsys):
     assert len(scores) == len(references)
     assert -2 < min(scores) <= max(scores) < 0
 
-    report = tmp_path / "report.html"
-    tasks.docmt(
-        "--mode=compare", *common, f"--systems={tmp_path}/test.source,{RUN}", f"--report={report}"
-    )
-    assert [system["ter"] for system in json.loads(metrics.read_text())["systems"]] == [100, 0]
+    tasks.docmt("--mode=contrastive", *common, items, "--nouse_context", f"--output={hypotheses}")
+    rows = [list(map(float, line.split("\t"))) for line in hypotheses.read_text().splitlines()]
+    right = 100 * sum(first > max(others) for first, *others in rows) / len(rows)
+    assert right == result["accuracy_without_context"]
+
+    report, systems = tmp_path / "report.html", f"{tmp_path}/test.source,{RUN},{RUN}:nouse_context"
+    outputs = f"--report={report}", f"--hypotheses_dir={tmp_path}/kept"
+    tasks.docmt("--mode=compare", *common, f"--systems={systems}", *outputs)
+    copied, whole, alone = (system["ter"] for system in json.loads(metrics.read_text())["systems"])
+    assert 0 == whole < alone < copied == 100
+    kept = [path.read_text().splitlines() for path in sorted((tmp_path / "kept").iterdir())]
+    assert kept[0] == kept[4] and kept[1] == kept[3] == references != kept[2]
     assert "das lampe" in report.read_text()
 
 

@@ -1,0 +1,70 @@
+"""The entries of `--systems`, and the folder that keeps their translations."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from docmt_tf.cli.flags import parse_flags
+from docmt_tf.config import RequestOptions, SearchConfig
+from docmt_tf.documents.output_file import write_output
+from docmt_tf.errors import UserError
+from docmt_tf.options import require
+
+
+@dataclasses.dataclass(frozen=True)
+class SystemName:
+    """A file of hypotheses, or a model with flags of its own: `en-de:nouse_context`."""
+
+    text: str
+    model: str
+    flags: Mapping[str, Any]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        text = text.strip()
+        model, *words = [text] if Path(text).exists() else re.split(r":(?![\\/])", text)
+        try:
+            flags = (
+                parse_flags([f"--{word.strip().lstrip('-')}" for word in words]) if words else {}
+            )
+            own = SearchConfig.changes(flags).values, RequestOptions.changes(flags).values
+        except UserError as error:
+            raise UserError(f"--systems={text}: {error}") from None
+        others = ", ".join(f"--{name}" for name in flags.keys() - {*own[0], *own[1]})
+        require(not others, f"--systems={text}: only decoding can differ by system, not {others}.")
+        require(not (flags and Path(model).is_file()), f"--systems={text}: a file takes no flags.")
+        return cls(text, model, flags)
+
+    @property
+    def is_file(self) -> bool:
+        return Path(self.model).is_file()
+
+
+class HypothesesFolder:
+    """One line a sentence in each file, as other metrics read them."""
+
+    def __init__(self, folder: str, systems: Sequence[SystemName]) -> None:
+        self.source, self.reference = (
+            str(Path(folder, x)) for x in ("source.txt", "reference.txt")
+        )
+        self.systems = [
+            str(Path(folder, f"{number:0{len(str(len(systems)))}}-{_as_file_name(system)}.txt"))
+            for number, system in enumerate(systems, 1)
+        ]
+
+    @property
+    def files(self) -> list[str]:
+        return [self.source, self.reference, *self.systems]
+
+    @staticmethod
+    def write(file: str, documents: Iterable[Iterable[str]]) -> None:
+        lines = (" ".join(line.splitlines()) for line in itertools.chain.from_iterable(documents))
+        write_output(file, "".join(f"{line}\n" for line in lines))
+
+
+def _as_file_name(system: SystemName) -> str:
+    flags = system.text.removeprefix(system.model)
+    return re.sub(r"[^\w.=-]+", "-", Path(system.model).name + flags)[:100]
