@@ -146,7 +146,9 @@ class RunFolder:
         if manifest["hub_base"]:
             hub = HubModel(**manifest["hub_base"])
             base = import_pretrained(
-                HubRepository(hub.id, hub), config.source_language, config.target_language
+                HubRepository(hub.id, hub),
+                *config.language_pair,
+                as_first_released="checksums" not in manifest,
             )
             return Blueprint(config, self._with_additions(base.vocabulary), adapter, base)
         vocabulary = Vocabulary.load(self._vocabulary)

@@ -14,9 +14,11 @@ import pytest
 import safetensors.numpy
 from huggingface_hub import constants, errors
 
+from docmt_tf.config import ModelChanges
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
+from docmt_tf.models.run_folder import Blueprint, RunFolder
 from tests.models.pretrained_fixtures import FIXTURES, copy_of, edit_json, load
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
@@ -149,14 +151,30 @@ def test_unsupported_models_are_refused(tmp_path, kind, filename, changes, messa
         load(folder, source_language="en")
 
 
-def test_a_pinned_model_loads_offline_until_a_file_changes(tmp_path, monkeypatch):
+def in_hub_cache(kind, tmp_path, monkeypatch):
     cached, commit = tmp_path / "models--someone--tiny", "a" * 40
-    snapshot = copy_of("marian", cached / "snapshots").rename(cached / "snapshots" / commit)
+    snapshot = copy_of(kind, cached / "snapshots").rename(cached / "snapshots" / commit)
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text(commit)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    return cached, snapshot
 
+
+def test_a_first_release_adapter_on_madlad_still_gets_no_language_token(tmp_path, monkeypatch):
+    in_hub_cache("madlad", tmp_path, monkeypatch)
+    run = RunFolder(tmp_path / "run")
+    run.write_blueprint(Blueprint.starting_from(load("someone/tiny"), ModelChanges(), "", 2))
+    assert run.read_blueprint().vocabulary.task_prefix
+    manifest = json.loads(run.manifest.read_text())
+    del manifest["checksums"]
+    manifest["model"]["target_language"] = None
+    run.manifest.write_text(json.dumps(manifest))
+    assert not run.read_blueprint().vocabulary.task_prefix
+
+
+def test_a_pinned_model_loads_offline_until_a_file_changes(tmp_path, monkeypatch):
+    cached, snapshot = in_hub_cache("marian", tmp_path, monkeypatch)
     pinned = load("someone/tiny").hub
     (cached / "refs" / "main").write_text("b" * 40)
     assert import_pretrained(HubRepository(pinned.id, pinned), None, "it").hub == pinned

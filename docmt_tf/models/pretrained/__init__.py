@@ -12,9 +12,14 @@ _SUPPORTED = "Marian (opus-mt), M2M-100, NLLB-200, mBART-50, T5 (v1.0, v1.1, Fla
 
 
 def import_pretrained(
-    repository: Repository, source_language: str | None, target_language: str | None
+    repository: Repository,
+    source_language: str | None,
+    target_language: str | None,
+    as_first_released: bool = False,
 ) -> StoredModel:
+    """The first release read MADLAD as a plain T5, and its adapters were trained on that."""
     settings = repository.read_json("config.json")
+    settings["is_plain_t5"] = as_first_released
     kind = settings.get("model_type", "unknown")
     if kind not in IMPORTERS:
         raise UserError(

@@ -30,12 +30,15 @@ def import_t5(
     repository: Repository, settings: dict[str, Any], source: str | None, target: str | None
 ) -> StoredModel:
     """The weights come last, so that a wrong language is refused before they are downloaded."""
-    name, model = repository.name, with_controls_hidden(read_or_rebuild(repository, "spiece.model"))
+    name, model = repository.name, read_or_rebuild(repository, "spiece.model")
+    is_plain = settings.get("is_plain_t5")
+    model = model if is_plain else with_controls_hidden(model)
     processor, ids = (
         sentencepiece.SentencePieceProcessor(model_proto=model),
         sentencepiece_ids(model),
     )
-    if codes := [match[1] for piece in ids if (match := _LANGUAGE_TOKEN.fullmatch(piece))]:
+    codes = [match[1] for piece in ids if (match := _LANGUAGE_TOKEN.fullmatch(piece))]
+    if codes and not is_plain:
         prefix = [ids[WORD_START], ids[f"<2{choose_code(name, 'target', target, codes)}>"]]
     else:
         source, target, task = _choose_task(name, settings, source, target)
