@@ -13,6 +13,7 @@ from docmt_tf.decoding.lines import without_label
 from docmt_tf.decoding.rewriting.casing import is_heading
 from docmt_tf.decoding.rewriting.number_words import with_digits
 from docmt_tf.decoding.rewriting.rewritten import Rewritten
+from docmt_tf.decoding.rewriting.runs import Shortened
 from docmt_tf.decoding.rewriting.spelling import respelled
 from tests.decoding.test_protection import strings
 
@@ -106,3 +107,10 @@ def test_a_speakers_label_is_set_apart():
 )
 def test_an_added_letter_is_corrected_by_the_letters_around_it(language, added, written, meant):
     assert strings(respelled(tf.constant([written, ""]), added, language)) == [meant, ""]
+
+
+def test_a_run_that_was_written_only_twice_gets_its_size_back():
+    shortened = Shortened.of(tf.constant(["No, no, no, no, no!"] * 2 + ["So so."]))
+    texts, are_short = shortened.stretch(tf.constant(["Nein, nein!", "Nein!", "So so."]))
+    assert strings(texts) == ["Nein, nein, nein, nein, nein!", "Nein!", "So so."]
+    assert are_short.numpy().tolist() == [False, True, False]

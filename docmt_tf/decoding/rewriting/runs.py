@@ -50,7 +50,7 @@ class Shortened(NamedTuple):
 
     def stretch(self, translations: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Gives the runs their sizes back, in order. Also says where words were lost instead."""
-        runs, rows = _Runs.of(translations), tf.size(translations)
+        runs, rows = _Runs.of(self._thrice(translations)), tf.size(translations)
         pairs_up = ragged.count(runs.is_second, runs.row, rows) == ragged.count(
             self.row >= 0, self.row, rows
         )
@@ -61,3 +61,14 @@ class Shortened(NamedTuple):
         word = tf.searchsorted(ends, tf.range(padded.longest(ends)), "right")
         text = ragged.join(tf.gather(runs.text, word), tf.gather(runs.row, word), rows, " ")
         return text, ~pairs_up & (ragged.count(self.sizes > _SHOWN, self.row, rows) > 0)
+
+    def _thrice(self, translations: tf.Tensor) -> tf.Tensor:
+        """A model may write a run only twice. If those are all that it lacks, each gets a third."""
+        runs, rows = _Runs.of(translations), tf.size(translations)
+        has_all = ragged.count(runs.index == 1, runs.row, rows) == ragged.count(
+            self.row >= 0, self.row, rows
+        )
+        is_short = (runs.size == 2) & (runs.index == 1) & tf.gather(has_all, runs.row)
+        marks = tf.strings.regex_replace(tf.roll(runs.text, 1, 0), r"^.*\PP", "")
+        middle = tf.strings.regex_replace(runs.text, r"\pP+$", "") + marks + " "
+        return ragged.join(tf.where(is_short, middle, "") + runs.text, runs.row, rows, " ")
