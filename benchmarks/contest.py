@@ -58,6 +58,11 @@ def ratio(numerators: Sequence[float], denominators: Sequence[float]) -> str:
     return f"{statistics.median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})"
 
 
+def warm_up(translator: Any) -> None:
+    """A graph is optimised once it has had 400 lines. Those without words cost no time."""
+    translator.translate([["Hello.", *["."] * 400]])
+
+
 def _start(contestant: Contestant) -> subprocess.Popen:
     command = [contestant.python, str(WORKERS / f"{contestant.worker}.py")]
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)

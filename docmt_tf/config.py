@@ -165,6 +165,44 @@ class SearchConfig(Options):
         "Rewrite what models misread, such as capitals, and try a doubtful sentence again. "
         "--norepair keeps the search's own result, and only reports its problems.",
     )
+    joined_context: bool = option(
+        False,
+        "Lets a sentence model use the sentence before, with no training: twice --beam_size "
+        "hypotheses are ranked by their score after that sentence and its translation.",
+    )
+    sample_top: int = option(
+        0,
+        "Draw each piece from this many of the likeliest, in place of a beam search; 0 searches.",
+        least=0,
+        most=1000,
+    )
+    sample_temperature: float = option(1.0, "Below 1, draws keep closer to the best.", least=0.01)
+    sample_seed: int = option(1, "Another seed gives other draws.", least=0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(
+            not (self.sample_top and self.joined_context),
+            "--joined_context ranks several hypotheses, and --sample_top draws only one.",
+        )
+
+    @property
+    def joins(self) -> bool:
+        return self.joined_context and self.use_context and self.max_context != 0
+
+    @property
+    def width(self) -> int:
+        """Of the beam."""
+        return 1 if self.sample_top else self.beam_size * (2 if self.joins else 1)
+
+    def window(self, context: ContextConfig) -> ContextConfig:
+        """The neighbours that bear on a translation."""
+        return ContextConfig(source_prev=1, target_prev=1) if self.joins else context
+
+    def forces(self, context: ContextConfig) -> bool:
+        """Whether a sentence must wait for the translation before it."""
+        reads_targets = self.use_context and context.target_prev and self.max_context != 0
+        return self.joins or bool(reads_targets and self.target_context == "force")
 
     def reads_memory(self, context: ContextConfig) -> bool:
         return self.use_context and context.has_memory
@@ -243,6 +281,12 @@ class ModelConfig:
             "--sentence_positions applies to a Transformer with sinusoidal positions only: "
             "not to T5, mBART or a recurrent network.",
         )
+        require(
+            not self.search.joined_context
+            or (context.is_sentence_level and self.network.is_transformer),
+            "--joined_context is for a Transformer that translates single sentences, such as a "
+            "pretrained one. A model with a window or a memory reads its context without it.",
+        )
         if self.search.target_context == "generate":
             require(
                 context.target_prev <= context.source_prev,
@@ -304,8 +348,9 @@ class ModelConfig:
                 del stored["network"][name]
         if not self.context.sentence_positions:
             del stored["context"]["sentence_positions"]
-        if self.search.repair:
-            del stored["search"]["repair"]
+        for name in ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"):
+            if stored["search"][name] == getattr(SearchConfig, name):
+                del stored["search"][name]
         if not self.controls:
             del stored["controls"]
         return stored

@@ -41,6 +41,8 @@ MECHANISMS = {
     "gru-memory-output": {"architecture": "gru", "context": "memory", "memory_to": "output"},
     "window-and-memory": {"context": "memory", "source_prev": 1, "target_prev": 1},
 }
+# Those, and what differs only in decoding.
+SYSTEMS = MECHANISMS | {"joined": {"joined_context": True, "beam_size": 2}}
 
 
 def random_sentence(generator):

@@ -89,3 +89,38 @@ def test_a_very_long_sentence_keeps_all_its_clauses():
     source = ", and ".join(f"in {year} the town built another school" for year in years) + "."
     (((text, problems),),) = translator("en-de").translate_checked([[source.capitalize()]])
     assert re.findall(r"\d+", text) == list(map(str, years)) and not problems, text
+
+
+ADDRESS = {
+    "en-de": {"formal": r"\b(Sie|Ihre?[mnr]?)\b", "informal": r"\b([Dd]u|dich|dir|deine?[mnr]?)\b"},
+    "en-fr": {"formal": r"\b([Vv]ous|votre|vos)\b", "informal": r"\b([Tt]u|toi|ton|ta|tes)\b"},
+}
+
+
+@pytest.mark.parametrize("name", ADDRESS)
+@pytest.mark.parametrize("form", ["formal", "informal", "auto"])
+def test_a_document_has_one_form_of_address(name, form):
+    lines = ["Mom, can you help me?", "Sir, do you have your ticket?", "I think you are right."]
+    (found,) = translator(name).translate([lines], formality=form)
+    shown = [[x for x, words in ADDRESS[name].items() if re.search(words, text)] for text in found]
+    assert shown in [[[x]] * 3 for x in ADDRESS[name] if form in (x, "auto")], found
+
+
+def test_she_and_they_survive_an_informal_address():
+    ((she, they),) = translator("en-de").translate(
+        [["She knows you.", "They live in Bonn."]], formality="informal"
+    )
+    assert she == "Sie kennt dich." and re.fullmatch(r"Sie (leben|wohnen) in Bonn\.", they)
+
+
+def test_a_term_is_inflected_and_its_pronoun_follows():
+    lines = ["I bought a lamp.", "It is old."]
+    ((bought, old),) = translator("en-de").translate([lines], glossary={"lamp": "Strahler"})
+    assert "einen Strahler" in bought and old == "Er ist alt."
+
+
+@pytest.mark.parametrize("name", ADDRESS)
+def test_a_name_stays_a_name(name):
+    lines = ["Thank you, Hope.", "Hope is late again.", "There is no hope."]
+    (found,) = translator(name).translate([lines])
+    assert ["Hope" in text for text in found] == [True, True, False], found

@@ -14,16 +14,16 @@ from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.scorer import _Request
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.documents.document import Document, Passage
-from tests.support import MECHANISMS, random_documents, random_model
+from tests.support import SYSTEMS, random_documents, random_model
 
 DOCUMENTS = random_documents(6, longest=11)
 QUICK = ("sentence", "force", "generate", "gru-memory-context")
-EVERY = [pytest.param(m, marks=() if m in QUICK else pytest.mark.slow) for m in MECHANISMS]
+EVERY = [pytest.param(m, marks=() if m in QUICK else pytest.mark.slow) for m in SYSTEMS]
 
 
 @functools.cache
 def setup_for(mechanism):
-    model = random_model(**MECHANISMS[mechanism])
+    model = random_model(**SYSTEMS[mechanism])
     backend = LiveBackend(model, model.config.search)
     return Translator(backend, model), backend, model
 

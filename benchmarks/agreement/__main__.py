@@ -24,7 +24,12 @@ _FAILURES = (Verdict.DISAGREES, Verdict.NO_NOUN, Verdict.NO_PRONOUN)
 def main(argv: Sequence[str] | None = None) -> None:
     options = _parse(argv)
     items = read_items()
-    translator = docmt_tf.Translator.load(options.model, use_context=options.use_context)
+    translator = docmt_tf.Translator.load(
+        options.model,
+        target_language="de",
+        use_context=options.use_context,
+        joined_context=options.joined_context,
+    )
     translations = translator.translate([list(item.source) for item in items])
     verdicts = [judge(*pair) for pair in zip(items, translations, strict=True)]
     print(_format_verdicts(items, verdicts))
@@ -43,6 +48,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument(
         "--nouse_context", dest="use_context", action="store_false", help="each sentence alone"
     )
+    parser.add_argument("--joined_context", action="store_true", help="for a sentence model")
     parser.add_argument("--output", type=Path, help="JSON Lines: each translation and its verdict")
     return parser.parse_args(argv)
 

@@ -1,12 +1,13 @@
 """The form of address of a German or French translation, told by rule from its words."""
 
+import re
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from docmt_tf.config import FORMAL, INFORMAL
 from docmt_tf.data import padded
-from docmt_tf.data.vocabulary import Vocabulary, control_piece
+from docmt_tf.data.vocabulary import WORD_START, Vocabulary, control_piece
 from docmt_tf.languages import base_language
 
 
@@ -15,7 +16,10 @@ def _word(pattern: str) -> str:
     return rf"(?:.*[^\pL])?(?:{pattern})(?:[^\pL].*)?"
 
 
-_IHR_VERB = "habt|seid|wollt|könnt|müsst|sollt|wisst|dürft|werdet|seht|wart|solltet|könntet|würdet"
+_IHR_VERB = (
+    "habt|seid|wollt|könnt|müsst|sollt|wisst|dürft|werdet|seht|wart|solltet|könntet|würdet"
+    "|lasst|nehmt|gebt|esst|sprecht|mögt|hattet|hättet|wärt|wolltet|konntet|musstet"
+)
 _SIE = "Sie|Ihnen|Ihr(?:e[mnrs]?)?"
 
 
@@ -25,6 +29,8 @@ class _Rules(NamedTuple):
     formal_after_you: str  # At the start of a sentence, the capital tells nothing.
     lookalikes: str
     formal_is_plural: bool
+    informal_pronouns: str
+    formal_pronouns: str
 
 
 _RULES = {
@@ -37,14 +43,18 @@ _RULES = {
         formal_after_you=_word(_SIE),
         lookalikes=r"\pL du \p{Lu}\pL+ (?:de|et)\b|\b(?:Cirque|Tour|Rue|Place|Musée|Prix) du ",
         formal_is_plural=False,
+        informal_pronouns="(?i:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)",
+        formal_pronouns=_SIE,
     ),
     "fr": _Rules(
         informal=_word(r"(?i:tu|toi|te|t['’]\pL+|ton|ta|tes|l[ea]s? tien(?:ne)?s?)"),
-        formal=_word(r"(?i:vous|votre|vos|vôtres?|\pL{2,}ez|êtes)"),
+        formal=_word(r"(?i:vous|votre|vos|vôtres?|\pL{2,}ez|êtes|(?:fai|di)tes-\pL+)"),
         formal_after_you="",
         lookalikes=r"(?i)rendez-vous|\b(?:as|che|ne|re)s?s?e?z\b|\b(?:le|un|ce|du|son|au|bon) ton\b"
         r"|\b(?:est|suis|était) tu\b",
         formal_is_plural=True,
+        informal_pronouns="(?i:tu|toi|te|ton|ta|tes)",
+        formal_pronouns="(?i:vous|votre|vos)",
     ),
 }
 YOU = _word("(?i:you|yours?|yourself|yourselves)")
@@ -95,3 +105,16 @@ def form_of(
 def control_of(form: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
     formal, informal = (vocabulary.ids[control_piece(value)] for value in (FORMAL, INFORMAL))
     return tf.gather([informal, padded.PAD, formal], form + 1)
+
+
+def pieces_against(form: tf.Tensor, vocabulary: Vocabulary, language: str | None) -> tf.Tensor:
+    """For each `form`, the ids that spell a pronoun of the other one, filled up with zeros."""
+    rules = _RULES[base_language(language)]
+    formal, informal = (
+        [token for token, piece in enumerate(vocabulary.pieces) if word.fullmatch(piece)]
+        for pronouns in (rules.formal_pronouns, rules.informal_pronouns)
+        # Within a word, only the long ones: "Avez-vous", but not "vi-te".
+        for word in [re.compile(f"(?:{WORD_START}|(?=.{{4}}))(?:{pronouns})")]
+    )
+    width = max(len(formal), len(informal), 1)
+    return tf.gather([ids + [0] * (width - len(ids)) for ids in (formal, [], informal)], form + 1)

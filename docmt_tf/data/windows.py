@@ -34,6 +34,11 @@ class Window(NamedTuple):
         context = tf.concat([self.source_before, self.source_after], axis=1)
         return padded.lengths(self.source) + tf.reduce_sum(padded.lengths(context), axis=1)
 
+    def alone(self) -> "Window":
+        """As a sentence model takes it: with no slots for neighbours."""
+        none = self.source[:, None, :0][:, :0]
+        return self._replace(source_before=none, source_after=none, target_before=none)
+
 
 def build_windows(
     sentences: Sentences,

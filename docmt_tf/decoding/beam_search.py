@@ -30,6 +30,7 @@ from docmt_tf.decoding.constraints import (
     constrained_continuations,
 )
 from docmt_tf.decoding.output_layer import IMPOSSIBLE, OutputLayer, SentenceChoices
+from docmt_tf.decoding.sampling import only_a_draw, seeds_of
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import DecoderOutput, DecoderState, TranslationModel
 
@@ -74,6 +75,8 @@ class Searches(NamedTuple):
     finished: Hypotheses
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
     terms: tf.Tensor = None  # [B, C, M], see `constraints.py`
+    banned: Any = ()  # [B, n], tokens that it must not write; then zeros
+    seeds: Any = ()  # [B], see `sampling.py`
 
     @property
     def going(self) -> tf.Tensor:
@@ -87,7 +90,8 @@ class BeamSearch:
         self._model = model
         self._output_layer = OutputLayer(model, config.shortlist)
         self._bans = self._output_layer.bans()
-        self._beam_size = min(config.beam_size, self._output_layer.size - 2)
+        self._beam_size = min(config.width, self._output_layer.size - 2)
+        self._config = config
         self._length_penalty = config.length_penalty
         self._is_visible = tf.constant([bool(text.strip()) for text in model.vocabulary.spellings])
 
@@ -113,8 +117,9 @@ class BeamSearch:
         may_break: tf.Tensor,  # [B] or scalar
         length: tf.Tensor,  # The width of the results: no less than any limit.
         terms: tf.Tensor | None = None,
+        banned: tf.Tensor | tuple[()] = (),
     ) -> Searches:
-        batch, beams = tf.size(limits), self._beam_size
+        batch, beams, config = tf.size(limits), self._beam_size, self._config
         terms = tf.zeros([batch, 1, 1], tf.int32) if terms is None else terms
         encoding = self._model.encode(window, memory)
         # The last token is left for the first step, which is then like any other.
@@ -140,6 +145,8 @@ class BeamSearch:
             finished=Hypotheses.empty(batch, beams, length, self._model.config.network.width),
             state=state._replace(hypothesis=pick(state.hypothesis, tf.cast(zeros, tf.int32))),
             terms=terms,
+            banned=banned,
+            seeds=seeds_of(window.source, config.sample_seed) if config.sample_top else (),
         )
 
     def advance(self, searches: Searches, most_steps: tf.Tensor | int) -> Searches:
@@ -208,14 +215,23 @@ class BeamSearch:
     ) -> tuple[_Beams, tf.Tensor]:
         """The best continuations in order, enough for a full beam if all end, and their parents."""
         vocabulary, beams = self._model.vocabulary, searches.beams
-        count = self._beam_size + 2  # The end and a BREAK may be among them.
+        # The end and a BREAK may be among them.
+        count = min(max(self._beam_size, self._config.sample_top) + 2, self._output_layer.size)
         log_probs, tokens = self._output_layer.likeliest(
             features, searches.choices, self._bans, count, beams.last != padded.PAD
         )
         stops = (tokens == vocabulary.end_id) | at_limit[:, None]
         would_be_empty = stops & ~tf.gather(self._is_visible, tokens) & ~beams.has_text[:, :, None]
         is_misplaced = (tokens == vocabulary.break_id) & ~searches.may_break[:, None, None]
+        if tf.is_tensor(searches.banned):
+            is_banned = tf.reduce_any(tokens[..., None] == searches.banned[:, None, None], -1)
+            is_misplaced |= is_banned & (tokens > 0)
         allowed = tf.where(would_be_empty | is_misplaced, IMPOSSIBLE, log_probs)
+        if top := self._config.sample_top:
+            is_open = tf.cast(allowed > IMPOSSIBLE / 2, tf.int32)
+            allowed = tf.where(tf.cumsum(is_open, 2) > top, IMPOSSIBLE, allowed)
+            seeds = searches.seeds + tf.cast(searches.steps, tf.int64)
+            allowed = only_a_draw(allowed, seeds, self._config.sample_temperature)
         offers = beams.total, allowed, tokens, beams.progress
 
         def constrained() -> Continuations:

@@ -7,10 +7,13 @@ a schedule, and a batch of the B that are being searched. Each round does three 
 3. Record: finished sentences leave the batch, and are written into the table.
 
 A sentence is waiting, in the batch, or done. One that came out doubtful or malformed goes back to
-waiting, once, marked `alone`; one that lacks a term goes back `constrained` first. Where
-translations are forced as context, a document has one sentence in the batch at a time, and its
-`turn` moves on only when that one is done. So a window reads only final translations, and no result
-depends on what else is in the batch.
+waiting, once, marked `alone`; one that lacks a term or has the wrong form of address goes back
+`constrained` first. Where translations are forced as context, a document has one sentence in the
+batch at a time, and its `turn` moves on only when that one is done. So a window reads only final
+translations, and no result depends on what else is in the batch.
+
+With `--joined_context` the order is the same, but the search sees no context: the window only ranks
+its hypotheses when they are recorded.
 """
 
 import functools
@@ -23,13 +26,14 @@ import tensorflow as tf
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import address, padded
 from docmt_tf.data.batching import capacity
-from docmt_tf.data.nests import any_sizes, choose, join, put, take
+from docmt_tf.data.nests import any_sizes, choose, join, pick, put, take
 from docmt_tf.data.vocabulary import control_piece
 from docmt_tf.data.windows import Sentences, Window, build_windows
 from docmt_tf.decoding.beam_search import BeamSearch, Hypotheses, Searches
 from docmt_tf.decoding.review import Review
 from docmt_tf.decoding.schedule import NEVER, Schedule, all_at_once, in_blocks
 from docmt_tf.documents.document import Problem
+from docmt_tf.models.joined import is_joined, joined_log_probabilities
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -37,11 +41,21 @@ from docmt_tf.models.translation_model import TranslationModel
 _STEPS_BETWEEN_REFILLS = 6
 # A translation without context must outrank a doubtful one by this, which takes fewer problems.
 _WORTH_OF_CONTEXT = 1.0
+_CONSTRAINED = [list(Problem).index(kind) for kind in (Problem.TERM, Problem.FORMALITY)]
 
 
 class Decoded(NamedTuple):
     hypotheses: Hypotheses  # [N, alternatives, ...], of the current sentence alone
     fell_back: tf.Tensor  # [N]: a window had the wrong number of BREAKs, and was redone alone
+
+
+class _Shown(NamedTuple):
+    """The columns of the table that windows are built from."""
+
+    targets: tf.Tensor
+    alone: tf.Tensor
+    doubtful: tf.Tensor
+    control: tf.Tensor
 
 
 class _Table(NamedTuple):
@@ -53,12 +67,12 @@ class _Table(NamedTuple):
     decoded: Decoded  # [J, ...], the best result so far; of rank -inf before the first
     alone: tf.Tensor  # [J], it is to be translated without context
     doubtful: tf.Tensor  # [J], its target is never shown to another sentence
-    constrained: tf.Tensor  # [J], its search must write its terms
+    constrained: tf.Tensor  # [J, 2], its search must write its terms; must avoid the other form
     control: tf.Tensor  # [documents], the form of address that each has had last, as a control
 
     @property
-    def for_windows(self) -> tuple[tf.Tensor, ...]:
-        return self.targets, self.alone, self.doubtful, self.constrained, self.control
+    def shown(self) -> _Shown:
+        return _Shown(self.targets, self.alone, self.doubtful, self.control)
 
 
 class _Batch(NamedTuple):
@@ -72,13 +86,12 @@ class DecodingPass:
     ) -> None:
         self._model = model
         self._config = config
-        self._context = model.config.context
+        self._context = config.window(model.config.context)
         self._alternatives = alternatives
         self._reach = reach
-        self._has_window = bool(reach) and self._context.has_window
-        has_target_context = bool(min(self._context.target_prev, reach))
-        self._generates = has_target_context and config.target_context == "generate"
-        self._forces = has_target_context and not self._generates
+        self._has_window = bool(reach) and model.config.context.has_window
+        self._forces = config.forces(model.config.context)
+        self._generates = bool(min(self._context.target_prev, reach)) and not self._forces
         # The form of address outlasts the window, through the sentences that show none.
         self._follows = self._forces and model.config.settles_formality
 
@@ -104,7 +117,8 @@ class DecodingPass:
         start, empty = _traced(
             functools.partial(self._start, search, schedule.sentences, memory, review),
             schedule.results,
-            *table.for_windows,
+            table.constrained,
+            *table.shown,
         )
         order, costs = self._priorities(schedule)
 
@@ -115,7 +129,7 @@ class DecodingPass:
             table = table._replace(waiting=put(table.waiting, rows, tf.zeros_like(rows, tf.bool)))
             return table, tf.cond(
                 tf.size(rows) > 0,
-                lambda: join(batch, start(rows, *table.for_windows)),
+                lambda: join(batch, start(rows, table.constrained, *table.shown)),
                 lambda: batch,
             )
 
@@ -170,7 +184,7 @@ class DecodingPass:
             nothing,
             alone,
             doubtful,
-            nothing.fell_back,
+            tf.stack([nothing.fell_back] * len(_CONSTRAINED), 1),
             turn + padded.PAD,
         )
 
@@ -198,31 +212,15 @@ class DecodingPass:
         memory: Memory | None,
         review: Review | None,
         rows: tf.Tensor,
-        targets: tf.Tensor,
-        alone: tf.Tensor,
-        doubtful: tf.Tensor,
         constrained: tf.Tensor,
-        control: tf.Tensor,
+        *columns: tf.Tensor,
     ) -> _Batch:
         """Builds the windows of `rows` from the table's columns, and begins their searches."""
-        alone = tf.gather(alone, rows)
+        shown = _Shown(*columns)
+        window, alone = self._windows(sentences, rows, shown, review), tf.gather(shown.alone, rows)
+        window = window.alone() if self._config.joins else window
         generating = ~alone & self._generates
-        before = after = tf.where(alone, 0, self._reach)
-        # The window begins after a doubtful translation, as it would at a document's start.
-        for distance in range(1, 1 + self._context.target_prev * self._forces):
-            is_doubtful = tf.gather(doubtful, tf.maximum(rows - distance, 0))
-            before = tf.where(is_doubtful, tf.minimum(before, distance - 1), before)
-        window = build_windows(
-            sentences._replace(target=targets), rows, self._context, before, after
-        )
-        terms = None
-        if review:
-            is_constrained = tf.gather(constrained, rows)[:, None, None]
-            terms = tf.where(is_constrained, tf.gather(review.terms, window.place), 0)
-        if review and self._follows:
-            window = self._with_control(
-                window, tf.gather(control, tf.gather(sentences.document, rows))
-            )
+        rules = self._constraints(review, window, tf.gather(constrained, rows)) if review else {}
         prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
         if self._generates:  # Only the start token is forced, and the limit covers the window.
             prefix = padded.keep(prefix, alone[:, None] | (tf.range(tf.shape(prefix)[1]) == 0))
@@ -230,7 +228,49 @@ class DecodingPass:
             written += tf.where(alone, 0, tf.reduce_sum(again, 1))
         length = self._longest(sentences)
         limits = tf.minimum(_length_limit(written), length)
-        return _Batch(rows, search.start(window, memory, prefix, limits, generating, length, terms))
+        return _Batch(
+            rows, search.start(window, memory, prefix, limits, generating, length, **rules)
+        )
+
+    def _constraints(
+        self, review: Review, window: Window, constrained: tf.Tensor
+    ) -> dict[str, tf.Tensor]:
+        config, (terms, form) = self._model.config, take((review.terms, review.form), window.place)
+        rules = {"terms": tf.where(constrained[:, :1, None], terms, 0)}
+        if config.settles_formality:
+            form = tf.where(constrained[:, 1], form, 0)
+            rules["banned"] = address.pieces_against(
+                form, self._model.vocabulary, config.target_language
+            )
+        return rules
+
+    def _windows(
+        self, sentences: Sentences, rows: tf.Tensor, shown: _Shown, review: Review | None
+    ) -> Window:
+        before = after = tf.where(tf.gather(shown.alone, rows), 0, self._reach)
+        # The window begins after a doubtful translation, as it would at a document's start.
+        for distance in range(1, 1 + self._context.target_prev * self._forces):
+            is_doubtful = tf.gather(shown.doubtful, tf.maximum(rows - distance, 0))
+            before = tf.where(is_doubtful, tf.minimum(before, distance - 1), before)
+        sentences = sentences._replace(target=shown.targets)
+        window = build_windows(sentences, rows, self._context, before, after)
+        if not (review and self._follows):
+            return window
+        control = tf.gather(shown.control, tf.gather(sentences.document, rows))
+        return self._with_control(window, control)
+
+    def _ranked_in_context(self, window: Window, found: Hypotheses) -> Hypotheses:
+        rows = padded.indices(is_joined(window))
+        tokens, rank, log_prob, _ = take(found, rows)
+        tokens = tokens[:, :, : padded.longest(padded.lengths(tokens))]
+        joined = joined_log_probabilities(self._model, take(window, rows), tokens)
+        penalty = tf.cast(padded.lengths(tokens) + 1, tf.float32) ** self._config.length_penalty
+        # All pay alike for going on after a finished sentence, which would favour the longest.
+        gain = joined - log_prob
+        rank += (gain - gain[:, :1]) / penalty
+        rank, log_prob = put((found.rank, found.log_prob), rows, (rank, joined))
+        found = found._replace(rank=rank, log_prob=log_prob)
+        return pick(found, tf.math.top_k(rank, tf.shape(rank)[1]).indices)
 
     def _with_control(self, window: Window, control: tf.Tensor) -> Window:
         """Unless the sentence has one of its own."""
@@ -251,16 +291,20 @@ class DecodingPass:
         was_alone, was_constrained, before = take(
             (table.alone, table.constrained, table.decoded), rows
         )
-        malformed = doubtful = needs_terms = tf.zeros_like(was_alone)
+        malformed = doubtful = tf.zeros_like(was_alone)
+        constrained = was_constrained
         places = tf.gather(schedule.sentences.place, rows)
         if self._generates:
             breaks = tf.where(was_alone, 0, self._context.target_prev)[:, None]
             found, malformed = self._last_sentences(found, breaks)
             found = found._replace(rank=tf.where(malformed[:, None], -np.inf, found.rank))
+        if self._config.joins:
+            window = self._windows(schedule.sentences, rows, table.shown, review)
+            found = self._ranked_in_context(window, found)
         if review:
             found, problems = review.reranked(places, found)
             doubtful = tf.reduce_any(problems, 1)
-            needs_terms = problems[:, list(Problem).index(Problem.TERM)] & ~was_constrained
+            constrained |= tf.gather(problems, _CONSTRAINED, axis=1)
         kept = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
         found = Hypotheses(*(tf.gather(part, kept, axis=1) for part in found))
 
@@ -268,9 +312,10 @@ class DecodingPass:
         loses = found.rank[:, 0] - _WORTH_OF_CONTEXT < before.hypotheses.rank[:, 0]
         found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
 
-        again = malformed | needs_terms | (doubtful & ~was_alone & self._has_window)
+        needs_constraint = tf.reduce_any(constrained != was_constrained, 1)
+        again = malformed | needs_constraint | (doubtful & ~was_alone & self._has_window)
         # A constraint keeps the context, unless that is written too, and could take the term.
-        alone = tf.where(needs_terms & (not self._generates), was_alone, again)
+        alone = tf.where(needs_constraint & (not self._generates), was_alone, again)
         if self._forces:
             documents = tf.gather(schedule.sentences.document, rows)
             turn = tf.gather(schedule.turn, rows) + tf.cast(~again, tf.int32)
@@ -287,7 +332,7 @@ class DecodingPass:
             "decoded": Decoded(found, before.fell_back | malformed),
             "alone": alone,
             "doubtful": doubtful,
-            "constrained": was_constrained | needs_terms,
+            "constrained": constrained,
         }
         return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
 

@@ -23,6 +23,7 @@ from docmt_tf.documents.arguments import aligned_documents, checked_passages
 from docmt_tf.documents.document import Document, Passage
 from docmt_tf.errors import UserError
 from docmt_tf.models.forcing import last_states, log_probabilities
+from docmt_tf.models.joined import joined_log_probabilities
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.progress import progress_bar
@@ -46,7 +47,8 @@ class Scorer:
         self._decoder = DocumentDecoder(model, config)
         self._repairs, self._batch_size = config.repair, config.decode_batch_size
         self._reach = context_reach(config)
-        self._needs_targets = bool(min(model.config.context.target_prev, self._reach))
+        self._context, self._joins = config.window(model.config.context), config.joins
+        self._needs_targets = bool(min(self._context.target_prev, self._reach))
         self._reads_memory = config.reads_memory(model.config.context)
         self._needs_drafts = model.revises and config.use_context
         sentences, mask = SENTENCES_SPEC, tf.TensorSpec([None], tf.bool)
@@ -130,6 +132,8 @@ class Scorer:
         if memory is not None and self._needs_drafts:
             memory = self._with_targets(memory, sentences, known)
         windows = self._windows(sentences, rows, candidates)
+        if self._joins:
+            return joined_log_probabilities(self._model, windows, candidates[:, None])[:, 0]
         return log_probabilities(self._model, windows, memory, self._batch_size)
 
     def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
@@ -147,8 +151,7 @@ class Scorer:
         return memory._replace(target=cells, draft=draft_cells)
 
     def _windows(self, sentences: Sentences, rows: tf.Tensor, targets: tf.Tensor) -> Window:
-        context = self._model.config.context
-        window = build_windows(sentences, rows, context, self._reach, self._reach)
+        window = build_windows(sentences, rows, self._context, self._reach, self._reach)
         return window._replace(target=targets)
 
 

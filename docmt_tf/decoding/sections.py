@@ -78,9 +78,9 @@ class _LongDocument:
     """Holds no more of it than one call takes, and its opening."""
 
     def __init__(self, config: ModelConfig, budget: int, with_opening: bool) -> None:
-        context, search = config.context, config.search
-        is_forced = search.use_context and context.target_prev and search.target_context == "force"
-        self._unit = search.block_size if is_forced else 1  # Sections start at its multiples.
+        context, search = config.search.window(config.context), config.search
+        # Sections start at its multiples.
+        self._unit = search.block_size if search.forces(config.context) else 1
         self._before = context.sentences_before if search.use_context else 0
         self._after = context.source_next if search.use_context else 0
         self._budget = budget

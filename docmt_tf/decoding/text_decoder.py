@@ -90,7 +90,7 @@ class TextDecoder:
         options: tf.Tensor | None = None,
     ) -> TextResult:
         """One sentence a row. Previous sentences that come without a translation get one."""
-        context, rows = self._model.config.context, tf.size(source)
+        context, rows = self._config.window(self._model.config.context), tf.size(source)
         asked, parts, status = self._admit(
             options, source_before, target_before, source, source_after
         )

@@ -154,20 +154,33 @@ class Transformer(TranslationModel):
     ) -> tuple[DecoderOutput, DecoderState]:
         if not self._start_position:
             return self._prefill(encoding, tokens, dropout)
-        # Callers know only the start token, so what precedes it is never predicted or scored.
-        before = [padded.column(token, tokens) for token in self.vocabulary.before_start]
-        output, state = self._prefill(encoding, tf.concat([*before, tokens], 1), dropout)
+        output, state = self._prefill(encoding, self._from_the_very_start(tokens), dropout)
         return DecoderOutput(*(part[:, self._start_position :] for part in output)), state
 
-    def _prefill(
-        self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout
-    ) -> tuple[DecoderOutput, DecoderState]:
+    def decode_tree(self, encoding: Encoding, tokens: tf.Tensor, ancestors: tf.Tensor) -> tf.Tensor:
+        tokens, added = self._from_the_very_start(tokens), self._start_position
+        steps = tf.range(tf.shape(tokens)[1])
+        ancestors = tf.pad(ancestors, [[0, 0], [added, 0], [added, 0]])
+        ancestors |= (steps < added) & (steps <= steps[:, None])
+        depth = tf.maximum(tf.reduce_sum(tf.cast(ancestors, tf.int32), 2) - 1, 0)
+        sentence, bias = (
+            self._unread(encoding, tokens, depth),
+            self.decoder.bias(ancestors, depth, depth),
+        )
+        states, sentence = self._run_decoder(sentence, tokens, depth, tf.zeros_like(tokens), bias)
+        return self._output(sentence, states, states).features[:, added:]
+
+    def _from_the_very_start(self, tokens: tf.Tensor) -> tf.Tensor:
+        """Callers know only the start token, so what precedes it is never predicted or scored."""
+        before = [padded.column(token, tokens) for token in self.vocabulary.before_start]
+        return tf.concat([*before, tokens], 1)
+
+    def _unread(self, encoding: Encoding, tokens: tf.Tensor, positions: tf.Tensor) -> _Sentence:
+        """The state before the decoder has read `tokens`."""
         encoded, source_slots = encoding.source
-        steps, present = tf.range(tf.shape(tokens)[1]), tokens != padded.PAD
-        positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
         packing = Packing(source_slots != _NO_SLOT)
         rows, batch = packing.pack(encoded), tf.shape(tokens)[0]
-        sentence = _Sentence(
+        return _Sentence(
             source=[b.cross_attention.project(rows, batch, packing) for b in self.decoder.blocks],
             source_slots=source_slots,
             target=SharedCache([], positions),
@@ -175,6 +188,13 @@ class Transformer(TranslationModel):
             input_bias=encoding.input_bias,
             reading=encoding.reading,
         )
+
+    def _prefill(
+        self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout
+    ) -> tuple[DecoderOutput, DecoderState]:
+        steps, present = tf.range(tf.shape(tokens)[1]), tokens != padded.PAD
+        positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
+        sentence = self._unread(encoding, tokens, positions)
         # The causal mask. Padding may stand on either side, so positions count real tokens.
         bias = self.decoder.bias(present[:, None] & (steps[:, None] >= steps), steps, steps)
         breaks = tf.cumsum(self._is_break(tokens), axis=1)

@@ -11,6 +11,7 @@ from docmt_tf.data import padded
 from docmt_tf.data.nests import take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window, closed_by, opened_by
+from docmt_tf.errors import UserError
 from docmt_tf.layers.base import layer_argument
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.embedding import Embedding
@@ -101,6 +102,12 @@ class TranslationModel(KerasTraining):
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
         """Reads one more token for each hypothesis [B, K]. Padding marks an empty place."""
         raise NotImplementedError
+
+    def decode_tree(self, encoding: Encoding, tokens: tf.Tensor, ancestors: tf.Tensor) -> tf.Tensor:
+        """For --joined_context: features of tokens [B, N] that see `ancestors` [B, N, N]."""
+        raise UserError(
+            f"--architecture={self.config.network.architecture} lacks --joined_context."
+        )
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         """The sentences at `rows`. A network may also drop what they no longer need."""

@@ -230,3 +230,11 @@ def test_training_marks_the_target_that_the_reference_has():
     )
     kinds = [{line.split()[1] for line in found[kind::3]} for kind in range(3)]
     assert kinds == [{"⟨Leuchte⟫", "lamps"}, {"⟨Lampe⟫", "lamps"}, {"lamps"}]
+
+
+def test_the_pieces_against_a_form_are_the_other_ones_pronouns():
+    pieces = ["▁du", "▁Dich", "du", "dich", "▁dumm", "▁Sie", "▁sie", "▁Ihrem"]
+    vocabulary = VOCABULARY.extended(pieces)
+    rows = address.pieces_against(tf.constant([1, -1, 0]), vocabulary, "de-AT").numpy()
+    found = [{vocabulary.pieces[token] for token in row if token} for row in rows]
+    assert found == [{"▁du", "▁Dich", "dich"}, {"▁Sie", "▁Ihrem"}, set()]

@@ -7,7 +7,7 @@ from docmt_tf.serving import endpoint
 from docmt_tf.serving.export import export_model
 from tests.serving.fresh_process import FreshProcess, RemoteSession
 from tests.serving.systems import BUNDLED, System, model_named
-from tests.support import MECHANISMS
+from tests.support import SYSTEMS
 
 _QUICK = ("force", "gru-memory-context")
 # Repairs are over half of a graph, and the same for every network.
@@ -22,7 +22,7 @@ def _slow(name, *marks):
 
 _SYSTEMS = [
     *_QUICK,
-    *(_slow(name) for name in MECHANISMS if name not in _QUICK),
+    *(_slow(name) for name in SYSTEMS if name not in _QUICK),
     _slow(BUNDLED, _IS_BUNDLED),
 ]
 

@@ -16,8 +16,8 @@ _CORE = """
     StringLower StringSplitV2 StringStrip StringToHashBucketFast StringToNumber StringUpper
     Sub Substr Sum Tanh TensorListConcatV2
     TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack
-    TensorScatterUpdate Tile TopKV2 Transpose UnicodeDecode UnicodeEncode UnicodeTranscode Unpack
-    UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentSum UpperBound
+    TensorScatterUpdate Tile TopKV2 Transpose UnicodeDecode UnicodeEncode UnicodeTranscode Unique
+    Unpack UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentSum UpperBound
     VarHandleOp Where While ZerosLike
 """
 # The server links these from tensorflow-text, in its model_servers/BUILD.

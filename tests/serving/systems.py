@@ -11,7 +11,7 @@ from docmt_tf.models.loading import load_model
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables
 from tests.serving.fresh_process import RemoteSession
-from tests.support import MECHANISMS, random_model
+from tests.support import SYSTEMS, random_model
 
 BUNDLED = "en-de"
 
@@ -48,7 +48,7 @@ def assert_same(found, expected):
 
 def model_named(name, repair=True):
     if name != BUNDLED:
-        return sensitive_model(**MECHANISMS[name], repair=repair)
+        return sensitive_model(**SYSTEMS[name], repair=repair)
     stored = load_model(name)
     return dataclasses.replace(stored, config=stored.config.updated({"repair": repair})).build()
 
