@@ -17,7 +17,7 @@ from pathlib import Path
 
 import wordfreq
 
-from benchmarks.contest import ratio
+from benchmarks.contest import ratio, warm_up
 from docmt_tf import Document, Glossary, Translator
 from docmt_tf.data import address
 from docmt_tf.documents.corpus import CorpusFiles, read_corpus
@@ -147,17 +147,22 @@ def terms(translator: Translator, options: argparse.Namespace) -> None:
 
 
 def cost(translator: Translator, options: argparse.Namespace) -> None:
-    """10,000 rare words, each to stay as it is, so that the text is about the same."""
-    sources = [d.source[: options.count] for d in read_test_set(translator, options)]
-    words = [word for word in wordfreq.top_n_list("en", 40_000)[10_000:] if word.isalpha()]
-    entries = [(word, None) for word in random.Random(0).sample(words, 10_000)]
+    """The references' terms, filled up to 10,000 with rare words that the text does not have."""
+    documents = read_test_set(translator, options)
+    sources = [document.source[: options.count] for document in documents]
+    text = " ".join(itertools.chain(*sources))
+    entries = [*drawn_terms(documents, set(), 10_000).items()]
+    rare = [(x, x.title()) for x in wordfreq.top_n_list("en", 40_000)[10_000:] if x.isalpha()]
+    present = set(Glossary(rare).candidates(text, "en"))
+    entries += random.Random(0).sample([x for x in rare if x not in present], 10_000 - len(entries))
+    print(f"{len(Glossary(entries).candidates(text, 'en'))} of the terms occur.")
 
     def seconds(glossary: Glossary | None) -> float:
         started = time.perf_counter()
         translator.translate(sources, glossary=glossary)
         return time.perf_counter() - started
 
-    seconds(None), seconds(None)  # The second reaches the optimised graph.
+    warm_up(translator)
     ours, plain = zip(*((seconds(Glossary(entries)), seconds(None)) for _ in range(3)), strict=True)
     print(f"{sum(map(len, sources))} sentences, {min(plain):.1f} s: {ratio(ours, plain)}")
 
