@@ -1,5 +1,6 @@
 """Each sentence's score by a metric that we do not compute, such as COMET."""
 
+import csv
 import math
 import os
 import re
@@ -13,6 +14,7 @@ from docmt_tf.errors import UserError
 from docmt_tf.options import require
 
 _COMET_SEGMENT = re.compile(r"(?:(.*)\t)?Segment \d+\s+score: (\S+)")
+_NUMBER = re.compile(r"(?i)[-+\N{MINUS SIGN}]?([\d.,]+(e[-+]?\d+)?|nan|inf)")
 
 _Columns = list[tuple[str, list[float]]]  # A system's name, if the file gives it, and its scores.
 
@@ -95,22 +97,26 @@ def _from_json(text: str, path: Path) -> _Columns:
 
 
 def _from_table(lines: Sequence[tuple[int, str]], path: Path) -> _Columns:
-    """A column for each system, perhaps under its name."""
+    """A column for each system, perhaps under a title and its name."""
+    lines = [(number, line) for number, line in lines if line.strip('\t ,;"')]
+    require(lines, f"{path} has no scores.")
     separator = _separator([line for _, line in lines], path)
-    rows = [
-        (number, [cell.strip(' "') for cell in line.split(separator)]) for number, line in lines
-    ]
-    width, first = len(rows[-1][1]), rows[0][1]
-    has_header = not all(re.fullmatch(r"(?i)[-+]?([\d.,]+(e[-+]?\d+)?|nan|inf)", x) for x in first)
-    columns: _Columns = [
-        (first[at] if has_header and len(first) == width else "", []) for at in range(width)
-    ]
-    for number, cells in rows[has_header:]:
+    rows = [(number, _cells(line, separator)) for number, line in lines]
+    start = next((at for at, (_, x) in enumerate(rows) if any(map(_NUMBER.fullmatch, x))), 0)
+    names, width = rows[start - 1][1] if start else [], max(len(x) for _, x in rows[start:])
+    columns: _Columns = [(names[at] if len(names) == width else "", []) for at in range(width)]
+    for number, cells in rows[start:]:
         place = f"{path}, line {number}"
-        require(len(cells) == width, f"{place} has {len(cells)} scores, and the last line {width}.")
+        require(len(cells) == width, f"{place} has {len(cells)} scores, and others have {width}.")
         for (_, scores), cell in zip(columns, cells, strict=True):
-            scores.append(_score(cell.replace(",", "."), place))
+            scores.append(_score(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"), place))
     return columns
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    """Those that are not empty."""
+    cells = next(csv.reader([line], delimiter=separator)) if separator else line.split()
+    return list(filter(None, (cell.strip().strip('"') for cell in cells)))
 
 
 def _separator(lines: Sequence[str], path: Path) -> str | None:
