@@ -144,7 +144,7 @@ def test_the_summary_names_the_parts_and_the_window():
     ("call", "message"),
     [
         (lambda model: docmt_tf.window_dataset([["a"]], model), "Document"),
-        (lambda model: docmt_tf.window_dataset([Document("7", "a", "b")], model), "Document 7"),
+        (lambda model: docmt_tf.window_dataset([Document("7", "a", "b")], model), r"\[0\].source"),
         (lambda model: docmt_tf.window_dataset([], model), "no sentences"),
         (lambda model: docmt_tf.window_dataset(DOCUMENTS, model, 0), "batch_size"),
         (lambda model: model.compile(stage="memory"), "choose from translation"),

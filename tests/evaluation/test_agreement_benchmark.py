@@ -52,7 +52,9 @@ def test_a_constant_pronoun_scores_a_third(capsys, tmp_path):
     output = tmp_path / "verdicts.jsonl"
     with mock.patch.dict(vars(docmt_tf), Translator=translator):
         main(["--model=run", "--nouse_context", f"--output={output}"])
-    translator.load.assert_called_once_with("run", use_context=False)
+    translator.load.assert_called_once_with(
+        "run", target_language="de", use_context=False, joined_context=False
+    )
     overall = capsys.readouterr().out.splitlines()[1].split()
     assert overall == ["All", "192", "33.3%", "27.0-40.3", "126", "1", "1"]
     assert json.loads(output.read_text().splitlines()[0])["verdict"] == "noun_not_identified"
