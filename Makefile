@@ -22,8 +22,11 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# In two parts, as a worker keeps the memory of every graph that it has traced.
+LARGE_GRAPHS := tests/serving tests/test_bundled.py tests/test_steering.py
 test-slow: $(READY)
-	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow $(LARGE_GRAPHS)
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow $(LARGE_GRAPHS:%=--ignore=%)
 
 # Trains and packs a bundled model; docs/models.md says what $(CORPORA) must hold.
 bundled: $(READY)
