@@ -10,6 +10,11 @@ from docmt_tf.registry import CONTEXTS, NETWORKS
 
 FORMAL, INFORMAL = "formal", "informal"
 ADDRESS_LANGUAGES = "de", "fr"  # Those whose forms data/address.py can tell apart.
+_NEWER_OPTIONS = {  # Stored only where they differ from their defaults.
+    "network": ("learned_positions", "embedding_norm"),
+    "context": ("sentence_positions",),
+    "search": ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"),
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -343,14 +348,10 @@ class ModelConfig:
     def to_dict(self) -> dict[str, Any]:
         stored = dataclasses.asdict(self)
         # Without the newer options, older clients can use its export.
-        for name in ("learned_positions", "embedding_norm"):
-            if not stored["network"][name]:
-                del stored["network"][name]
-        if not self.context.sentence_positions:
-            del stored["context"]["sentence_positions"]
-        for name in ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"):
-            if stored["search"][name] == getattr(SearchConfig, name):
-                del stored["search"][name]
+        for group, names in _NEWER_OPTIONS.items():
+            for name in names:
+                if stored[group][name] == getattr(type(getattr(self, group)), name):
+                    del stored[group][name]
         if not self.controls:
             del stored["controls"]
         return stored

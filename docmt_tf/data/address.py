@@ -20,6 +20,8 @@ _IHR_VERB = (
     "habt|seid|wollt|könnt|müsst|sollt|wisst|dürft|werdet|seht|wart|solltet|könntet|würdet"
     "|lasst|nehmt|gebt|esst|sprecht|mögt|hattet|hättet|wärt|wolltet|konntet|musstet"
 )
+_DU = "du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?"
+_TU, _VOUS = "tu|toi|te|ton|ta|tes", "vous|votre|vos"
 _SIE = "Sie|Ihnen|Ihr(?:e[mnrs]?)?"
 
 
@@ -35,26 +37,23 @@ class _Rules(NamedTuple):
 
 _RULES = {
     "de": _Rules(
-        informal=_word(
-            "(?i:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?"
-            f"|ihr (?:{_IHR_VERB})|(?:{_IHR_VERB}) ihr)"
-        ),
+        informal=_word(f"(?i:{_DU}|ihr (?:{_IHR_VERB})|(?:{_IHR_VERB}) ihr)"),
         formal=_word(rf"[\pL\pN]+,? (?:{_SIE})"),
         formal_after_you=_word(_SIE),
         lookalikes=r"\pL du \p{Lu}\pL+ (?:de|et)\b|\b(?:Cirque|Tour|Rue|Place|Musée|Prix) du ",
         formal_is_plural=False,
-        informal_pronouns="(?i:du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?)",
+        informal_pronouns=f"(?i:{_DU})",
         formal_pronouns=_SIE,
     ),
     "fr": _Rules(
-        informal=_word(r"(?i:tu|toi|te|t['’]\pL+|ton|ta|tes|l[ea]s? tien(?:ne)?s?)"),
-        formal=_word(r"(?i:vous|votre|vos|vôtres?|\pL{2,}ez|êtes|(?:fai|di)tes-\pL+)"),
+        informal=_word(rf"(?i:{_TU}|t['’]\pL+|l[ea]s? tien(?:ne)?s?)"),
+        formal=_word(rf"(?i:{_VOUS}|vôtres?|\pL{{2,}}ez|êtes|(?:fai|di)tes-\pL+)"),
         formal_after_you="",
         lookalikes=r"(?i)rendez-vous|\b(?:as|che|ne|re)s?s?e?z\b|\b(?:le|un|ce|du|son|au|bon) ton\b"
         r"|\b(?:est|suis|était) tu\b",
         formal_is_plural=True,
-        informal_pronouns="(?i:tu|toi|te|ton|ta|tes)",
-        formal_pronouns="(?i:vous|votre|vos)",
+        informal_pronouns=f"(?i:{_TU})",
+        formal_pronouns=f"(?i:{_VOUS})",
     ),
 }
 YOU = _word("(?i:you|yours?|yourself|yourselves)")
