@@ -137,6 +137,9 @@ class ContextConfig(Options):
         return not (self.has_memory or self.has_window)
 
 
+JOINED_WINDOW = ContextConfig(source_prev=1, target_prev=1)  # What a sentence model can score with.
+
+
 @dataclasses.dataclass(frozen=True)
 class SearchConfig(Options):
     """Decoding (a model remembers the values that it was trained with)"""
@@ -202,7 +205,7 @@ class SearchConfig(Options):
 
     def window(self, context: ContextConfig) -> ContextConfig:
         """The neighbours that bear on a translation."""
-        return ContextConfig(source_prev=1, target_prev=1) if self.joins else context
+        return JOINED_WINDOW if self.joins else context
 
     def forces(self, context: ContextConfig) -> bool:
         """Whether a sentence must wait for the translation before it."""

@@ -37,6 +37,7 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
     command = Command.of(given)
     _check_modes(command)
     if "train" in command.mode:
+        _check_back_translation(command)
         _check_training(command, given)
     if "align" in command.mode:
         from docmt_tf.alignment.job import check_alignment  # Its imports would slow down --help.
@@ -54,11 +55,12 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
 
 def _check_modes(command: Command) -> None:
     require(command.mode, f"Say what to do with --mode: {', '.join(MODES)}. See --help.")
+    makes_corpora = "align" in command.mode or command.train_monolingual
     for mode in command.mode:
         require(mode in MODES, f"--mode={mode}: choose from {', '.join(MODES)}.")
         for flag in _NEEDS.get(mode, ()):
-            is_aligned = flag == "train_source" and "align" in command.mode
-            require(getattr(command, flag) or is_aligned, f"--mode={mode} needs --{flag}.")
+            is_made = flag == "train_source" and makes_corpora
+            require(getattr(command, flag) or is_made, f"--mode={mode} needs --{flag}.")
     require("align" not in command.mode[1:], "--mode: align must come first.")
     after_align = [mode for mode in command.mode if mode != "align"]
     require("train" not in after_align[1:], "--mode: train must come first.")
@@ -119,6 +121,25 @@ def _check_training(command: Command, given: dict[str, Any]) -> None:
         require(not setup.adapter_rank, "--adapter_rank needs a --model to adapt.")
         require(not setup.added_letters, "--added_letters extends the vocabulary of a --model.")
         config.check_against(ModelConfig().updated(given).context)
+
+
+def _check_back_translation(command: Command) -> None:
+    if not command.train_monolingual:
+        require(not command.reverse_model, "--reverse_model needs --train_monolingual.")
+        return
+    require(
+        command.reverse_model,
+        "--train_monolingual needs a --reverse_model. Give a ready back-translation as "
+        "--train_source, with its original as --train_target.",
+    )
+    require(
+        command.source_language and command.target_language,
+        "--train_monolingual needs --source_language and --target_language.",
+    )
+    for original, output in command.back_translations():
+        require(original.exists(), f"{original}: no such file.")
+        require(original.is_dir() or original.is_file(), f"{original} must be a file, not a pipe.")
+        output.check([original])
 
 
 def _check_model(command: Command) -> None:
@@ -189,7 +210,7 @@ def _inputs(command: Command, setup: SetupConfig) -> list[str]:
     paths: list[str] = []
     if "train" in command.mode:
         corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
-        corpora = [corpus for corpus in corpora if corpus not in command.aligned_corpora()]
+        corpora = [corpus for corpus in corpora if corpus not in command.corpora_to_make()]
         paths += map(str, setup.shortlist_paths)
         paths += filter(None, command.training_glossaries())
     if {"evaluate", "score", "compare"} & set(command.mode):

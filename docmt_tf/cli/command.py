@@ -85,7 +85,7 @@ class Command(Options):
     train_distillation: tuple[str, ...] = option(
         (),
         "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
-        "references: one number, or one for each corpus.",
+        "references: one number, or one for each corpus. Unset: 0, or 0.75 with --focus_share.",
     )
     warnings_file: str | None = option(
         None, "Takes a line of JSON for each doubtful sentence of translate."
@@ -106,6 +106,16 @@ class Command(Options):
     segment_scores: tuple[str, ...] = option(
         (), "Files with each sentence's score by COMET or another metric, for compare."
     )
+    train_monolingual: tuple[str, ...] = option(
+        (),
+        "Files or folders in the target language, in any --input_format. Each is back-translated, "
+        "and becomes a corpus after those of --train_source.",
+    )
+    reverse_model: str | None = option(
+        None,
+        "Back-translates. It draws from the 10 likeliest pieces, and may have decoding flags of "
+        "its own: NAME:sample_top=0 searches with the beam.",
+    )
 
     @property
     def model_to_use(self) -> str | None:
@@ -125,7 +135,18 @@ class Command(Options):
                 f"--{flag} lists {len(names)} entries for {len(sources)} of --train_source.",
             )
         named = list(map(_corpus, sources, *lists))
-        return named + [corpus for corpus in self.aligned_corpora() if corpus not in named]
+        return named + [corpus for corpus in self.corpora_to_make() if corpus not in named]
+
+    def corpora_to_make(self) -> list[CorpusFiles]:
+        return self.aligned_corpora() + [output.files for _, output in self.back_translations()]
+
+    def back_translations(self) -> list[tuple[Path, CorpusOutput]]:
+        """Each entry of --train_monolingual, and the corpus that it becomes."""
+        folder, languages = Path(self.model_dir or ""), (self.source_language, self.target_language)
+        return [
+            (Path(name).expanduser(), CorpusOutput.at(f"{folder}/back-translated/{n}", *languages))
+            for n, name in enumerate(filter(None, _file_list(self.train_monolingual)), 1)
+        ]
 
     def aligned_corpora(self) -> list[CorpusFiles]:
         """What align writes for the train of the same call."""

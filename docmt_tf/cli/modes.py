@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from docmt_tf.cli.back_translation import back_translate
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
@@ -91,6 +92,9 @@ class Modes:
         from docmt_tf.training.trainer import train
 
         command, cluster = self.command, Cluster()
+        if cluster.is_chief:
+            back_translate(command, self._cache_dir)
+        cluster.anyone(False)  # Waits for the chief.
         job = TrainingJob(
             model_dir=Path(command.model_dir or ""),
             corpora=command.training_corpora(),

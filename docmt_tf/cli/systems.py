@@ -23,7 +23,7 @@ class SystemName:
     flags: Mapping[str, Any]
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, flag: str = "systems") -> Self:
         text = text.strip()
         model, *words = [text] if Path(text).exists() else re.split(r":(?![\\/])", text)
         try:
@@ -32,10 +32,10 @@ class SystemName:
             )
             own = SearchConfig.changes(flags).values, RequestOptions.changes(flags).values
         except UserError as error:
-            raise UserError(f"--systems={text}: {error}") from None
+            raise UserError(f"--{flag}={text}: {error}") from None
         others = ", ".join(f"--{name}" for name in flags.keys() - {*own[0], *own[1]})
-        require(not others, f"--systems={text}: only decoding can differ by system, not {others}.")
-        require(not (flags and Path(model).is_file()), f"--systems={text}: a file takes no flags.")
+        require(not others, f"--{flag}={text}: only decoding can differ by system, not {others}.")
+        require(not (flags and Path(model).is_file()), f"--{flag}={text}: a file takes no flags.")
         return cls(text, model, flags)
 
     @property

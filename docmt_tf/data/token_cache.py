@@ -50,6 +50,7 @@ def cached(
     what: str,
     fill: Callable[[Path], None],
     read: Callable[[Path], object] = str,
+    level: int = logging.INFO,
 ) -> Path:
     """The cache's folder for `key`, which `fill` makes if it is missing or damaged.
 
@@ -61,12 +62,12 @@ def cached(
             if (folder / _CHECKSUMS).exists():
                 verify_files(folder, parse_json((folder / _CHECKSUMS).read_bytes()))
             read(folder)
-            _log.info("Reusing the cached %s.", what)
+            _log.log(level, "Reusing the cached %s.", what)
             return folder
         except (OSError, ValueError) as error:
             _log.warning("The cached %s must be made again: %s", what, error)
             shutil.rmtree(folder)
-    _log.info("Preparing the %s.", what)
+    _log.log(level, "Preparing the %s.", what)
     try:
         with atomic.publishing(folder) as draft:
             draft.mkdir()
@@ -83,7 +84,7 @@ class TokenColumn:
 
     def __init__(self, tokens: np.ndarray, lengths: np.ndarray) -> None:
         self.lengths = lengths
-        self._tokens = tokens
+        self.tokens = tokens
         self._starts = np.cumsum(lengths, dtype=np.int64) - lengths
 
     def table(self, rows: np.ndarray, width: int) -> np.ndarray:
@@ -91,7 +92,7 @@ class TokenColumn:
         columns = np.arange(width)
         present = columns < self.lengths[rows, None]
         table = np.full(present.shape, PAD, np.int32)
-        table[present] = self._tokens[(self._starts[rows, None] + columns)[present]]
+        table[present] = self.tokens[(self._starts[rows, None] + columns)[present]]
         return table
 
 

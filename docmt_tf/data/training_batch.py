@@ -16,10 +16,11 @@ class MemoryInputs(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """What a teacher needs."""
+    """What decides each token's part in the loss."""
 
     source: tf.Tensor  # [B, S], the current sentences before CoWord dropout
-    shares: tf.Tensor  # [B]
+    shares: tf.Tensor  # [B], the teacher's
+    in_focus: tf.Tensor | tuple[()] = ()  # [B, T], the target's tokens that need their context
 
 
 class Batch(NamedTuple):

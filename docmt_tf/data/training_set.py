@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,27 @@ from docmt_tf.data.padded import PAD
 from docmt_tf.data.token_cache import TokenizedCorpus
 from docmt_tf.data.windows import Sentences
 from docmt_tf.errors import UserError
+from docmt_tf.integrity import checksum
 
 _TARGET_ALLOWANCE = 1.1
+
+
+class Focus(NamedTuple):
+    """The N sentences that need their context."""
+
+    rows: np.ndarray  # [N], ascending
+    tokens: np.ndarray  # bool [N, T], those of the target that need it
+    odds: np.ndarray  # [N], of being drawn; they add up to 1
+
+    def tokens_of(self, rows: np.ndarray, width: int) -> np.ndarray:
+        """For any rows, and targets of that width."""
+        table = np.zeros((len(rows), max(width, self.tokens.shape[1])), bool)
+        is_mine = np.isin(rows, self.rows)
+        table[is_mine, : self.tokens.shape[1]] = self.tokens[self.rows.searchsorted(rows[is_mine])]
+        return table[:, :width]
+
+
+NO_FOCUS = Focus(np.zeros(0, np.int64), np.zeros((0, 0), bool), np.zeros(0))
 
 
 class TrainingSet:
@@ -29,6 +49,7 @@ class TrainingSet:
         teacher_shares: Sequence[float] = (),
     ) -> None:
         self.context = context
+        self.focus = NO_FOCUS
         self._corpora = corpora
         self._weights = np.array(weights, float)  # Empty: each corpus counts by its size.
         self._teacher_shares = np.array(teacher_shares or [0] * len(corpora), np.float32)
@@ -49,7 +70,7 @@ class TrainingSet:
         self._is_blank = self._lengths["source"] == 0
         fits = (source <= self._source_limit) & (target <= self.target_limit)
         self._is_usable = fits & ~self._is_blank
-        for corpus, rows in zip(corpora, self._usable_rows(), strict=True):
+        for corpus, rows in zip(corpora, self.usable_rows_by_corpus(), strict=True):
             if not len(rows):
                 raise UserError(
                     f"{corpus.name} has nothing to train on: every pair has a blank side or is "
@@ -63,10 +84,31 @@ class TrainingSet:
     def usable_rows(self) -> np.ndarray:
         return np.flatnonzero(self._is_usable)
 
+    def fingerprint(self) -> str:
+        """Of the text, and of what is drawn from it."""
+        tokens = (
+            side.tokens for corpus in self._corpora for side in (corpus.source, corpus.target)
+        )
+        return checksum(*tokens, self.document, self._is_usable, self._weights)
+
+    def usable_rows_by_corpus(self) -> list[np.ndarray]:
+        rows = self.usable_rows
+        return np.split(rows, np.searchsorted(rows, self._bounds[1:-1]))
+
+    def corpus_shares(self) -> np.ndarray:
+        sizes = np.array(list(map(len, self.usable_rows_by_corpus())))
+        weights = self._weights if len(self._weights) else sizes
+        return weights / weights.sum()
+
     def window_lengths(
-        self, rows: np.ndarray, before: np.ndarray | int, after: np.ndarray | int
+        self,
+        rows: np.ndarray,
+        before: np.ndarray | int,
+        after: np.ndarray | int,
+        context: ContextConfig | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Source and target tokens of the windows around `rows`, separators aside."""
+        context = context or self.context
         first = self.document_bounds[self.document[rows]]
         end = self.document_bounds[self.document[rows] + 1]
 
@@ -77,13 +119,13 @@ class TrainingSet:
             )
 
         return (
-            total("source", np.minimum(before, self.context.source_prev), after),
-            total("target", np.minimum(before, self.context.target_prev), 0),
+            total("source", np.minimum(before, context.source_prev), after),
+            total("target", np.minimum(before, context.target_prev), 0),
         )
 
     def draw_epoch(self, generator: np.random.Generator) -> np.ndarray:
         """As many rows as there are usable ones, shared among the corpora by their weights."""
-        usable = self._usable_rows()
+        usable = self.usable_rows_by_corpus()
         if len(self._weights):
             counts = np.ceil(self._weights / self._weights.sum() * sum(map(len, usable))).astype(
                 int
@@ -114,6 +156,11 @@ class TrainingSet:
             [np.arange(bounds[number], bounds[number + 1]) for number in documents]
         )
 
+    def rows_around(self, rows: np.ndarray, context: ContextConfig) -> np.ndarray:
+        """All that the windows of `rows` may show, ascending."""
+        around = rows[:, None] + np.arange(-context.sentences_before, context.source_next + 1)
+        return np.unique(np.clip(around, 0, len(self) - 1))
+
     def read(self, rows: np.ndarray) -> Sentences:
         """The sentences at ascending `rows`, cut to the longest that a window may be."""
         return Sentences(
@@ -140,10 +187,6 @@ class TrainingSet:
             f"{(~usable & ~blank).sum():,} whose window is too long (over {self._source_limit} "
             f"source or {self.target_limit} target tokens); {usable.sum():,} remain."
         )
-
-    def _usable_rows(self) -> list[np.ndarray]:
-        rows = self.usable_rows
-        return np.split(rows, np.searchsorted(rows, self._bounds[1:-1]))
 
     def _table(self, side: str, rows: np.ndarray, limit: int) -> np.ndarray:
         width = min(self._lengths[side][rows].max(), limit)

@@ -66,6 +66,21 @@ def compare(
     return {"systems": entries, **sizes, "signatures": signatures}
 
 
+def bleu_p_value(
+    baseline: Documents,
+    system: Documents,
+    references: Sequence[Documents],
+    target_language: str | None = None,
+) -> float:
+    """That of `compare`, without the cost of the other metrics."""
+    lines = [sentences(each) for each in references]
+    metric = sacrebleu_metrics(languages.as_written(target_language, lines[0]))["bleu"]
+    entries, _ = _paired_bootstrap(
+        [sentences(baseline), sentences(system)], lines, {"": metric}, {}
+    )
+    return entries[1]["p_values"][""]
+
+
 def format_comparison(result: Mapping[str, Any]) -> str:
     """A row for each system, then the legend and the signatures."""
     rows = comparison_rows(result)

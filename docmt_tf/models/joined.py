@@ -57,16 +57,26 @@ def is_joined(window: Window) -> tf.Tensor:
     return has_pair & is_short
 
 
+def as_plain_text(window: Window) -> tuple[Window, tf.Tensor]:
+    """The sources joined as one sentence, and the translations [B, P] that precede the target.
+
+    Only the previous sentences that the window has in both languages are joined on.
+    """
+    sides = window.source_before, window.target_before
+    shown = min(slots.shape[1] for slots in sides)
+    sources, targets = (slots[:, slots.shape[1] - shown :] for slots in sides)
+    pairs = Window(sources, window.source, sources[:, :0], targets, window.target, window.place)
+    joins = is_joined(pairs)[:, None, None]
+    sources, targets = (tf.unstack(padded.keep(x, joins), shown, 1) for x in (sources, targets))
+    joined = window.alone()._replace(source=tf.concat([*sources, window.source], 1))
+    return joined, tf.concat([*targets, window.source[:, :0]], 1)
+
+
 def joined_log_probabilities(
     model: TranslationModel, window: Window, targets: tf.Tensor
 ) -> tf.Tensor:
     """Of each of a window's `targets` [B, K, L] with its end token: [B, K]."""
-    joins = is_joined(window)[:, None]
-    source, prefix = (
-        tf.concat([padded.keep(x, joins) for x in tf.unstack(slots, axis=1)], 1)
-        for slots in (window.source_before, window.target_before)
-    )
-    joined = window.alone()._replace(source=tf.concat([source, window.source], 1))
+    joined, prefix = as_plain_text(window)
     lengths = padded.lengths(prefix) + tf.reduce_max(padded.lengths(targets), 1)
     return map_in_batches(
         lambda rows: _after_prefix(model, *take((joined, prefix, targets), rows)),

@@ -76,6 +76,20 @@ class Predictions(NamedTuple):
             rows=used[:, 0],
         )
 
+    def row_ends(self, rows: tf.Tensor) -> tf.Tensor:
+        """The index after the last position of each of `rows`."""
+        return tf.searchsorted(self.rows, rows, "right")
+
+    def places_of(self, target: tf.Tensor) -> tf.Tensor:
+        """The position of each token of the current targets [B, T], and for padding the end's."""
+        ends = self.row_ends(tf.range(tf.shape(target, tf.int64)[0]))[:, None] - 1
+        return ends - tf.maximum(padded.lengths(target)[:, None] - tf.range(tf.shape(target)[1]), 0)
+
+    def among(self, chosen: tf.Tensor, target: tf.Tensor) -> tf.Tensor:
+        """Whether each position [N] is a token of `target` that is `chosen` [B, T]."""
+        places = tf.boolean_mask(self.places_of(target), chosen)[:, None]
+        return tf.scatter_nd(places, tf.ones_like(places[:, 0]), tf.shape(self.labels)) > 0
+
 
 @dataclasses.dataclass(frozen=True)
 class Stage:

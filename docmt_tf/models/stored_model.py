@@ -51,8 +51,8 @@ class StoredModel:
         arrays = {name: variable.numpy() for name, variable in named_variables(model).items()}
         return cls(model.config, model.vocabulary, merge_adapter(arrays, arrays))
 
-    def build(self) -> TranslationModel:
-        with blank_weights(), dtype_policy("float32"):
+    def build(self, policy: str = "float32") -> TranslationModel:
+        with blank_weights(), dtype_policy(policy):
             model = create_model(self.config, self.vocabulary)
         expected = {name: tuple(v.shape) for name, v in named_variables(model).items()}
         found = {name: values.shape for name, values in self.weights.items()}

@@ -178,6 +178,7 @@ class TranslationModel(KerasTraining):
         memory: Memory | None = None,
         dropout: Dropout = NO_DROPOUT,
         context_weight: float = 0.0,
+        last: tf.Tensor | None = None,  # [B]; no more tokens than these are predicted
     ) -> tuple[Predictions, tf.Tensor]:
         """The teacher-forced pass. Also returns each window's last decoder state [B, width]."""
         prefix = self.target_prefix(window)
@@ -191,6 +192,9 @@ class TranslationModel(KerasTraining):
 
         in_context = tf.sequence_mask(padded.lengths(prefix) - 1, tf.shape(labels)[1])
         weights = tf.where(in_context, context_weight, 1.0)
+        if last is not None:
+            skipped = tf.sequence_mask(padded.lengths(labels) - last, tf.shape(labels)[1])
+            weights = tf.where(skipped, 0.0, weights)
         predictions = Predictions.of(output.features, labels, weights, self.logits)
         if self.biases_logits and (memory is not None or not self.config.context.has_memory):
             bias = tf.gather(encoding.logit_bias, predictions.rows)

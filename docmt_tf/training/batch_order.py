@@ -43,19 +43,23 @@ class BatchOrder:
         ]
 
     def epoch(self, epoch: int) -> list[PlannedBatch]:
-        config, context = self._config, self._sentences.context
+        config, context, focus = self._config, self._sentences.context, self._sentences.focus
         generator = np.random.default_rng([config.seed, epoch])
         rows = self._sentences.draw_epoch(generator)
         before, after = (
             generator.integers(0 if config.sample_windows else most, most + 1, len(rows), np.int32)
             for most in (context.sentences_before, context.source_next)
         )
+        drawn = slice(round(config.focus_share * len(rows)) if len(focus.rows) else 0)
+        if drawn.stop:  # In place of others, and always with their whole windows.
+            rows[drawn] = generator.choice(focus.rows, drawn.stop, p=focus.odds)
+            before[drawn], after[drawn] = context.sentences_before, context.source_next
         source, target = self._sentences.window_lengths(rows, before, after)
         source = self._bucket(source + 1 + context.source_prev + context.source_next)
         target = self._bucket(target + 1 + context.target_prev)
         longer = np.maximum(source, target)
         cost = longer if config.batch_unit == "tokens" else np.ones_like(longer)
-        pool = self._pools(rows, cost, generator)
+        pool = self._pools(rows, cost, drawn, generator)
         order = np.lexsort((source - target, -longer, pool))
         parts = np.split(order, _cuts(cost[order], pool[order], config.batch_size))
         batches = [PlannedBatch(rows[part], before[part], after[part]) for part in parts]
@@ -66,12 +70,14 @@ class BatchOrder:
         return -(-lengths // self._config.bucket_width) * self._config.bucket_width
 
     def _pools(
-        self, rows: np.ndarray, cost: np.ndarray, generator: np.random.Generator
+        self, rows: np.ndarray, cost: np.ndarray, drawn: slice, generator: np.random.Generator
     ) -> np.ndarray:
         """A pool ends when it is full, even within a document: small batches make noisy steps."""
         if not self._by_document:
             return np.zeros_like(rows)
         document = self.spans.document[rows]
+        # Kept with their documents, the draws of one sentence would fill a batch.
+        document[drawn] = document.max() + 1 + np.arange(drawn.stop)
         order = np.argsort(generator.permutation(document.max() + 1)[document], kind="stable")
         pools = np.empty_like(rows)
         before = np.cumsum(cost[order]) - cost[order]

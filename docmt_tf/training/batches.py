@@ -27,6 +27,7 @@ class _Excerpt(NamedTuple):
     weight: np.float32
     seed: np.ndarray
     teacher_shares: np.ndarray
+    in_focus: np.ndarray
 
 
 class Batches:
@@ -74,9 +75,7 @@ class Batches:
         has_rows = replica < len(planned.rows)
         mine = slice(replica, None, replicas) if has_rows else slice(1)
         rows, before, after = (part[mine] for part in planned)
-        context = self._sentences.context
-        around = rows[:, None] + np.arange(-context.sentences_before, context.source_next + 1)
-        needed = np.unique(np.clip(around, 0, len(self._sentences) - 1))
+        needed = self._sentences.rows_around(rows, self._sentences.context)
         sentences = self._sentences.read(needed)
         memory: MemoryInputs | tuple[()] = ()
         if self._memory_inputs is not None:
@@ -91,13 +90,14 @@ class Batches:
             weight=np.float32(has_rows),
             seed=np.array([self._config.seed, number * replicas + replica]),
             teacher_shares=self._sentences.teacher_shares(rows),
+            in_focus=self._sentences.focus.tokens_of(rows, sentences.target.shape[1]),
         )
 
     @tf.autograph.experimental.do_not_convert
     def _to_batch(self, excerpt: _Excerpt) -> Batch:
         rows, before, after = excerpt.planned
         window = build_windows(excerpt.sentences, rows, self._sentences.context, before, after)
-        lesson = Lesson(window.source, excerpt.teacher_shares)
+        lesson = Lesson(window.source, excerpt.teacher_shares, excerpt.in_focus)
         if rate := self._config.coword_dropout:
             draws = tf.random.stateless_uniform(tf.shape(window.source), -excerpt.seed - 1)
             masked = (draws < rate) & (window.source != padded.PAD)
@@ -116,6 +116,7 @@ class Batches:
             weight=tf.TensorSpec([]),
             seed=tf.TensorSpec([2], tf.int64),
             teacher_shares=tf.TensorSpec([None]),
+            in_focus=tf.TensorSpec([None, None], tf.bool),
         )
 
 

@@ -102,6 +102,16 @@ class TrainingConfig(Options):
         512, "In training, a memory holds at most so many sentences of a document.", least=2
     )
 
+    focus_share: float = option(
+        0.0,
+        "Share of the examples that is drawn from the sentences that need their context, as "
+        "--model finds them (PCXMI).",
+        least=0,
+        most=1,
+    )
+    focus_weight: float = option(1.0, "Weight of the tokens that need it.", least=1, most=1000)
+    focus_sample: int = option(10_000, "Most sentences that --model scores to find them.", least=1)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         require(

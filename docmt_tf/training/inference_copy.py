@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 import tensorflow as tf
@@ -21,8 +22,8 @@ from docmt_tf.documents.document import Document
 from docmt_tf.evaluation.metrics import bleu
 from docmt_tf.layers.base import blank_weights
 from docmt_tf.models.run_folder import Blueprint
-from docmt_tf.models.stored_model import create_model
-from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.models.stored_model import StoredModel, create_model
+from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
 from docmt_tf.models.weights import Weights, assign
 from docmt_tf.progress import progress_bar
 
@@ -30,11 +31,31 @@ _SAMPLE_SENTENCES = 8
 _SENTENCES_PER_CALL = 2000
 
 
+class DevResult(NamedTuple):
+    metrics: dict[str, float]
+    hypotheses: list[list[str]]  # Without BLEU, only the first few.
+
+    def samples(self, dev: Sequence[Document]) -> str:
+        first = self.hypotheses[0][:_SAMPLE_SENTENCES]
+        shown = zip(dev[0].source, first, dev[0].target, strict=False)
+        return "\n\n".join(
+            f"{number} source:    {source}\n{number} model:     {model}\n"
+            f"{number} reference: {target}"
+            for number, (source, model, target) in enumerate(shown, 1)
+        )
+
+
 class InferenceCopy:
     """Float32, on one device, with the adapter merged: dev scores are those users will get."""
 
     def __init__(self, blueprint: Blueprint) -> None:
-        self._blueprint = blueprint
+        self._blueprint, self.config = blueprint, blueprint.config
+
+    @classmethod
+    def of(cls, stored: StoredModel) -> Self:
+        copy = cls(Blueprint(stored.config, stored.vocabulary, NO_ADAPTER))
+        copy.reflect(stored.weights)
+        return copy
 
     @functools.cached_property
     def model(self) -> TranslationModel:
@@ -55,6 +76,10 @@ class InferenceCopy:
 
     def evaluate(self, dev: Sequence[Document], with_bleu: bool) -> tuple[dict[str, float], str]:
         """The dev metrics, and the first sentences' translations to look at."""
+        result = self.result(dev, with_bleu)
+        return result.metrics, result.samples(dev)
+
+    def result(self, dev: Sequence[Document], with_bleu: bool) -> DevResult:
         references = [document.target for document in dev]
         texts = normalize(tf.constant([*itertools.chain(*references)]))
         pieces = self.model.vocabulary.target.ragged(texts)
@@ -64,12 +89,7 @@ class InferenceCopy:
         hypotheses = translate_documents(self._backend, sources, report_problems=False)
         if with_bleu:
             metrics["bleu"] = bleu(hypotheses, [references], self.model.config.target_language)
-        shown = zip(dev[0].source, hypotheses[0][:_SAMPLE_SENTENCES], dev[0].target, strict=False)
-        return metrics, "\n\n".join(
-            f"{number} source:    {source}\n{number} model:     {model}\n"
-            f"{number} reference: {target}"
-            for number, (source, model, target) in enumerate(shown, 1)
-        )
+        return DevResult(metrics, hypotheses)
 
     def write_memory_inputs(self, sentences: TrainingSet, path: Path) -> None:
         """For each training sentence, its frozen `summary` and its generated `draft`."""

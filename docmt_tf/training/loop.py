@@ -72,6 +72,8 @@ class StageLoop:
     def __init__(self, run: Run, stage: Stage, progress: Progress) -> None:
         self._run, self._stage, self._progress = run, stage, progress
         self._config = run.config.for_stage(stage.name)
+        if not stage.translates:
+            self._config = self._config.updated({"focus_share": 0.0})
         if run.cluster.is_chief and not progress.stage_step:
             run.folder.best.unlink(missing_ok=True)  # An earlier stage's best is no candidate.
         records = self._memory_inputs() if stage.reads_memory else None
@@ -181,10 +183,7 @@ class StageLoop:
         weights = trainable_arrays(run.model)
         run.copy.reflect(weights)
         metrics, samples = run.copy.evaluate(run.dev, with_bleu=metric == "bleu")
-        run.summaries.scalars({f"dev/{name}": v for name, v in metrics.items()}, progress.step)
-        run.summaries.text("dev/samples", samples, progress.step)
-        shown = ", ".join(f"{name} {value:.3f}" for name, value in metrics.items())
-        _log.info("Step %d: dev %s.", progress.step, shown)
+        run.summaries.dev(metrics, samples, progress.step)
         # Early on, or on very short sentences, BLEU ties; the loss then decides.
         score = metrics.get("bleu", 0) - metrics["loss"] * (1e-6 if metric == "bleu" else 1)
         if not score > (-math.inf if progress.best_score is None else progress.best_score):

@@ -5,7 +5,7 @@ import functools
 import itertools
 import logging
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +67,9 @@ class Preparation:
             vocabulary = vocabulary.extended(pieces)
         return dataclasses.replace(planned, config=config, vocabulary=vocabulary)
 
-    def training_set(self, blueprint: Blueprint) -> TrainingSet:
+    def training_set(
+        self, blueprint: Blueprint, teacher_shares: Sequence[float] = ()
+    ) -> TrainingSet:
         job, vocabulary, context = self._job, blueprint.vocabulary, blueprint.config.context
         corpora = []
         annotations = self._annotations(blueprint.config)
@@ -85,7 +87,7 @@ class Preparation:
             what = f"tokens of {files.name}"
             corpora.append(read(token_cache.cached(job.cache_dir, key, what, write, read)))
         sentences = TrainingSet(
-            corpora, job.weights, context, job.config.max_length, job.distillation
+            corpora, job.weights, context, job.config.max_length, teacher_shares or job.distillation
         )
         for line in sentences.describe():
             _log.info("%s", line)

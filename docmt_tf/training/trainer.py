@@ -19,8 +19,10 @@ from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import Stage, TranslationModel
 from docmt_tf.models.weights import assign, named_variables, read_weights
 from docmt_tf.options import require
+from docmt_tf.training.baseline import Baseline
 from docmt_tf.training.checkpoints import Checkpoint, read_latest
 from docmt_tf.training.cluster import Cluster
+from docmt_tf.training.focus.stage import can_focus, find_focus, usual_distillation
 from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.job import TrainingJob, check_resumable, write_record
 from docmt_tf.training.loop import Run, run_stages
@@ -50,9 +52,11 @@ def train(
         dev = list(job.read(job.dev)) if job.dev else []
         preparation = Preparation(job)
         blueprint = begun or preparation.blueprint(start)
+        focuses = can_focus(job, blueprint.config.context)
         if not is_new:
             check_resumable(job, blueprint.config, preparation.corpus_keys)
-        sentences = preparation.training_set(blueprint)
+        shares = job.distillation or (usual_distillation(job) if focuses else ())
+        sentences = preparation.training_set(blueprint, shares)
         if is_new and cluster.is_chief:
             write_record(job, preparation.corpus_keys)
             folder.write_blueprint(blueprint)
@@ -71,13 +75,21 @@ def train(
         here = devices.describe(cluster.strategy.extended.worker_devices)
         _log.info("Training %s weights on %d device(s): %s.", f"{count:,}", cluster.replicas, here)
         devices.warn_of_unused_gpu()
-        with cluster.strategy.scope():
-            teacher = None
-            if start and any(job.distillation):
-                teacher = Teacher(start.build(), blueprint.vocabulary)
+        baseline = Baseline(folder, dev)
+        if dev and cluster.is_chief:
+            baseline.measure(start, summaries)
+        teacher = None
+        if start and (focuses or any(shares)):
+            with cluster.strategy.scope():
+                base = start.build(_POLICIES[job.config.precision])
+            teacher = Teacher(base, blueprint.vocabulary)
+            if focuses:
+                sentences.focus = find_focus(job, sentences, blueprint.vocabulary, teacher, cluster)
+        teacher = teacher if any(shares) else None
         copy, config = InferenceCopy(blueprint), job.config
         run = Run(model, copy, sentences, dev, config, folder, cluster, summaries, on_best, teacher)
         run_stages(run, stages, resumed)
+        baseline.report(copy)
     cluster.anyone(False)  # No worker leaves before the chief has saved.
 
 

@@ -116,12 +116,17 @@ class Updater:
 
     def _loss(self, predictions: Predictions, batch: Batch, tape: tf.GradientTape) -> tf.Tensor:
         smoothing = self._config.label_smoothing
+        in_focus: tf.Tensor | bool = False
+        if self._stage.translates and batch.lesson and tf.is_tensor(batch.lesson.in_focus):
+            in_focus = predictions.among(batch.lesson.in_focus, batch.window.target)
+            factors = tf.where(in_focus, self._config.focus_weight, 1.0)
+            predictions = predictions._replace(weights=predictions.weights * factors)
         if self._teacher is None or not batch.lesson:
             return summed_loss(predictions, smoothing)
         window, shares = batch.window._replace(source=batch.lesson.source), batch.lesson.shares
         with tape.stop_recording():
             taught = self._teacher.predict(window)
-        return self._teacher.mixed_loss(predictions, taught, window, shares, smoothing)
+        return self._teacher.mixed_loss(predictions, taught, window, shares, smoothing, in_focus)
 
     def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:
         # A function's arguments have no device until an op of this replica has touched them.

@@ -14,9 +14,8 @@ from docmt_tf.data.vocabulary_training import missing_letters
 from docmt_tf.decoding.limits import check_memory_size
 from docmt_tf.documents.arguments import aligned_documents
 from docmt_tf.documents.document import Document
-from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel
-from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
+from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.options import require
 from docmt_tf.training.batches import Batches
 from docmt_tf.training.config import TrainingConfig
@@ -81,7 +80,5 @@ def _training_set(
 
 def _memory_inputs(sentences: TrainingSet, model: TranslationModel, folder: Path) -> np.ndarray:
     check_memory_size(np.diff(sentences.document_bounds).max())
-    plain = InferenceCopy(Blueprint(model.config, model.vocabulary, NO_ADAPTER))
-    plain.reflect(StoredModel.of(model).weights)
-    plain.write_memory_inputs(sentences, folder / "memory.npy")
+    InferenceCopy.of(StoredModel.of(model)).write_memory_inputs(sentences, folder / "memory.npy")
     return np.load(folder / "memory.npy", mmap_mode="r")

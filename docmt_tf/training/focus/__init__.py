@@ -1,0 +1,1 @@
+"""Finds the words that need context, with no rules about the language."""

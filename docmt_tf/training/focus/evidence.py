@@ -1,0 +1,108 @@
+"""What the scored sentences say about which translations of a word depend on context.
+
+One token's gain is mostly noise. A pronoun's is small, but it comes again and again.
+"""
+
+import collections
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+_UNSURE = math.log(0.8)  # Context has little to add to a word that is likelier than this alone.
+_LARGEST_GAIN = 2.0  # A few huge gains must not speak for all uses of a word.
+_FEWEST_USES = 5
+_LEAST_LIFT = 2.0  # A source word must be so much commoner beside its translation than elsewhere.
+
+
+class Use(NamedTuple):
+    """One word of one translation."""
+
+    row: int
+    word: str
+    tokens: slice
+    alone: float  # Its log-probability without context.
+    gain: float
+    is_repeated: bool  # It also stands in the translation before.
+
+
+class Choice(NamedTuple):
+    """A way to translate a word that is not the usual one, and that context speaks for."""
+
+    source: str
+    target: str
+    usual: str
+    gain: float  # The mean.
+    certainty: float  # In standard errors of that mean.
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.sources: dict[int, frozenset[str]] = {}  # The words of each scored row.
+        self.uses: dict[str, list[Use]] = collections.defaultdict(list)
+        # Only of the rows that were drawn at random.
+        self._sampled = 0
+        self._in_sources: collections.Counter[str] = collections.Counter()
+        self._in_targets: collections.Counter[str] = collections.Counter()
+        self._targets_beside: dict[str, list[set[str]]] = collections.defaultdict(list)
+
+    def add(self, row: int, source: Sequence[str], uses: Sequence[Use], is_random: bool) -> None:
+        self.sources[row] = frozenset(filter(str.isalpha, source))
+        for use in uses:
+            self.uses[use.word].append(use)
+        if is_random:
+            targets = {use.word for use in uses if use.word.isalpha()}
+            self._sampled += 1
+            self._in_sources.update(self.sources[row])
+            self._in_targets.update(targets)
+            for word in self.sources[row]:
+                self._targets_beside[word].append(targets)
+
+    def choices(self, least_certainty: float) -> list[Choice]:
+        """The most certain first."""
+        found = []
+        for target in filter(str.isalpha, self.uses):
+            for source, uses in self._by_source(target):
+                # Any word gains from having just been written, which says nothing about it.
+                gains = np.array([use.gain for use in uses if not use.is_repeated])
+                gains = gains.clip(-_LARGEST_GAIN, _LARGEST_GAIN)
+                certainty = gains.sum() / (np.linalg.norm(gains) or 1)
+                if certainty >= least_certainty and (usual := self._usual(source)) != target:
+                    found.append(Choice(source, target, usual, float(gains.mean()), certainty))
+        return sorted(found, key=lambda choice: -choice.certainty)
+
+    def unsure_uses(self, source: str, target: str) -> list[Use]:
+        return [use for use in self.uses_of(source, target) if use.alone < _UNSURE]
+
+    def uses_of(self, source: str, target: str) -> list[Use]:
+        return [use for use in self.uses.get(target, ()) if source in self.sources[use.row]]
+
+    def uses_gaining(self, least: float) -> list[Use]:
+        words = filter(str.isalpha, self.uses)
+        return [use for word in words for use in self.uses[word] if use.gain >= least]
+
+    def _by_source(self, target: str) -> Iterator[tuple[str, list[Use]]]:
+        """Its unsure uses, shared out among the source words that best explain them."""
+        uses = [use for use in self.uses[target] if use.alone < _UNSURE]
+        while len(uses) >= _FEWEST_USES:
+            counts = collections.Counter(itertools.chain(*(self.sources[x.row] for x in uses)))
+            source, lift = self._most_telling(counts, len(uses), self._in_sources)
+            if lift < _LEAST_LIFT or counts[source] < _FEWEST_USES:
+                return
+            yield source, [use for use in uses if source in self.sources[use.row]]
+            uses = [use for use in uses if source not in self.sources[use.row]]
+
+    def _usual(self, source: str) -> str:
+        targets = self._targets_beside[source]
+        counts = collections.Counter(itertools.chain(*targets))
+        return self._most_telling(counts, len(targets), self._in_targets)[0]
+
+    def _most_telling(
+        self, counts: collections.Counter[str], rows: int, overall: collections.Counter[str]
+    ) -> tuple[str, float]:
+        """The word whose count in some `rows` most exceeds chance, and by what factor."""
+        lifts = {w: n / rows * self._sampled / (overall[w] + 1) for w, n in sorted(counts.items())}
+        word = max(lifts, key=lambda w: counts[w] * math.log(lifts[w]), default="")
+        return word, lifts.get(word, 0)
