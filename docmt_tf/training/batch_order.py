@@ -51,9 +51,9 @@ class BatchOrder:
             for most in (context.sentences_before, context.source_next)
         )
         drawn = slice(round(config.focus_share * len(rows)) if len(focus.rows) else 0)
-        if drawn.stop:  # In place of others, and always with their whole windows.
+        if drawn.stop:  # In place of others, and always with the sentences before them.
             rows[drawn] = generator.choice(focus.rows, drawn.stop, p=focus.odds)
-            before[drawn], after[drawn] = context.sentences_before, context.source_next
+            before[drawn] = context.sentences_before
         source, target = self._sentences.window_lengths(rows, before, after)
         source = self._bucket(source + 1 + context.source_prev + context.source_next)
         target = self._bucket(target + 1 + context.target_prev)

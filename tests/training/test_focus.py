@@ -104,7 +104,7 @@ def test_a_small_steady_gain_is_found_in_noise_and_followed_up(make_set, monkeyp
 
 
 @pytest.mark.parametrize("by_document", [False, True])
-def test_the_focus_takes_its_share_with_whole_windows(make_set, by_document):
+def test_the_focus_takes_its_share_with_the_sentences_before(make_set, by_document):
     sentences = make_set(random_documents(200), source_prev=1, target_prev=1)
     rows = np.flatnonzero(np.diff(sentences.document, prepend=-1) == 0)[::40]
     sentences.focus = Focus(rows, np.ones((len(rows), 1), bool), np.full(len(rows), 1 / len(rows)))

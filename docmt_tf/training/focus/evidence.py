@@ -63,21 +63,22 @@ class Evidence:
     def choices(self, least_certainty: float) -> list[Choice]:
         """The most certain first."""
         found = []
-        for target in filter(str.isalpha, self.uses):
-            for source, uses in self._by_source(target):
-                # Any word gains from having just been written, which says nothing about it.
-                gains = np.array([use.gain for use in uses if not use.is_repeated])
-                gains = gains.clip(-_LARGEST_GAIN, _LARGEST_GAIN)
-                certainty = gains.sum() / (np.linalg.norm(gains) or 1)
-                if certainty >= least_certainty and (usual := self._usual(source)) != target:
-                    found.append(Choice(source, target, usual, float(gains.mean()), certainty))
+        for source, target, uses in self.translations():
+            # Any word gains from having just been written, which says nothing about it.
+            gains = np.array([use.gain for use in uses if not use.is_repeated])
+            gains = gains.clip(-_LARGEST_GAIN, _LARGEST_GAIN)
+            certainty = float(gains.sum() / (np.linalg.norm(gains) or 1))
+            if certainty >= least_certainty and (usual := self._usual(source)) != target:
+                found.append(Choice(source, target, usual, float(gains.mean()), certainty))
         return sorted(found, key=lambda choice: -choice.certainty)
 
-    def unsure_uses(self, source: str, target: str) -> list[Use]:
-        return [use for use in self.uses_of(source, target) if use.alone < _UNSURE]
+    def translations(self) -> Iterator[tuple[str, str, list[Use]]]:
+        """Each source word, a target word that it explains, and the unsure uses of that."""
+        for target in filter(str.isalpha, self.uses):
+            yield from ((source, target, uses) for source, uses in self._by_source(target))
 
-    def uses_of(self, source: str, target: str) -> list[Use]:
-        return [use for use in self.uses.get(target, ()) if source in self.sources[use.row]]
+    def unsure_uses(self, source: str, target: str) -> list[Use]:
+        return [x for x in self.uses[target] if x.alone < _UNSURE and source in self.sources[x.row]]
 
     def uses_gaining(self, least: float) -> list[Use]:
         words = filter(str.isalpha, self.uses)

@@ -19,6 +19,7 @@ _ROUND = 500  # Sentences.
 _CHOICES_A_ROUND = 10
 # In standard errors: to be looked into, and to be trained on.
 _PROMISING, _CERTAIN = 2.0, 4.0
+_LEAST_GAIN = 0.12  # Articles gain less, though so often that it is certain.
 _USES_ENOUGH = 400
 
 
@@ -40,7 +41,7 @@ class FocusSearch:
                 bar.update(self._score(self._pool.rows[start:sampled][:_ROUND], is_random=True))
             while rows := self._promising_rows()[: most - len(self.evidence.sources)]:
                 bar.update(self._score(rows, is_random=False))
-        return self.evidence.choices(_CERTAIN)
+        return [choice for choice in self.evidence.choices(_CERTAIN) if choice.gain >= _LEAST_GAIN]
 
     def _promising_rows(self) -> list[int]:
         offers = filter(None, map(self._more_rows, self.evidence.choices(_PROMISING)))

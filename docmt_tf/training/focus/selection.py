@@ -1,6 +1,7 @@
 """Which words are trained on, and how often each."""
 
 import collections
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,7 +10,8 @@ from docmt_tf.training.focus.evidence import Choice, Evidence, Use
 
 # A word that gains so much needs no statistics. Most such are terms and names.
 _STRIKING_GAIN = 2.0
-_STRIKING_SHARE = 0.2
+_STRIKING_SHARE = 0.15
+_TRANSLATIONS_A_WORD = 6  # The rarer ones are mostly chance neighbours.
 
 
 class Marked(NamedTuple):
@@ -34,12 +36,13 @@ def select(evidence: Evidence, choices: Sequence[Choice]) -> list[Marked]:
 def _weighted_uses(
     evidence: Evidence, choices: Sequence[Choice]
 ) -> Iterator[tuple[list[Use], float]]:
-    """Each choice, and its usual rival as often: else the model would only learn a new habit."""
-    rivals: dict[tuple[str, str], float] = collections.defaultdict(float)
+    """A word's usual translations too: else the model would only learn another habit."""
+    certainties: dict[str, float] = collections.defaultdict(float)
     for choice in choices:
-        uses = evidence.unsure_uses(choice.source, choice.target)
-        weight = choice.gain * math.sqrt(len(uses))
-        yield uses, weight
-        rivals[choice.source, choice.usual] = max(rivals[choice.source, choice.usual], weight)
-    for (source, usual), weight in rivals.items():
-        yield evidence.uses_of(source, usual), weight
+        certainties[choice.source] += choice.certainty
+    translations = collections.defaultdict(list)
+    for source, _, uses in evidence.translations():
+        translations[source].append(uses)
+    for source, certainty in certainties.items():
+        for uses in heapq.nlargest(_TRANSLATIONS_A_WORD, translations[source], key=len):
+            yield uses, certainty * math.sqrt(len(uses))
