@@ -15,6 +15,8 @@ MOVED = {
     "decoding.forcing": "models.forcing",
     "decoding.pieces": "decoding.stream",
     "documents.layouts.lines": "documents.layouts.layout",
+    "documents.layouts.sentences": "documents.sentences",
+    "documents.layouts.words": "documents.words",
     "documents.layouts.turns:group_runs": "documents.layouts.runs:group_runs",
     "documents.passage": "documents.document",
     "evaluation.chart": "evaluation.report",

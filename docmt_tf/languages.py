@@ -18,6 +18,12 @@ def base_language(code: str | None) -> str:
     return (language and language.language) or ""
 
 
+def language_tag(code: str | None) -> str:
+    """As files name it: `deu_Latn` gives `de`, and `pt_br` gives `pt-BR`."""
+    language = parse_language(code)
+    return language.simplify_script().to_tag() if language else ""
+
+
 def same_language(first: str, second: str) -> bool:
     """`en` and `ENG` are the language of `en-gb`, but `en-us` is not."""
     return all(a == b for a, b in zip(_subtags(first), _subtags(second), strict=False))

@@ -98,11 +98,22 @@ IMPORTERS = Registry(
         "mt5": "models.pretrained.t5:import_mt5",
     }
 )
+# The layouts that read a file's bytes instead of its lines, and their modules.
+STRUCTURED = {name: name for name in ("markdown", "docx", "epub", "xliff", "po")}
+STRUCTURED |= {"html": "html_page", "json": "json_strings"}
 LAYOUTS = Registry(
     {
         name: f"documents.layouts:_{name}_layout"
         for name in ("auto", "text", "lines", "srt", "vtt", "ass")
-    },
+    }
+    | {name: f"documents.structured.{place}:read_{name}" for name, place in STRUCTURED.items()},
+    markdown=[".md", ".markdown", ".mdown", ".mkd"],
+    html=[".html", ".htm", ".xhtml"],
+    docx=[".docx", ".docm", ".dotx"],
+    epub=[".epub"],
+    xliff=[".xlf", ".xliff", ".mqxliff", ".sdlxliff"],
+    po=[".po", ".pot"],
+    json=[".json"],
     srt=[".srt"],
     vtt=[".vtt"],
     ass=[".ass", ".ssa"],

@@ -6,6 +6,7 @@ TensorFlow is imported only once a model is loaded: a client of a server never n
 import copy
 import dataclasses
 import functools
+import itertools
 import numbers
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,6 +16,8 @@ from typing import TYPE_CHECKING, Any, Self
 from docmt_tf.config import ModelChanges, ModelConfig, RequestOptions, SearchConfig
 from docmt_tf.decoding.backend import Backend
 from docmt_tf.decoding.journal import Journal
+from docmt_tf.decoding.linking import link_words
+from docmt_tf.decoding.section_options import SectionOptions
 from docmt_tf.decoding.stream import (
     Alternatives,
     Items,
@@ -26,7 +29,7 @@ from docmt_tf.decoding.stream import (
     translate_documents,
 )
 from docmt_tf.documents.arguments import sentence_lists
-from docmt_tf.documents.document import Document, Mark, Passage, Translation
+from docmt_tf.documents.document import Document, Link, Mark, Passage, Translation
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.errors import UserError
 from docmt_tf.integrity import file_checksum
@@ -145,6 +148,16 @@ class Translator:
         """For files, whose documents need not fit in memory. See `search_stream`."""
         results = search_stream(self._backend, items, self._request(options), preview)
         return (result if isinstance(result, Mark) else result.translation for result in results)
+
+    def link_words(self, pairs: Iterable[tuple[str, str]]) -> list[list[Link]]:
+        """For each sentence and its translation, which of their characters belong together."""
+        return link_words(self._backend, [(a, b) for a, b in sentence_lists(pairs)])
+
+    def settle_formality(self, documents: Documents, **options: Any) -> str:
+        """The one form of address that `formality="auto"` would choose for all of them."""
+        request = self._request({**options, "formality": "auto"})
+        sentences = itertools.chain.from_iterable(sentence_lists(documents))
+        return SectionOptions(self._backend, request).settled_formality(sentences)
 
     def n_best(self, documents: Documents, count: int, **options: Any) -> list[list[Alternatives]]:
         """For each sentence, up to `count` distinct translations with their ranking scores."""

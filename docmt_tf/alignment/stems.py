@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from docmt_tf.documents.layouts.words import UNSPACED
+from docmt_tf.documents.words import UNSPACED
 
 _STEM_LETTERS = 5
 _TOKEN = regex.compile(

@@ -17,11 +17,10 @@ from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.config import RequestOptions, SearchConfig
 from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.corpus import read_corpus
-from docmt_tf.documents.document import Document
+from docmt_tf.documents.document import Document, Translation
+from docmt_tf.documents.file_reading import check_readable, is_repeatable
 from docmt_tf.documents.file_translation import (
     FileOptions,
-    check_readable,
-    is_repeatable,
     read_layout,
     translate_files,
 )
@@ -229,18 +228,28 @@ class Modes:
 
     def _translate_files(self, translator: Translator) -> None:
         command, request = self.command, self._request_for(translator)
-        language = self._settings_for(translator).model.source_language
+        model = self._settings_for(translator).model
         options = FileOptions(
             command.input_format,
             command.encoding,
-            language,
+            model.source_language,
             command.line_width,
             command.warnings_file,
+            model.target_language,
         )
+
+        def whole(documents: list[list[str]]) -> list[list[Translation]]:
+            """A file's tables, notes and strings are documents, yet share one form of address."""
+            own = dict(request)
+            if len(documents) > 1 and request.get("formality") == "auto":
+                own["formality"] = translator.settle_formality(documents, **request)
+            return translator.translate_checked(documents, **own)
+
         if command.n_best is None:
-            whole = functools.partial(translator.translate_checked, **request)
             stream = functools.partial(translator.translate_items, **request)
-            translate_files(command.input, command.output, whole, options, stream)
+            translate_files(
+                command.input, command.output, whole, options, stream, translator.link_words
+            )
             return
         documents = read_layout(command.input, options).documents
         found = translator.n_best(documents, command.n_best, **request)

@@ -67,6 +67,12 @@ class Tokenizer:
         pieces = self.resource.tokenize(text)
         return pieces.with_flat_values(tf.gather(self._ids, pieces.flat_values))
 
+    def with_ends(self, text: tf.Tensor, most: int) -> tuple[tf.Tensor, tf.Tensor]:
+        """The first `most` padded ids [N, L], and the byte at which each ends."""
+        pieces, _, ends = self.resource.tokenize_with_offsets(text)
+        ids = pieces.with_flat_values(tf.gather(self._ids, pieces.flat_values))
+        return ids.to_tensor(padded.PAD)[:, :most], ends.to_tensor(0)[:, :most]
+
     def __call__(self, text: tf.Tensor) -> tf.Tensor:
         """Normalised strings [N] to padded ids [N, L]."""
         return self.ragged(text).to_tensor(padded.PAD)

@@ -15,6 +15,7 @@ from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import OPTION_NAMES, SENTENCES_PER_CALL, Options, Reply, for_each
 from docmt_tf.decoding.graph_cache import CODE_VERSION, cached_graph
 from docmt_tf.decoding.text_decoder import TextDecoder
+from docmt_tf.decoding.word_links import word_links
 from docmt_tf.devices import advising_on_memory
 from docmt_tf.integrity import checksum
 from docmt_tf.models.translation_model import TranslationModel
@@ -57,6 +58,16 @@ class LiveBackend:
         model = self._model
         network = self.config, model.vocabulary, list(named_variables(model)), model.compute_dtype
         return repr((network, self._alternatives)).encode()
+
+    @functools.cached_property
+    def _link(self) -> Callable:
+        signature = [tf.TensorSpec([None], tf.string)] * 2
+        return tf.function(functools.partial(word_links, self._model), signature, autograph=False)
+
+    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str]:
+        with _without_grappler():
+            links = self._link(tf.constant(sources), tf.constant(targets))
+        return [text.decode() for text in links.numpy()]
 
     def fingerprint(self) -> str:
         parts = type(self._model), type(self._model.mechanism)

@@ -13,10 +13,12 @@ from docmt_tf.config import FORMAL, INFORMAL, ModelConfig
 from docmt_tf.data import padded, ragged
 from docmt_tf.data.terms import Entries
 from docmt_tf.data.vocabulary import Vocabulary, control_piece
-from docmt_tf.decoding.limits import MAX_DOCUMENT_BYTES
+from docmt_tf.decoding.limits import MAX_DOCUMENT_BYTES, MAX_LINE_BYTES
 from docmt_tf.documents.limits import MAX_TERM_BYTES
 
 match, replace = tf.strings.regex_full_match, tf.strings.regex_replace
+_NUMBER = "[0-9]{1,6}"
+_TARGET = rf"(?i)target={_NUMBER}(?:\t.*)?"
 
 
 class RowOptions(NamedTuple):
@@ -30,6 +32,7 @@ class RowOptions(NamedTuple):
     is_only_polled: tf.Tensor  # Its score is the votes for formal, and nothing is translated.
     terms: Entries
     names: Entries  # Those that the client has found elsewhere in the document.
+    targets: Entries  # Translations that exist already, by the number of their line.
 
     @classmethod
     def parse(cls, options: tf.Tensor, config: ModelConfig, vocabulary: Vocabulary) -> "RowOptions":
@@ -56,9 +59,9 @@ class RowOptions(NamedTuple):
             chosen[value] = has(known[-1])
             control = tf.where(chosen[value], vocabulary.ids[control_piece(value)], control)
         known += ["formality=(?:auto|poll)"] if config.settles_formality else []
-        is_odd = ~match(text, f"(?i){'|'.join(known)}") | (
-            tf.strings.length(text) > MAX_TERM_BYTES + 6
-        )
+        size = tf.strings.length(text)
+        is_odd = ~match(text, f"(?i){'|'.join(known)}") | (size > MAX_TERM_BYTES + 6)
+        is_odd &= ~match(text, _TARGET) | (size > MAX_LINE_BYTES)
         contradicts = ragged.count(match(text, "(?i)(?:control|formality)=.*"), row, rows) > 1
         formal, informal = (
             tf.cast(chosen.get(x, is_huge & False), tf.int32) for x in (FORMAL, INFORMAL)
@@ -72,4 +75,15 @@ class RowOptions(NamedTuple):
             is_only_polled=has("formality=poll"),
             terms=entries("term"),
             names=entries("name"),
+            targets=entries("target"),
+        )
+
+    def known_targets(self, lines: tf.RaggedTensor) -> tf.Tensor:
+        """For each of all documents' lines, its given translation or nothing."""
+        number, text, row = self.targets
+        number = tf.strings.to_number(tf.where(match(number, _NUMBER), number, "0"), tf.int32)
+        exists = (number > 0) & (number <= tf.gather(lines.row_lengths(), row))
+        line = tf.where(exists, tf.gather(lines.row_starts(), row) + number - 1, -1)
+        return ragged.join(
+            ragged.where(exists, text), ragged.where(exists, line), tf.size(lines.flat_values), " "
         )

@@ -1,11 +1,14 @@
 """The options that go with each section: its terms, and what only the whole document can tell."""
 
 import dataclasses
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 
 from docmt_tf.config import FORMAL, INFORMAL, RequestOptions
 from docmt_tf.decoding.backend import Backend, call_backend, in_calls
-from docmt_tf.decoding.sections import Section
+from docmt_tf.decoding.limits import MAX_DOCUMENT_LINES
+from docmt_tf.decoding.sections import Section, has_text, sendable
+from docmt_tf.documents.document import Translated
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.names import names_in
 
@@ -27,6 +30,11 @@ class SectionOptions:
         self._sends_names = bool(
             config and config.keeps_names and "name" in getattr(backend, "option_names", ())
         )
+        self._sends_targets = bool(
+            config
+            and "target" in getattr(backend, "option_names", ())
+            and config.search.forces(config.context)
+        )
         self._survey = _Survey()
 
     @property
@@ -41,6 +49,10 @@ class SectionOptions:
             self._survey = self._surveyed(section.opening)
         return self._encoded(section.lines, self._survey)
 
+    def settled_formality(self, sentences: Iterable[str]) -> str:
+        lines = map(sendable, filter(has_text, sentences))
+        return self._surveyed([*itertools.islice(lines, MAX_DOCUMENT_LINES)]).formality or FORMAL
+
     def _encoded(self, lines: Sequence[str], survey: _Survey) -> str:
         text = "\n".join(lines)
         terms = self._glossary.candidates(text, self._language) if self._glossary else ()
@@ -48,6 +60,11 @@ class SectionOptions:
             self._request.encoded(formality=survey.formality),
             *(f"term={term.source}\t{term.target}" for term in terms),
             *(f"name={name}" for name in survey.names if name in text),
+            *(
+                f"target={number}\t{line.target}"
+                for number, line in enumerate(lines, 1)
+                if self._sends_targets and isinstance(line, Translated)
+            ),
         ]
         return "\n".join(filter(None, parts))
 

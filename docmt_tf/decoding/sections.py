@@ -7,12 +7,13 @@ from typing import NamedTuple
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import Backend
-from docmt_tf.documents.document import Mark
+from docmt_tf.documents.document import Mark, Translated
 from docmt_tf.errors import UserError
 
 # What the graph takes for a blank line. It counts blocks without those, so we must too.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\xad\ufeff\u200b]*")
 _TYPICAL_SENTENCE_BYTES = 200
+_LONGEST_TARGET = 5000
 # Blocks count from the start of what is sent, so the lines before a section are filled up to whole
 # blocks. A line without words is not translated, and so costs next to nothing.
 _FILLER = "."
@@ -125,16 +126,26 @@ class _LongDocument:
         return section
 
 
+def sendable(sentence: str) -> str:
+    """One line of valid Unicode."""
+    line = sentence.replace("\n", " ").encode(errors="replace").decode()
+    if isinstance(sentence, Translated):  # A longer translation would be no context.
+        target = sendable(sentence.target)
+        return Translated(line, target if len(target) <= _LONGEST_TARGET else "")
+    return line
+
+
 def _checked_line(sentence: str, position: int, document: int) -> str:
-    encoded = sentence.replace("\n", " ").encode(errors="replace")
-    if len(encoded) > limits.MAX_LINE_BYTES:
+    line = sendable(sentence)
+    if (size := len(line.encode())) > limits.MAX_LINE_BYTES:
         raise UserError(
-            f"Sentence {position} of document {document} has {len(encoded):,} bytes, "
+            f"Sentence {position} of document {document} has {size:,} bytes, "
             f"and the limit is {limits.MAX_LINE_BYTES:,}."
         )
-    return encoded.decode()
+    return line
 
 
 def _load(line: str) -> float:
     """In sentences; a very long line counts as several."""
-    return max(len(line.encode()) / _TYPICAL_SENTENCE_BYTES, 1)
+    target = line.target if isinstance(line, Translated) else ""
+    return max(len((line + target).encode()) / _TYPICAL_SENTENCE_BYTES, 1)

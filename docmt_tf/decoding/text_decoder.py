@@ -57,13 +57,14 @@ class TextDecoder:
         asked, (lines,), status = self._admit(options, documents)
         is_filled = normalize(lines.flat_values) != ""
         filled = ragged.select(lines, is_filled)
+        forces = self._config.forces(self._model.config.context)
         document = ragged.rows_of(filled)
         position = tf.range(tf.size(document)) - tf.gather(filled.row_starts(), document)
         result = self._translate(
             DocumentDecoder(self._model, self._config, self._alternatives),
             filled,
             asked,
-            known=None,
+            known=ragged.where(is_filled, asked.known_targets(lines)) if forces else None,
             wanted=tf.ones_like(document, tf.bool),
             reported=tf.ones_like(document, tf.bool),
             block=position // self._config.block_size,
@@ -194,7 +195,9 @@ class TextDecoder:
             (wanted, is_foreign, document, block, *take((asked.control, asked.form), owner)),
         )
         if known is not None:
-            task = self._with_known(task, lines, known, check)
+            given = functools.partial(self._with_known, task, lines, known, check)
+            unchanged = functools.partial(tf.nest.map_structure, tf.identity, task)
+            task = tf.cond(tf.reduce_any(known != ""), given, unchanged)
         attempts, votes = Attempts(decoder, self._model, self._config, check), asked.form
         if config.settles_formality:
             asker = tf.gather(owner, lines.line)

@@ -1,6 +1,6 @@
 """The kinds of text that are never translated, as RE2 patterns."""
 
-from docmt_tf.documents.layouts.words import ANGLE_TAG
+from docmt_tf.documents.words import ANGLE_TAG
 
 MARK = "XQ"  # A stand-in looks like a product name, which translation models copy.
 STAND_IN = MARK + r"[0-9]{1,6}"

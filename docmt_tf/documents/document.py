@@ -2,7 +2,7 @@
 
 import dataclasses
 import enum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,3 +52,22 @@ class Mark(enum.Enum):
 class Translation(NamedTuple):
     text: str
     problems: tuple[str, ...] = ()  # Values of `Problem`; a newer server may know more.
+
+
+class Translated(str):
+    """A sentence that has its translation already, and is only context for the others."""
+
+    target: str
+
+    def __new__(cls, source: str, target: str) -> Self:
+        sentence = super().__new__(cls, source)
+        sentence.target = target
+        return sentence
+
+
+class Link(NamedTuple):
+    """A character of a sentence, and one of its translation that stands for it."""
+
+    source: int
+    target: int
+    weight: float

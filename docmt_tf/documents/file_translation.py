@@ -5,18 +5,20 @@ import dataclasses
 import itertools
 import logging
 import os
-import stat
 import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 from tqdm import tqdm
 
 from docmt_tf import atomic
-from docmt_tf.documents.document import Translation
-from docmt_tf.documents.layouts import Layout, check_layout_options, format_of, parse_layout
+from docmt_tf.documents.document import Problem, Translated, Translation
+from docmt_tf.documents.file_reading import FileOptions, opened, read_layout
+from docmt_tf.documents.layouts import (
+    format_of,
+)
 from docmt_tf.documents.line_stream import LineStream, TranslateStream
+from docmt_tf.documents.markup.placer import LinkWords, Placer
 from docmt_tf.documents.output_file import (
     STANDARD_STREAM,
     ProtectedInputs,
@@ -26,7 +28,6 @@ from docmt_tf.documents.output_file import (
     real_path,
     write_output,
 )
-from docmt_tf.documents.text_file import decode_stream, open_input, split_lines, whole_text
 from docmt_tf.documents.warnings_file import warning_lines
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
@@ -38,28 +39,18 @@ logger = logging.getLogger(__name__)
 Translate = Callable[[list[list[str]]], Sequence[Sequence[str | Translation]]]
 
 
-@dataclasses.dataclass(frozen=True)
-class FileOptions:
-    input_format: str = "auto"
-    encoding: str | None = None
-    language: str | None = None  # Of the source, for splitting sentences.
-    line_width: int = 42  # Of subtitles.
-    warnings_file: str | None = None
-
-    def __post_init__(self) -> None:
-        check_layout_options(self.input_format, self.line_width)
-
-
 def translate_files(
     input: str,
     output: str,
     translate: Translate,
     options: FileOptions,
     translate_stream: TranslateStream | None = None,
+    link_words: LinkWords | None = None,
 ) -> None:
     """Calls `translate` once for each file with sentences, after all checks on that file.
 
     With `translate_stream`, a file of one sentence a line goes through that instead.
+    `link_words` tells where inline tags belong in a translation.
     """
     is_folder = input not in ("", STANDARD_STREAM) and os.path.isdir(input)  # noqa: PTH112 - never raises
     if not is_folder:
@@ -69,7 +60,7 @@ def translate_files(
         atomic.remove_drafts_of([real_path(name)])
     # Written also when there are no warnings, so that an earlier run's do not stay.
     with open_output(options.warnings_file or os.devnull) as warn:
-        job = _Job(translate, translate_stream, options, warn)
+        job = _Job(translate, translate_stream, link_words, options, warn)
         if not is_folder:
             job.write(input, output)
             return
@@ -77,52 +68,11 @@ def translate_files(
     require(not failures, f"{failures} of {files} files in {input} failed; see above for why.")
 
 
-def read_layout(input: str, options: FileOptions) -> Layout:
-    """Reads one file, or standard input for `-`."""
-    with _opened(input) as (stream, name):
-        text = whole_text(decode_stream(stream, name, options.encoding), name)
-    return parse_layout(
-        text,
-        options.input_format,
-        name=name,
-        language=options.language,
-        line_width=options.line_width,
-    )
-
-
-def check_readable(input: str, input_format: str, encoding: str | None) -> None:
-    """Refuses a file that is no text or is too large, without waiting for a model."""
-    if input != STANDARD_STREAM and Path(input).is_file() and input_format != "lines":
-        with open_input(Path(input)) as stream:
-            split_lines(
-                whole_text(decode_stream(stream, input, encoding, quiet=True), input), input
-            )
-
-
-def is_repeatable(input: str) -> bool:
-    """Whether the same command would find the same input again, which a pipe does not promise."""
-    if input == STANDARD_STREAM:
-        with contextlib.suppress(OSError, AttributeError):
-            return stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
-        return False
-    return Path(input).is_file() or Path(input).is_dir()
-
-
-@contextlib.contextmanager
-def _opened(input: str) -> Iterator[tuple[BinaryIO, str]]:
-    require(input, "--input is empty. Name a file or a folder, or - for standard input.")
-    if input == STANDARD_STREAM:
-        require(sys.stdin, "Cannot read standard input: it is closed.")
-        yield sys.stdin.buffer, "standard input"
-    else:
-        with open_input(Path(input)) as stream:
-            yield stream, input
-
-
 @dataclasses.dataclass(frozen=True)
 class _Job:
     translate: Translate
     translate_stream: TranslateStream | None
+    link_words: LinkWords | None
     options: FileOptions
     warn: Callable[[str], None]
 
@@ -135,18 +85,32 @@ class _Job:
                 if warnings:
                     self.warn(warnings)
 
-    def _parts(self, input: str) -> Generator[tuple[str, str], None, None]:
+    def _parts(self, input: str) -> Generator[tuple[str | bytes, str], None, None]:
         """Stretches of the output, each with its lines of the warnings file."""
         if self.translate_stream and self.options.input_format == "lines":
-            with _opened(input) as (stream, name):
+            with opened(input) as (stream, name):
                 lines = LineStream(stream, name, self.options.encoding)
                 yield from lines.translated(self.translate_stream, input)
             return
         layout = read_layout(input, self.options)
         results = self.translate(layout.documents) if layout.documents else []
         translations = [[Translation(x) if isinstance(x, str) else x for x in xs] for xs in results]
-        text = layout.render([[x.text for x in xs] for xs in translations])
-        yield text, "".join(warning_lines(input, layout.documents, translations))
+        placer = Placer(self.link_words)
+        text = layout.render([[x.text for x in xs] for xs in translations], placer)
+        sentences = list(itertools.chain(*layout.documents))
+        checked = list(map(_checked, sentences, itertools.chain(*translations)))
+        for number in placer.misplaced:
+            problems = dict.fromkeys([*checked[number].problems, Problem.PLACEHOLDER.value])
+            checked[number] = checked[number]._replace(problems=tuple(problems))
+        if placer.misplaced:
+            count = len(placer.misplaced)
+            logger.warning("%s: in %d sentence(s), a tag could not follow its words.", input, count)
+        yield text, "".join(warning_lines(input, [sentences], [checked], 1, layout.locations))
+
+
+def _checked(source: str, translation: Translation) -> Translation:
+    """What the file had translated already is not ours to doubt."""
+    return Translation(source.target) if isinstance(source, Translated) else translation
 
 
 def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from docmt_tf.documents.document import Mark, Translation
-from docmt_tf.documents.layouts.layout import as_one_line, lines_layout
+from docmt_tf.documents.layouts.layout import lines_layout
 from docmt_tf.documents.text_file import decode_stream, lines_by_chunk
 from docmt_tf.documents.warnings_file import warning_lines
+from docmt_tf.documents.words import as_one_line
 
 Items = Iterable[str | Mark]
 # Takes the items, and the same again to check and count beforehand if they can be read twice.

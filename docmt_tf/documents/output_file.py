@@ -57,14 +57,15 @@ def write_output(output: str, text: str) -> None:
 
 
 @contextlib.contextmanager
-def open_output(output: str) -> Iterator[Callable[[str], None]]:
+def open_output(output: str) -> Iterator[Callable[[str | bytes], None]]:
     """Like `write_output`, in parts. Standard output and pipes get each part at once."""
     is_standard = output == STANDARD_STREAM
     name = "standard output" if is_standard else output
 
-    def write(text: str) -> None:
+    def write(text: str | bytes) -> None:
         with _reported_as(name):  # Here, or another output that is open would take the blame.
-            add(text.encode(errors="backslashreplace"))  # A file's name need not be Unicode.
+            # A file's name need not be Unicode.
+            add(text.encode(errors="backslashreplace") if isinstance(text, str) else text)
 
     with (
         _reported_as(name),

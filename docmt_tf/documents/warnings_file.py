@@ -12,6 +12,7 @@ def warning_lines(
     documents: Sequence[Sequence[str]],
     translations: Sequence[Sequence[Translation]],
     first: int = 1,
+    locations: Sequence[str] = (),
 ) -> Iterator[str]:
     """Sentences count from `first` through all documents of the file."""
     pairs = zip(itertools.chain(*documents), itertools.chain(*translations), strict=True)
@@ -24,4 +25,6 @@ def warning_lines(
                 "translation": translation.text,
                 "problems": list(translation.problems),
             }
+            if locations:
+                warning["location"] = locations[number - first]
             yield json.dumps(warning, ensure_ascii=False) + "\n"

@@ -13,6 +13,7 @@ from docmt_tf.layers.packing import Packing
 
 KeysAndValues = tuple[tf.Tensor, tf.Tensor]  # Each [B, heads, S, head width].
 Store = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # Puts new keys or values among cached ones.
+Watch = Callable[[tf.Tensor], None]  # Is shown the attention weights [B, heads, T, S].
 
 
 def append(cached: tf.Tensor, new: tf.Tensor) -> tf.Tensor:
@@ -48,10 +49,14 @@ class _MultiHeadAttention(SizedLayer):
         bias: tf.Tensor,
         dropout: Dropout,
         packing: Packing,
+        watch: Watch | None = None,
     ) -> tf.Tensor:
         keys, values = attended_to
         scores = tf.matmul(queries * self.head_width**-0.5, keys, transpose_b=True) + bias
-        attended = tf.matmul(dropout(tf.nn.softmax(scores)), values)
+        weights = tf.nn.softmax(scores)
+        if watch:
+            watch(weights)
+        attended = tf.matmul(dropout(weights), values)
         return self.merge(packing.join_heads(attended, self.heads, self.head_width))
 
 
@@ -96,7 +101,8 @@ class CrossAttention(_MultiHeadAttention):
         memory: KeysAndValues,
         dropout: Dropout,
         packing: Packing | None = None,
+        watch: Watch | None = None,
     ) -> tf.Tensor:
         packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
         (queries,) = packing.split_heads(self.query(inputs), 1, self.heads)
-        return self._attend(queries, memory, bias, dropout, packing)
+        return self._attend(queries, memory, bias, dropout, packing, watch)

@@ -7,7 +7,14 @@ import keras
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
-from docmt_tf.layers.attention import CrossAttention, KeysAndValues, SelfAttention, Store, append
+from docmt_tf.layers.attention import (
+    CrossAttention,
+    KeysAndValues,
+    SelfAttention,
+    Store,
+    Watch,
+    append,
+)
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.linear import Linear
@@ -88,6 +95,7 @@ class TransformerBlock(SizedLayer):
         cache: KeysAndValues | None = None,
         packing: Packing | None = None,
         store: Store = append,
+        watch: Watch | None = None,  # Of the cross-attention.
     ) -> tuple[tf.Tensor, KeysAndValues]:
         norm = self.self_attention_norm
         update, cache = self.self_attention(
@@ -107,6 +115,7 @@ class TransformerBlock(SizedLayer):
                 source.memory,
                 dropout=dropout,
                 packing=packing,
+                watch=watch,
             )
             states = self._leave(states + dropout(update), norm)
         norm = self.feed_forward_norm

@@ -20,7 +20,7 @@ from docmt_tf.data import padded
 from docmt_tf.data.nests import pick, take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window
-from docmt_tf.layers.attention import KeysAndValues, Store, append, mask_to_bias
+from docmt_tf.layers.attention import KeysAndValues, Store, Watch, append, mask_to_bias
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.cache import SharedCache, select_entries
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
@@ -78,6 +78,7 @@ class _Stack(SizedLayer):
         sources: list[EncodedSource] | None = None,
         caches: list[KeysAndValues] | None = None,
         store: Store = append,
+        watch: Watch | None = None,
     ) -> tuple[tf.Tensor, list[KeysAndValues]]:
         packing = Packing(present)
         states = packing.pack(inputs)
@@ -96,6 +97,7 @@ class _Stack(SizedLayer):
                 cache=cache,
                 packing=packing,
                 store=store,
+                watch=watch,
             )
             grown.append(cache)
         if self.norm is not None:
@@ -170,6 +172,16 @@ class Transformer(TranslationModel):
         states, sentence = self._run_decoder(sentence, tokens, depth, tf.zeros_like(tokens), bias)
         return self._output(sentence, states, states).features[:, added:]
 
+    def source_attention(self, window: Window) -> list[tf.Tensor]:
+        layers: list[tf.Tensor] = []
+        prefix = self._from_the_very_start(self.target_prefix(window))
+        tokens, encoding = padded.pack(tf.concat([prefix, window.target], 1)), self.encode(window)
+        self._prefill(encoding, tokens, NO_DROPOUT, layers.append)
+        own, _ = padded.places(encoding.source[1] == self.joined.source_prev + 1)
+        first = padded.longest(padded.lengths(prefix)) - 1
+        means = (tf.reduce_mean(weights[:, :, first:], 1) for weights in layers)
+        return [tf.gather(mean, own, axis=2, batch_dims=1) for mean in means]
+
     def _from_the_very_start(self, tokens: tf.Tensor) -> tf.Tensor:
         """Callers know only the start token, so what precedes it is never predicted or scored."""
         before = [padded.column(token, tokens) for token in self.vocabulary.before_start]
@@ -190,7 +202,7 @@ class Transformer(TranslationModel):
         )
 
     def _prefill(
-        self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout
+        self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout, watch: Watch | None = None
     ) -> tuple[DecoderOutput, DecoderState]:
         steps, present = tf.range(tf.shape(tokens)[1]), tokens != padded.PAD
         positions = tf.cumsum(tf.cast(present, tf.int32), axis=1, exclusive=True)
@@ -202,7 +214,9 @@ class Transformer(TranslationModel):
         if self._restarts:  # A BREAK stands where the start token does.
             in_sentence = steps_since(tokens == self.vocabulary.break_id, positions)
             in_sentence += tf.where(breaks > 0, self._start_position, 0)
-        states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias, dropout)
+        states, sentence = self._run_decoder(
+            sentence, tokens, in_sentence, breaks, bias, dropout, watch=watch
+        )
 
         # The running mean [B, T, width], which `step` carries on.
         weights = tf.cast(present, states.dtype)[:, :, None]
@@ -259,6 +273,7 @@ class Transformer(TranslationModel):
         bias: tf.Tensor,
         dropout: Dropout = NO_DROPOUT,
         store: Store = append,
+        watch: Watch | None = None,
     ) -> tuple[tf.Tensor, _Sentence]:
         if self._restarts:
             positions = spaced(positions, tf.minimum(breaks - self.joined.target_prev, 0))
@@ -268,7 +283,14 @@ class Transformer(TranslationModel):
         source_bias = self._source_bias(sentence.source_slots[:, None], breaks[:, :, None])
         sources = [EncodedSource(projected, source_bias) for projected in sentence.source]
         states, layers = self.decoder.run(
-            inputs, tokens != padded.PAD, bias, dropout, sources, sentence.target.layers, store
+            inputs,
+            tokens != padded.PAD,
+            bias,
+            dropout,
+            sources,
+            sentence.target.layers,
+            store,
+            watch,
         )
         return states, sentence._replace(target=sentence.target._replace(layers=layers))
 

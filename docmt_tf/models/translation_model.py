@@ -109,6 +109,13 @@ class TranslationModel(KerasTraining):
             f"--architecture={self.config.network.architecture} lacks --joined_context."
         )
 
+    def source_attention(self, window: Window) -> list[tf.Tensor]:
+        """For windows with empty slots: in each layer, where the decoder looks in the source.
+
+        [B, 1 + T, at least S], from the token before the target on. A network may show no layer.
+        """
+        return []
+
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         """The sentences at `rows`. A network may also drop what they no longer need."""
         return take(state, rows)

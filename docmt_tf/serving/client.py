@@ -55,6 +55,12 @@ class ServerBackend:
         each = options and for_each(documents, options)
         return self(documents[:middle], each[:middle]) + self(documents[middle:], each[middle:])
 
+    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str] | None:
+        try:
+            return self._endpoint.predict("word_links", sources=[*sources], targets=[*targets])
+        except MissingSignatureError:
+            return None
+
     def _translate(self, documents: Sequence[str], options: Options) -> list[Reply]:
         signature, inputs = signature_call(documents, options)
         outputs = self._endpoint.predict(signature, **inputs)

@@ -57,6 +57,13 @@ class ExportedBackend:
     def pass_over(self, documents: Sequence[str]) -> None:
         pass
 
+    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str] | None:
+        if "word_links" not in self._export.signatures:
+            return None
+        link = self._export.signatures["word_links"]
+        links = link(sources=tf.constant(sources), targets=tf.constant(targets))["links"]
+        return [text.decode() for text in links.numpy()]
+
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         signature, inputs = signature_call(documents, options)
         if signature not in self._export.signatures:

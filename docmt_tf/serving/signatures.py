@@ -12,6 +12,7 @@ from tensorflow_serving.apis import prediction_log_pb2
 
 from docmt_tf.config import SearchConfig
 from docmt_tf.decoding.text_decoder import TextDecoder, TextResult
+from docmt_tf.decoding.word_links import word_links as links_of
 from docmt_tf.models.translation_model import TranslationModel
 
 Outputs = dict[str, tf.Tensor]
@@ -28,6 +29,7 @@ _WARMUP_INPUTS = {
         "source_after": [""],
     },
     "describe": {"rows": [""]},
+    "word_links": {"sources": ["It is old."], "targets": ["It is old."]},
 }
 _WARMUP_INPUTS["next_sentence_with_options"] = _WARMUP_INPUTS["next_sentence"] | {"options": [""]}
 
@@ -66,7 +68,10 @@ def trace_signatures(model: TranslationModel, search: SearchConfig, description:
     def describe(rows: tf.Tensor) -> Outputs:
         return {"description": tf.fill(tf.shape(rows), description)}
 
-    functions: list[Callable[..., Outputs]] = [serving_default, describe]
+    def word_links(sources: tf.Tensor, targets: tf.Tensor) -> Outputs:
+        return {"links": links_of(model, sources, targets)}
+
+    functions: list[Callable[..., Outputs]] = [serving_default, describe, word_links]
     # A memory is made of a whole document, which one sentence's request does not hold.
     if not search.reads_memory(model.config.context):
         shared["next_sentence_with_options"] = _trace(next_sentence_with_options)

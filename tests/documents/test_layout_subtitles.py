@@ -1,7 +1,9 @@
 import pytest
 
+from docmt_tf.documents.markup.placer import Placer
 from docmt_tf.errors import UserError
 from tests.documents.layout_helpers import layout_of, sentences_of, srt, translated, unchanged
+from tests.documents.structured.helpers import backwards, link_backwards
 
 VTT = """\
 WEBVTT - a title
@@ -115,6 +117,14 @@ def test_a_style_that_lands_on_two_cues_is_closed_in_each():
     text = srt("I read <i>The Old Man</i>", "again and again.")
     result = translated(text, "srt", lambda _: "Ich las oft <i>Der alte Mann am Meer</i>.")
     assert result == srt("Ich las oft <i>Der</i>", "<i>alte Mann am Meer</i>.")
+
+
+def test_the_model_sees_no_tags_and_they_follow_their_words():
+    text = srt("We <i>never</i> lie", "{\\b1}to{\\b0} you.")
+    layout = layout_of(text, "srt").without_tags()
+    assert layout.documents == [["We never lie to you."]]
+    result = layout.render([[backwards("We never lie to you.")]], Placer(link_backwards))
+    assert result == srt("uoy {\\b1}ot{\\b0} eil", "<i>reven</i> eW.")
 
 
 def test_lines_are_wrapped_evenly():

@@ -1,7 +1,8 @@
 """The ops that an export may use. Add one only if a stock TF Serving 2.20 has a kernel for it."""
 
 _CORE = """
-    Abs Add AddV2 All Any AsString Assert AssignVariableOp BatchMatMulV2 BiasAdd BroadcastTo Cast
+    Abs Add AddN AddV2 All Any AsString Assert AssignVariableOp BatchMatMulV2 BiasAdd BroadcastTo
+    Cast
     ConcatV2 Const Cos Cumsum DenseBincount DisableCopyOnRead Einsum EnsureShape Equal ExpandDims
     Exp Fill FloorDiv FloorMod GatherNd GatherV2 Greater GreaterEqual Identity If InvertPermutation
     IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot LogicalOr LowerBound MatMul
@@ -21,6 +22,9 @@ _CORE = """
     VarHandleOp Where While ZerosLike
 """
 # The server links these from tensorflow-text, in its model_servers/BUILD.
-_TEXT = "CaseFoldUTF8 NormalizeUTF8 RegexSplitWithOffsets SentencepieceOp SentencepieceTokenizeOp"
+_TEXT = """
+    CaseFoldUTF8 NormalizeUTF8 RegexSplitWithOffsets SentencepieceOp SentencepieceTokenizeOp
+    SentencepieceTokenizeWithOffsetsOp
+"""
 
 SERVER_OPS = frozenset(_CORE.split() + _TEXT.split())

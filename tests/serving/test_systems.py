@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import random
+import re
 
 import pytest
 import tensorflow as tf
@@ -82,6 +83,7 @@ def test_signatures_are_the_contract_and_can_be_batched(system):
         "serving_default": (["documents"], results),
         "with_options": (["documents", "options"], results),
         "describe": (["rows"], {"description": tf.string}),
+        "word_links": (["sources", "targets"], {"links": tf.string}),
     }
     if offers_next_sentence(system):
         inputs = ["source", "source_after", "source_before", "target_before"]
@@ -124,6 +126,15 @@ def test_warm_up_requests_run_and_cover_every_signature(system):
         assert all(outputs.get("translations", ())) and not any(outputs.get("status", ()))
         warmed.add(request.model_spec.signature_name)
     assert warmed == {name for name in system.session.signatures if not name.startswith("__")}
+
+
+def test_links_words_as_the_live_model_does(system):
+    sources, targets = [ORDINARY, "", "x" * 100_001], ["we see a red table.", "a", "a"]
+    live = LiveBackend(system.model, system.model.config.search).word_links(sources, targets)
+    served = system.session.run("word_links", sources=[*sources, b"\xff"], targets=[*targets, "a"])
+    for links, expected in zip(served["links"], [*live, ""], strict=True):
+        numbers = ([*map(int, re.findall(r"\d+", x))] for x in (links.decode(), expected))
+        assert next(numbers) == pytest.approx(next(numbers), abs=1)
 
 
 def test_gives_the_text_that_translate_gives(system):

@@ -10,22 +10,29 @@ from docmt_tf.documents.layouts.layout import Layout, lines_layout
 from docmt_tf.documents.layouts.prose import prose_layout
 from docmt_tf.documents.layouts.srt_vtt import SRT, VTT, has_cue_times
 from docmt_tf.documents.layouts.subtitles import subtitle_layout
+from docmt_tf.documents.layouts.unread import refuse_markup_as_prose, refuse_unread_suffix
+from docmt_tf.documents.structured.layout import Reading, StructuredLayout
 from docmt_tf.documents.text_file import split_lines
 from docmt_tf.errors import UserError
-from docmt_tf.registry import LAYOUTS
+from docmt_tf.registry import LAYOUTS, STRUCTURED
 
 __all__ = ["INPUT_FORMATS", "Layout", "check_layout_options", "format_of", "parse_layout"]
 
 logger = logging.getLogger(__name__)
 
 INPUT_FORMATS = tuple(LAYOUTS)  # The built-in ones.
+AnyLayout = Layout | StructuredLayout
 
 
 def parse_layout(
     text: str, input_format: str, *, name: str, language: str | None, line_width: int = 42
-) -> Layout:
+) -> AnyLayout:
     """Finds the sentences of `text`, which is in `language` and came from the file `name`."""
     check_layout_options(input_format, line_width)
+    if (actual := resolved_format(input_format, name)) in STRUCTURED:
+        return LAYOUTS[actual](text.encode(), Reading(name, "utf-8", language))
+    if input_format == "auto" and actual == "text":
+        refuse_markup_as_prose(text, name)
     read = LAYOUTS[input_format]
     return read(split_lines(text, name), name=name, language=language, line_width=line_width)
 
@@ -33,6 +40,13 @@ def parse_layout(
 def format_of(name: str) -> str:
     """The format that a file's extension stands for."""
     return LAYOUTS.for_suffix(PurePath(name.lower().removesuffix(".gz")).suffix) or "text"
+
+
+def resolved_format(input_format: str, name: str) -> str:
+    """Refuses, unless told its format, a file of a kind that is not read."""
+    if input_format == "auto" and format_of(name) == "text":
+        refuse_unread_suffix(name)
+    return format_of(name) if input_format == "auto" else input_format
 
 
 def check_layout_options(input_format: str, line_width: int) -> None:

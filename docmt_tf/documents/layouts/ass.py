@@ -6,8 +6,9 @@ import pysubs2
 import regex
 
 from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat, malformed, parse_time
-from docmt_tf.documents.layouts.layout import Slot, as_one_line
+from docmt_tf.documents.layouts.layout import Slot
 from docmt_tf.documents.layouts.placement import tagged_alignment, tagged_position
+from docmt_tf.documents.words import as_one_line
 
 _USUAL_FORMAT = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text"
 _SECTION = regex.compile(r"\s*\[([^\]]+)\]\s*$")

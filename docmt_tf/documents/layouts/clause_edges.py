@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import regex
 
 from docmt_tf.documents.layouts.turns import has_name_label
-from docmt_tf.documents.layouts.words import ends_sentence, visible
+from docmt_tf.documents.words import ends_sentence, visible
 from docmt_tf.languages import base_language
 
 

@@ -4,7 +4,7 @@ import bisect
 import functools
 
 from docmt_tf.documents.layouts.turns import Turn, is_sound
-from docmt_tf.documents.layouts.words import join_text, split_unbreakable, visible_width, wrap
+from docmt_tf.documents.words import join_text, split_unbreakable, visible_width, wrap
 
 _MAX_SPARE_LINES = 20  # Keeps the time linear for a cue of thousands of turns.
 

@@ -5,8 +5,8 @@ import itertools
 import regex
 import wcwidth
 
-from docmt_tf.documents.layouts.sentences import is_abbreviation, split_sentences
-from docmt_tf.documents.layouts.words import ends_sentence, first_letter, split_words
+from docmt_tf.documents.sentences import is_abbreviation, split_sentences
+from docmt_tf.documents.words import ends_sentence, first_letter, split_words
 
 _USUAL_WIDTHS = range(36, 133)
 _FULL_SHARE = 0.8  # Text wrapped by hand, or edited since, has a ragged edge.

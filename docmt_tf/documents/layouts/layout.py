@@ -5,6 +5,11 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from docmt_tf.documents.markup.inline import Inline, flattened
+from docmt_tf.documents.markup.marked_text import MarkedText
+from docmt_tf.documents.markup.placer import Placer, in_order
+from docmt_tf.documents.words import as_one_line
+
 
 class Slot(NamedTuple):
     """A stretch of a file that translated text replaces. Lines and columns count from zero."""
@@ -25,17 +30,27 @@ class Layout:
     # Turns the translations of all sentences, in order, into one text for each slot.
     fill: Callable[[Iterator[str]], list[str]]
     times: Sequence[tuple[int, int]] = ()  # Of subtitles: each sentence's start and end, in ms.
+    locations: Sequence[str] = ()  # Of each sentence, for warnings.
+    read_tags: Callable[[str], Sequence[Inline]] | None = None  # If its sentences may hold any.
+    marked: Sequence[MarkedText] = ()  # `fill` gets the translations with these sentences' tags.
 
-    def render(self, translations: list[list[str]]) -> str:
-        """The whole file, with `translations`, shaped like `documents`, in their places."""
-        if list(map(len, translations)) != list(map(len, self.documents)):
-            raise ValueError("Expected one translation for each sentence of each document.")
-        sentences = (
-            as_one_line(translation) or source  # A blank would end a document or a cue.
-            for sources, targets in zip(self.documents, translations, strict=True)
-            for source, translation in zip(sources, targets, strict=True)
+    def without_tags(self) -> "Layout":
+        """The same file, whose sentences are clean, and get their tags back in `render`."""
+        if not (read := self.read_tags):
+            return self
+        marked = [[MarkedText(read(text), None, whole=True) for text in d] for d in self.documents]
+        documents = [[text.sentences[0] for text in texts] for texts in marked]
+        return dataclasses.replace(
+            self, documents=documents, read_tags=None, marked=[*itertools.chain(*marked)]
         )
-        return self._splice(self.fill(sentences))
+
+    def render(self, translations: list[list[str]], placer: Placer | None = None) -> str:
+        """The whole file, with `translations`, shaped like `documents`, in their places."""
+        sentences = in_order(self.documents, translations)
+        if self.marked:
+            contents = (placer or Placer())(self.marked, sentences)
+            sentences = ["".join(flattened(content)) for content in contents]
+        return self._splice(self.fill(iter(sentences)))
 
     def _splice(self, texts: list[str]) -> str:
         original = "".join(f"{line}\n" for line in self.lines)
@@ -49,9 +64,8 @@ class Layout:
         return "".join(pieces) + original[copied:]
 
 
-def as_one_line(text: str) -> str:
-    """Strips `text` and turns stray line breaks, such as a CR or a form feed, into spaces."""
-    return " ".join(text.splitlines()).strip()
+def line_number(index: int) -> str:
+    return f"line {index + 1}"
 
 
 def lines_layout(lines: list[str]) -> Layout:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import wcwidth
 
 from docmt_tf.documents.layouts.hard_wraps import find_hard_wraps, wrap_width
-from docmt_tf.documents.layouts.layout import Layout, Slot, as_one_line
+from docmt_tf.documents.layouts.layout import Layout, Slot, line_number
 from docmt_tf.documents.layouts.prose_blocks import TextLine, find_blocks
-from docmt_tf.documents.layouts.sentences import split_sentences
-from docmt_tf.documents.layouts.words import (
+from docmt_tf.documents.sentences import split_sentences
+from docmt_tf.documents.words import (
+    as_one_line,
     join_text,
     join_wrapped,
     split_unbreakable,
@@ -55,6 +56,7 @@ def prose_layout(lines: list[str], language: str | None) -> Layout:
         lines=lines,
         slots=[paragraph.slot for paragraph in paragraphs],
         fill=lambda translations: [paragraph.fill(translations) for paragraph in paragraphs],
+        locations=[line_number(p.lines[0].index) for p in paragraphs for _ in p.sentences],
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import regex
 
-from docmt_tf.documents.layouts.words import CODE_SPAN, ends_sentence, has_words
+from docmt_tf.documents.words import CODE_SPAN, ends_sentence, has_words
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+\p{Lu})"
 _LETTER = r"\(?(?:[A-Za-z]|[ivx]+|\d{1,3})\)|(?:[a-h]|[ivx]+|[IVX]+)\.(?!\s+\w\.)"

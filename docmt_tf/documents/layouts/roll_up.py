@@ -10,7 +10,7 @@ import regex
 
 from docmt_tf.documents.layouts.cue import Cue
 from docmt_tf.documents.layouts.styling import peel
-from docmt_tf.documents.layouts.words import TAG, ends_sentence, first_letter, split_words, visible
+from docmt_tf.documents.words import TAG, ends_sentence, first_letter, split_words, visible
 
 _MAX_ROWS = 4
 _MAX_GAP_MS = 5000

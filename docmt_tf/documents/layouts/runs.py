@@ -5,7 +5,7 @@ import regex
 from docmt_tf.documents.layouts.clause_edges import SentenceOpeners
 from docmt_tf.documents.layouts.placement import tagged_position
 from docmt_tf.documents.layouts.turns import Turn, is_aside, is_in_capitals, is_sound, pause_ms
-from docmt_tf.documents.layouts.words import ends_sentence, first_letter, has_words, visible
+from docmt_tf.documents.words import ends_sentence, first_letter, has_words, visible
 
 _PAUSE_MS = 1000
 _PAUSE_MID_SENTENCE_MS = 4000

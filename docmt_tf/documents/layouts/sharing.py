@@ -4,7 +4,7 @@ import itertools
 
 import regex
 
-from docmt_tf.documents.layouts.words import split_unbreakable, visible, visible_width
+from docmt_tf.documents.words import split_unbreakable, visible, visible_width
 
 _CLAUSE_REACH = 12  # The columns by which a cut moves to meet a comma.
 _CLAUSE_END = regex.compile(r"(?r)[,;:，、；،–—]\s*$")

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import regex
 
 from docmt_tf.documents.layouts.clause_edges import starts_new_clause
-from docmt_tf.documents.layouts.sentences import group_sentences
 from docmt_tf.documents.layouts.sharing import share_out
 from docmt_tf.documents.layouts.styling import Framed, carry_styles, is_movable, peel
 from docmt_tf.documents.layouts.turns import Turn, is_sound, pause_ms
-from docmt_tf.documents.layouts.words import (
+from docmt_tf.documents.sentences import group_sentences
+from docmt_tf.documents.words import (
     ends_sentence,
     first_letter,
     has_words,

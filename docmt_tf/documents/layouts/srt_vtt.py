@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import regex
 
 from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat, malformed, parse_time
-from docmt_tf.documents.layouts.layout import Slot, as_one_line
+from docmt_tf.documents.layouts.layout import Slot
 from docmt_tf.documents.layouts.placement import (
     BoxPositions,
     settings_position,
@@ -14,6 +14,7 @@ from docmt_tf.documents.layouts.placement import (
     tagged_position,
 )
 from docmt_tf.documents.layouts.vtt_escapes import escape, unescape
+from docmt_tf.documents.words import as_one_line
 
 _WORD_JOINER = "\u2060"  # Invisible. It marks text that would otherwise read as a line of times.
 _TIMES = regex.compile(r"\s*+(\S+?)\s*+-->\s*+(\S+)")

@@ -4,7 +4,8 @@ import dataclasses
 
 import regex
 
-from docmt_tf.documents.layouts.words import TAG, visible
+from docmt_tf.documents.markup.inline import Closing, Inline, Item, Opening, nest
+from docmt_tf.documents.words import TAG, visible
 
 _OPENING = regex.compile(r"<(?P<element>[A-Za-z]+)[^<>]*>|\{\\(?P<switch>[ibus])1\}")
 _LEADING = regex.compile(rf"(?:{TAG.pattern}|[\s♪♫–—-]|#\s|>>+)*")
@@ -34,6 +35,19 @@ def peel(text: str) -> Framed:
         elif start <= opening.start() < end <= closing.start():
             end = closing.end()
     return Framed(text[:start], text[start:end], text[end:])
+
+
+def with_tags(text: str) -> list[Inline]:
+    """A sentence's own tags as markup. Words in braces are left for the model to copy."""
+    items: list[Item] = []
+    start = 0
+    for tag in TAG.finditer(text):
+        if tag[0].startswith(("<", "{\\")):
+            closing = _closing_tag(tag[0]).lower()
+            item = Opening(closing, tag[0]) if closing else Closing(tag[0].lower(), tag[0])
+            items += [text[start : tag.start()], item]
+            start = tag.end()
+    return nest([*items, text[start:]])
 
 
 def merge_line_styles(text: str) -> str:

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 
 from docmt_tf.documents.layouts.cue import Cue, SubtitleFormat, malformed
 from docmt_tf.documents.layouts.cue_lines import break_lines
-from docmt_tf.documents.layouts.layout import Layout
+from docmt_tf.documents.layouts.layout import Layout, line_number
 from docmt_tf.documents.layouts.roll_up import Captions, unroll
 from docmt_tf.documents.layouts.runs import group_runs
 from docmt_tf.documents.layouts.sentence_times import sentence_times
 from docmt_tf.documents.layouts.spoken_sentences import SpokenSentence, find_sentences
+from docmt_tf.documents.layouts.styling import with_tags
 from docmt_tf.documents.layouts.turns import Turn, split_turns
-from docmt_tf.documents.layouts.words import has_words, join_text, visible, visible_width
 from docmt_tf.documents.limits import MAX_CUE_CHARACTERS
+from docmt_tf.documents.words import has_words, join_text, visible, visible_width
 
 logger = logging.getLogger(__name__)
 
@@ -39,9 +40,15 @@ def subtitle_layout(
     runs = group_runs([turn for cue_turns in turns for turn in cue_turns], language)
     sentences = [sentence for run in runs for sentence in find_sentences(run, language)]
     script = _Script(name, file_format, line_width, captions, turns, sentences)
-    documents = [[sentence.text for sentence in sentences]] if sentences else []
-    slots = [cue.slot for cue in cues]
-    return Layout(documents, lines, slots, script.fill, sentence_times(sentences))
+    return Layout(
+        documents=[[sentence.text for sentence in sentences]] if sentences else [],
+        lines=lines,
+        slots=[cue.slot for cue in cues],
+        fill=script.fill,
+        times=sentence_times(sentences),
+        locations=[line_number(x.parts[0].turn.cue.slot.first_line) for x in sentences],
+        read_tags=with_tags,
+    )
 
 
 @dataclasses.dataclass(frozen=True)

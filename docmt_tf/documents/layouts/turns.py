@@ -7,7 +7,7 @@ import regex
 from docmt_tf._moved import forwarded
 from docmt_tf.documents.layouts.cue import Cue
 from docmt_tf.documents.layouts.styling import merge_line_styles
-from docmt_tf.documents.layouts.words import (
+from docmt_tf.documents.words import (
     ends_sentence,
     first_letter,
     join_wrapped,

@@ -4,8 +4,7 @@ import html
 
 import regex
 
-from docmt_tf.documents.layouts.layout import as_one_line
-from docmt_tf.documents.layouts.words import ANGLE_TAG
+from docmt_tf.documents.words import ANGLE_TAG, as_one_line
 
 _OUTSIDE_TAGS = rf"(?:{ANGLE_TAG.pattern})(*SKIP)(*FAIL)|"
 _ENTITY = regex.compile(_OUTSIDE_TAGS + r"&#?\w{1,32};")

@@ -55,6 +55,11 @@ def visible_width(text: str) -> int:
     return wcwidth.width(visible(text))
 
 
+def as_one_line(text: str) -> str:
+    """Strips `text` and turns stray line breaks, such as a CR or a form feed, into spaces."""
+    return " ".join(text.splitlines()).strip()
+
+
 def has_words(text: str) -> bool:
     return any(character.isalnum() for character in visible(text))
 

@@ -5,7 +5,7 @@ import itertools
 import regex
 import sentencex
 
-from docmt_tf.documents.layouts.words import first_letter, has_words, split_words, visible
+from docmt_tf.documents.words import first_letter, has_words, split_words, visible
 from docmt_tf.languages import base_language
 
 _FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.

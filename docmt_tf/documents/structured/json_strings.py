@@ -1,0 +1,41 @@
+"""JSON: its string values. Each is a document of its own, since they are seldom related."""
+
+import functools
+import json
+from collections.abc import Sequence
+
+import regex
+
+from docmt_tf.documents.json_text import parse_json
+from docmt_tf.documents.markup.inline import Inline, flattened, nest
+from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.documents.structured.messages import message_items
+from docmt_tf.documents.structured.source import Edit, Source
+from docmt_tf.errors import UserError
+
+_STRING = regex.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')
+# An id, a date, a colour, a version, a locale or a name in code.
+_NO_TEXT = regex.compile(
+    r"(?=[!-~]+$)(?:[#@$.].*|[^%{<]*\d[^%{<]*|[a-z]{2}[-_][A-Z]{2}|[a-z]+(?:[A-Z./]\w+)+)"
+)
+
+
+def read_json(data: bytes, reading: Reading) -> StructuredLayout:
+    source, flows, key = Source(data, reading.name, reading.encoding), Flows(), ""
+    try:
+        parse_json(source.text if source.text.strip() else "0")
+    except ValueError as error:
+        raise UserError(f"{source.name} is not valid JSON: {error}.") from error
+    only_ascii = source.text.isascii() and bool(regex.search(r"\\u(?!00[0-7])", source.text))
+
+    def write(span: range, content: Sequence[Inline]) -> list[Edit]:
+        return [Edit(span, json.dumps("".join(flattened(content)), ensure_ascii=only_ascii))]
+
+    for found in _STRING.finditer(source.text):
+        if found[2]:
+            key = found[1]
+        elif not _NO_TEXT.fullmatch(text := json.loads(found[1])):
+            location = ", ".join(filter(None, [source.line_of(found.start()), key]))
+            own = functools.partial(write, range(*found.span(1)))
+            flows.aside().append(Paragraph(nest(message_items(text, str)), source, location, own))
+    return StructuredLayout.of_text(flows, source, reading.language)

@@ -1,0 +1,149 @@
+"""gettext catalogues and templates: empty translations are filled, and marked fuzzy."""
+
+import functools
+import gettext
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import babel
+import polib
+import regex
+from babel.messages import plurals
+
+from docmt_tf.documents.markup.inline import Inline, flattened, nest
+from docmt_tf.documents.structured.bilingual import bilingual_layout, has_target_language
+from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.documents.structured.messages import message_items
+from docmt_tf.documents.structured.source import Edit, Source
+from docmt_tf.errors import UserError
+from docmt_tf.languages import base_language, language_tag
+
+_STRINGS = r'(?:\s*+"(?:[^"\\\n]++|\\.)*+")++'
+# The library reads what an entry says, and this finds where it stands.
+_ENTRY = regex.compile(
+    rf"""(?m)^(?:(?:[ \t]*\#,(?P<flags>[^\r\n]*)|[ \t]*\#(?![|~])[^\r\n]*)\s*\n)*+
+    (?:(?P<body>)(?:[ \t]*\#\|.*\s*\n)*+[ \t]*(?:msgctxt{_STRINGS}\s*)?(?P<id>msgid){_STRINGS}
+    (?:\s*msgid_plural{_STRINGS})?(?P<form>\s*msgstr(?:\[\d+\])?{_STRINGS})+|(?<=\n)(*SKIP)(*FAIL))""",
+    regex.VERBOSE,
+)
+_PLURAL_FORMS = regex.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
+_PERCENT_FORMATS = {
+    f"{name}-format" for name in ("c", "objc", "python", "php", "perl", "javascript")
+}
+
+
+def read_po(data: bytes, reading: Reading) -> StructuredLayout:
+    return _Catalogue(Source(data, reading.name, reading.encoding), reading).layout()
+
+
+class _Catalogue:
+    def __init__(self, source: Source, reading: Reading) -> None:
+        self._source, self._reading = source, reading
+        self._entries = _parse(source)
+        self._header = self._completed(self._entries.metadata)
+        forms = _PLURAL_FORMS.search(self._header.get("Plural-Forms", ""))
+        try:
+            self._forms = int(forms[1]) if forms else 2
+            self._singular = gettext.c2py(forms[2].strip())(1) if forms else 0
+        except (ValueError, ArithmeticError) as error:
+            raise UserError(f"{source.name}: its Plural-Forms cannot be read: {error}.") from error
+
+    def layout(self) -> StructuredLayout:
+        source, flows = self._source, Flows()
+        places = list(_ENTRY.finditer(source.with_line_feeds))
+        entries = [entry for entry in self._entries if not entry.obsolete]
+        header = places.pop(0) if len(places) == len(entries) + 1 else None
+        if len(places) != len(entries):
+            raise UserError(f"{source.name} is not a valid PO file: an entry lacks its msgstr.")
+        if self._header != self._entries.metadata:
+            self._write_header(header)
+        is_context = has_target_language(self._reading, self._entries.metadata.get("Language"))
+        for entry, place in zip(entries, places, strict=True):
+            flows.main += self._paragraphs(entry, place, is_context and not entry.fuzzy)
+        return bilingual_layout(flows, source, self._reading)
+
+    def _completed(self, header: dict[str, str]) -> dict[str, str]:
+        """A template leaves these open."""
+        header, target = dict(header), language_tag(self._reading.target_language)
+        if "utf-8" not in header.get("Content-Type", "").lower():
+            header["Content-Type"] = "text/plain; charset=UTF-8"
+        if target and not header.get("Language"):
+            header["Language"] = target.replace("-", "_")
+        language = base_language(header.get("Language"))
+        needs_forms = "Plural-Forms" in header or any(x.msgid_plural for x in self._entries)
+        if needs_forms and not _PLURAL_FORMS.search(header.get("Plural-Forms", "")):
+            known = language if babel.localedata.exists(language or "-") else "en"
+            header["Plural-Forms"] = plurals.get_plural(known).plural_forms
+        return header
+
+    def _write_header(self, place: regex.Match | None) -> None:
+        text = "".join(f"{name}: {value}\n" for name, value in self._header.items())
+        new, end = self._keyword("msgstr", text), self._source.line_end
+        if place:
+            self._source.settings.append(Edit(range(*place.span("form")), new))
+        else:
+            self._source.settings.append(Edit.inserting(0, f'msgid ""{new}{end}{end}'))
+
+    def _paragraphs(
+        self, entry: polib.POEntry, place: regex.Match, is_context: bool
+    ) -> Iterator[Paragraph]:
+        is_format = bool(_PERCENT_FORMATS & set(entry.flags))
+        location = self._source.line_of(place.start("id"))
+        written = entry.msgstr_plural if entry.msgid_plural else {0: entry.msgstr}
+        forms = {entry.msgid: [0]}
+        if entry.msgid_plural:
+            count = len(written) if any(written.values()) else self._forms
+            singular = [self._singular] if 1 < count > self._singular else []
+            forms = {entry.msgid: singular, entry.msgid_plural: []}
+            forms[entry.msgid_plural] += [form for form in range(count) if form not in singular]
+        for text, own in forms.items():
+            content = nest(message_items(text, str, is_format=is_format))
+            empty = [form for form in own if not written.get(form)]
+            write = functools.partial(self._write, entry, place, empty, is_format)
+            if empty:
+                yield Paragraph(content, self._source, location, write, is_added=True)
+            elif own and is_context:
+                existing = nest(message_items(written[own[0]], str, is_format=is_format))
+                yield Paragraph(content, self._source, location, write, existing=existing)
+
+    def _write(
+        self,
+        entry: polib.POEntry,
+        place: regex.Match,
+        forms: Sequence[int],
+        is_format: bool,
+        content: Sequence[Inline],
+    ) -> Iterator[Edit]:
+        text = "".join(flattened(content, lambda x: x.replace("%", "%%") if is_format else x))
+        spans = [range(*span) for span in place.spans("form")]
+        for form in forms:
+            new = self._keyword(f"msgstr[{form}]" if entry.msgid_plural else "msgstr", text)
+            yield Edit(spans[form], new) if form < len(spans) else Edit.inserting(place.end(), new)
+        if entry.msgid_plural and not any(entry.msgstr_plural.values()):
+            yield from (Edit(span, "") for span in spans[self._forms :])
+        if not entry.fuzzy and place["flags"] is None:
+            yield Edit.inserting(place.start("body"), f"#, fuzzy{self._source.line_end}")
+        elif not entry.fuzzy:
+            yield Edit.inserting(place.start("flags"), " fuzzy,")
+
+    def _keyword(self, name: str, text: str) -> str:
+        """From the end of the line before."""
+        lines = regex.findall(r"[^\n]*\n|[^\n]+", text)
+        quoted = (
+            f'"{polib.escape(line)}"' for line in (lines if len(lines) == 1 else ["", *lines])
+        )
+        end = self._source.line_end
+        return f"{end}{name} {end.join(quoted)}"
+
+
+def _parse(source: Source) -> polib.POFile:
+    """Given text, the library would end lines at a form feed, or take it for a path."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "catalogue")
+        path.write_bytes(source.text.encode())
+        try:
+            return polib.pofile(str(path), encoding="utf-8")
+        except (OSError, ValueError, LookupError) as error:
+            reason = str(error).replace(f"{path} ", "")
+            raise UserError(f"{source.name} is not a valid PO file: {reason}.") from error

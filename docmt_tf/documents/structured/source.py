@@ -1,0 +1,105 @@
+"""A file's text, and changes to it. All that no change touches is copied as it is."""
+
+import bisect
+import codecs
+import functools
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+
+from docmt_tf.documents.markup.inline import Inline, flattened
+from docmt_tf.documents.text_file import decode_text
+from docmt_tf.errors import UserError
+
+# New text, or a stretch of the original with whatever changes lie inside it.
+Part: TypeAlias = str | range | tuple["Part", ...]
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
+
+
+class Edit(NamedTuple):
+    span: range
+    new: Part
+
+    @classmethod
+    def inserting(cls, at: int, new: Part) -> Self:
+        return cls(range(at, at), new)
+
+
+class Source:
+    def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
+        self.data, self.name = data, name
+        self.text = decode_text(data, name, encoding)
+        self.settings: list[Edit] = []  # Such as its language. They come with any other change.
+
+    def __getitem__(self, span: range) -> str:
+        return self.text[span.start : span.stop]
+
+    @functools.cached_property
+    def with_line_feeds(self) -> str:
+        """For parsers that take no CR for a line end. Offsets stay."""
+        return _LONE_RETURN.sub("\n", self.text)
+
+    @functools.cached_property
+    def line_end(self) -> str:
+        first = _LINE_END.search(self.text)
+        return first[0] if first else "\n"
+
+    @functools.cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(end.end() for end in _LINE_END.finditer(self.text))]
+
+    @functools.cached_property
+    def offset_of_byte(self) -> Callable[[int], int]:
+        """For parsers that count in UTF-8."""
+        followers = np.flatnonzero(np.frombuffer(self.text.encode(), np.uint8) >> 6 == 2)
+        return lambda byte: byte - int(followers.searchsorted(byte))
+
+    def line_of(self, offset: int) -> str:
+        return f"line {bisect.bisect_right(self.line_starts, offset)}"
+
+    def error(self, offset: int, problem: str) -> UserError:
+        return UserError(f"{self.name}, {self.line_of(offset)}: {problem}.")
+
+    def edited(self, edits: Sequence[Edit]) -> str | bytes:
+        """Text to write in UTF-8. A file in another encoding that has no edits stays its bytes."""
+        mark = "\ufeff" * self.data.startswith(codecs.BOM_UTF8)
+        if edits:
+            return mark + "".join(_Splice(self.text, [*self.settings, *edits]).whole())
+        return text if (text := mark + self.text).encode() == self.data else self.data
+
+
+def as_part(content: Sequence[Inline], escape: Callable[[str], str]) -> Part:
+    """For tags whose opening and closing are parts."""
+    return tuple(flattened(content, escape))
+
+
+class _Splice:
+    def __init__(self, text: str, edits: Sequence[Edit]) -> None:
+        self._text = text
+        distinct = {(span.start, span.stop, new): Edit(span, new) for span, new in edits}.values()
+        # An insertion goes first, and an edit before those inside it.
+        self._edits = sorted(distinct, key=lambda x: (x.span.start, bool(x.span), -x.span.stop))
+        self._starts = [edit.span.start for edit in self._edits]
+
+    def whole(self) -> Iterator[str]:
+        return self._stretch(range(len(self._text) + 1))
+
+    def _write(self, part: Part) -> Iterable[str]:
+        if isinstance(part, tuple):
+            return itertools.chain.from_iterable(map(self._write, part))
+        return [part] if isinstance(part, str) else self._stretch(part)
+
+    def _stretch(self, span: range) -> Iterator[str]:
+        copied = span.start
+        for index in range(*(bisect.bisect_left(self._starts, x) for x in (span.start, span.stop))):
+            own, new = self._edits[index]
+            if copied <= own.start and own.stop <= span.stop:
+                yield self._text[copied : own.start]
+                yield from self._write(new)
+                copied = own.stop
+        yield self._text[copied : span.stop]
