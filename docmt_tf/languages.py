@@ -18,6 +18,7 @@ def base_language(code: str | None) -> str:
     return (language and language.language) or ""
 
 
+@functools.cache
 def language_tag(code: str | None) -> str:
     """As files name it: `deu_Latn` gives `de`, and `pt_br` gives `pt-BR`."""
     language = parse_language(code)

@@ -68,6 +68,24 @@ def nest(items: Iterable[Item]) -> list[Inline]:
     return levels[0]
 
 
+def with_links_apart(items: Sequence[Item], link: Hashable) -> list[Item]:
+    """Links with no word between them are a menu, not a sentence."""
+    depth = 0
+    apart: list[Item] = []
+    for item in items:
+        if isinstance(item, Opening) and item.name == link:
+            depth += 1
+            apart += [Tag(Kind.STOP, ""), item]
+        elif isinstance(item, Closing) and item.name == link:
+            depth -= 1
+            apart += [item, Tag(Kind.STOP, "")]
+        elif isinstance(item, str) and depth <= 0 and any(map(str.isalpha, item)):
+            return list(items)
+        else:
+            apart.append(item)
+    return apart
+
+
 def flattened(content: Sequence[Inline], escape: Callable[[str], str] = str) -> Iterator[Any]:
     """The text, and the tags' openings and closings, in order."""
     for inline in content:

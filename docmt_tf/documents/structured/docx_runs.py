@@ -15,7 +15,7 @@ from docmt_tf.documents.structured.xml_tree import Node, escape
 
 _DROPPED = {"pPr", "rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
 _UNSEEN = {"lang", "noProof", "bCs", "iCs", "szCs"}
-_EMPHATIC = {"b", "i", "u", "strike", "highlight", "vertAlign", "rStyle", "rPrChange", "smallCaps"}
+_EMPHATIC = {"b", "i", "u", "strike", "highlight", "vertAlign", "rStyle", "rPrChange", "color"}
 _CONTAINERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "dir", "bdo", "sdt"}
 _KINDS = {
     **dict.fromkeys(("tab", "ptab"), Kind.STOP),

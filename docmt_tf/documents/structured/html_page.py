@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import regex
 
-from docmt_tf.documents.markup.inline import Closing, Item, Kind, Opening, Tag, nest
+from docmt_tf.documents.markup.inline import (
+    Closing,
+    Item,
+    Kind,
+    Opening,
+    Tag,
+    nest,
+    with_links_apart,
+)
 from docmt_tf.documents.structured.html_tags import (
     INLINE,
     VERBATIM,
@@ -148,7 +156,7 @@ class HtmlReader:
         if block.translates and any(isinstance(item, str) and item.strip() for item in items):
             text = self._source[span]
             paragraph = Paragraph(
-                nest(items),
+                nest(with_links_apart(items, "a")),
                 self._source,
                 self._location(span.stop - len(text.lstrip())),
                 lambda content: [Edit(span, as_part(content, self._escaped))],

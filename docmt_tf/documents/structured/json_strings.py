@@ -14,9 +14,10 @@ from docmt_tf.documents.structured.source import Edit, Source
 from docmt_tf.errors import UserError
 
 _STRING = regex.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')
-# An id, a date, a colour, a version, a locale or a name in code.
+# An address, an id, a date, a colour, a version, a locale or a name in code.
 _NO_TEXT = regex.compile(
-    r"(?=[!-~]+$)(?:[#@$.].*|[^%{<]*\d[^%{<]*|[a-z]{2}[-_][A-Z]{2}|[a-z]+(?:[A-Z./]\w+)+)"
+    r"(?=[!-~]++$)(?:(?:[#@$.]|\w+://|data:).*|(?![^%{<]*+.)\D*+\d.*"
+    r"|[a-z]{2}[-_][A-Z]{2}|[a-z]++[A-Z./][\w./]*\w)"
 )
 
 

@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 import pyromark
 import regex
 
-from docmt_tf.documents.markup.inline import Closing, Inline, Item, Kind, Opening, Tag, nest
+from docmt_tf.documents.markup.inline import (
+    Closing,
+    Inline,
+    Item,
+    Kind,
+    Opening,
+    Tag,
+    nest,
+    with_links_apart,
+)
 from docmt_tf.documents.structured.html_page import HtmlReader
 from docmt_tf.documents.structured.html_tags import INLINE, pair_up, tokenize
 from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
@@ -100,7 +109,7 @@ class _Reader:
         def write(content: Sequence[Inline]) -> list[Edit]:
             return [Edit(span, self._writer(content, block))]
 
-        content = nest(self._items(events))
+        content = nest(with_links_apart([*self._items(events)], "Link"))
         location = self._source.line_of(span.start)
         return Paragraph(content, self._source, location, write, is_heading=block == "Heading")
 

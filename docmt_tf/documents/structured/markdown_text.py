@@ -77,7 +77,10 @@ class MarkdownWriter:
             return found[0] if is_text else found[0].replace("[", r"\[").replace("]", r"\]")
 
         def special(found: regex.Match) -> str:
-            return "!" if found[0] == "!" and not following else "\\" + found[0]
+            may_be_link = (
+                isinstance(following, _Edge) and following.opens and _outline(following) != " "
+            )
+            return "!" if found[0] == "!" and not may_be_link else "\\" + found[0]
 
         text = _BRACKETS.sub(bracket, _SPECIAL.sub(special, text))
         if opens_line and (marker := _BLOCK_MARKER.match(text)):
@@ -94,7 +97,7 @@ def _pieces(content: Sequence[Inline]) -> Iterator[_Piece]:
             yield inline
         elif isinstance(inline.opening, Emphasis) and _is_blank(inline.content):
             yield text_of(inline.content)
-        else:
+        elif inline.opening:
             yield _Edge(inline, opens=True)
             if inline.kind is Kind.PAIR:
                 yield from _pieces(inline.content)

@@ -94,6 +94,11 @@ def test_html_tags_follow_their_words(source, expected):
     assert translated(source, "html") == expected
 
 
+def test_a_row_of_links_is_no_sentence():
+    assert sentences_of("<a>Home</a> | <a>About us</a>", "html") == ["Home", "About us"]
+    assert translated("[Go on!](a) [About us](b)", "markdown") == "[no oG!](a) [su tuobA](b)"
+
+
 def test_a_word_that_stays_keeps_the_tags_inside_it_and_so_does_an_initial():
     assert (
         translated("<p>Pure H<sub>2</sub>O", "html", lambda _: "H2O, rein")
