@@ -8,6 +8,7 @@ import regex
 
 from docmt_tf.documents.markup.inline import Inline, Kind, Tag, text_of
 from docmt_tf.documents.sentences import split_sentences
+from docmt_tf.documents.words import as_one_line, with_plain_spaces
 
 # The graph hides such a placeholder from the model, and gives it back exactly once.
 STAND_IN = regex.compile(r"\{\d+\}")
@@ -17,7 +18,6 @@ _HARD_BREAK = regex.compile(r"\x1f|(?<![\p{L}\p{N},;}][^\S\x1e]*)\x1e|\x1e(?![^\
 _ENDED = regex.compile(r"(?r)(?:^|[\p{Sentence_Terminal}\x1e\x1f])\s*")
 _BEGINS = regex.compile(r"\s*(?:$|[\p{Lu}\x1e\x1f])")
 _LETTER = regex.compile(r"\p{L}")
-_ICU_MESSAGE = regex.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,")
 _AS_SPACES = str.maketrans("\x1e\x1f", "  ")
 
 
@@ -65,8 +65,7 @@ class MarkedText:
         cuts = [0, *(cut.end() for cut in _HARD_BREAK.finditer(text)), len(text)]
         for start, end in itertools.pairwise(cuts):
             if _LETTER.search(part := self.text[start:end]):
-                is_one = _ICU_MESSAGE.search(part)
-                self._add(start, [" ".join(part.split())] if is_one else _split(part, language))
+                self._add(start, _split(part, language))
 
     def all_marks(self) -> Iterator[Mark]:
         return itertools.chain.from_iterable(mark.with_inner() for mark in self.marks)
@@ -100,7 +99,7 @@ class MarkedText:
 
 
 def _split(text: str, language: str | None) -> list[str]:
-    return [" ".join(sentence.splitlines()) for sentence in split_sentences(text, language)]
+    return list(map(as_one_line, split_sentences(with_plain_spaces(text), language)))
 
 
 def _words_at_edges(content: Sequence[Inline]) -> set[Tag]:

@@ -79,7 +79,7 @@ class _Part:
 
     def _add_description(self, node: Node) -> None:
         def write(content: Sequence[Inline]) -> list[Edit]:
-            return [set_attribute(self._source, node.opening, "descr", text_of(content))]
+            return [set_attribute(self._source.text, node.opening, "descr", text_of(content))]
 
         location = f"{self._location}, an image's description"
         self._flows.aside().append(
@@ -90,7 +90,7 @@ class _Part:
         """Else Word would mark every word as misspelt."""
         own, source = base_language(node.attributes.get("val")), self._source
         if self._language and own and own == (base_language(self._reading.language) or own):
-            edit = set_attribute(source, node.opening, f"{node.prefix}val", self._language)
+            edit = set_attribute(source.text, node.opening, f"{node.prefix}val", self._language)
             source.settings.append(edit)
 
     @property

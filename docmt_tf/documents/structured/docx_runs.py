@@ -24,7 +24,8 @@ _KINDS = {
 }
 _FREE_POINTS = {"footnoteReference", "endnoteReference", "drawing", "pict", "AlternateContent"}
 _NO_LOOK = frozenset({("", "")})  # Of a link, whose style must not spread to the text around it.
-_CODE_STYLE = re.compile(r"(?i).*(?:code|verbatim)")
+_OWN_TEXT = re.compile(r"(?i)\s*(?:HYPERLINK|FORMTEXT)")
+_CODE_STYLE = re.compile(r"(?i)(?:html|source|inline)?-?code|verbatim")
 
 
 class Style(NamedTuple):
@@ -77,7 +78,7 @@ def _pieces(node: Node, source: Source) -> Iterator[_Piece]:
         holder = child.child("sdtContent") if child.name == "sdt" else child
         if child.name == "r":
             yield from _run_pieces(child, source)
-        elif holder and holder.closing and child.name in _CONTAINERS:
+        elif holder and holder.closing and _is_container(child):
             settings = [x for x in holder.elements[:1] if x.name.endswith("Pr")]
             start = settings[0].span.stop if settings else holder.inside.start
             inner = [
@@ -95,6 +96,10 @@ def _pieces(node: Node, source: Source) -> Iterator[_Piece]:
             )
         elif child.name not in _DROPPED:
             yield _Piece(_tag(child, child.span), child.span)
+
+
+def _is_container(node: Node) -> bool:
+    return node.name in _CONTAINERS or bool(_OWN_TEXT.match(node.attributes.get("instr", "")))
 
 
 def _run_pieces(run: Node, source: Source) -> Iterator[_Piece]:
@@ -116,6 +121,8 @@ def _run_pieces(run: Node, source: Source) -> Iterator[_Piece]:
                 child.text if child.name == "instrText" else ""
             )
             yield _Piece(_tag(child, original), original, None, field)
+        elif len(text) > 2 and text.isspace() and names & {"u", "highlight", "shd"}:
+            yield _Piece(Tag(Kind.STOP, original), original)  # A line to write on.
         elif "vanish" in names or (_is_raised(settings) and not any(map(str.isalpha, text))):
             yield _Piece(Tag(Kind.POINT, original), original)
         else:
@@ -129,7 +136,8 @@ def _run_pieces(run: Node, source: Source) -> Iterator[_Piece]:
 def _seen(node: Node, source: Source) -> tuple[str, str] | None:
     """A run's property, unless it does not show."""
     values = {key: value for key, value in node.attributes.items() if key != "hint"}
-    if node.name in _UNSEEN or (node.name == "rFonts" and not values):
+    is_off = node.name == "vanish" and values.get("val") in ("0", "false", "off")
+    if is_off or node.name in _UNSEEN or (node.name == "rFonts" and not values):
         return None
     return node.name, repr(sorted(values.items())) + source[node.inside]
 
@@ -148,7 +156,7 @@ def _tag(node: Node, markup: Part) -> Tag:
 
 
 def _with_fields(pieces: list[_Piece]) -> list[_Piece]:
-    """Makes one piece of each field that ends in this paragraph. Only a link's text is its own."""
+    """Makes one piece of each field that ends in this paragraph. Word computes most results."""
     joined: list[_Piece] = []
     begun: list[int] = []
     for piece in pieces:
@@ -167,7 +175,7 @@ def _field(pieces: list[_Piece]) -> _Piece:
     if "separate" not in marks:  # It shows nothing, like an entry for the index.
         return _Piece(Tag(Kind.POINT, original), original)
     result = marks.index("separate") + 1
-    if not "".join(marks[1:result]).lstrip().upper().startswith("HYPERLINK"):
+    if not _OWN_TEXT.match("".join(marks[1:result])):
         return _Piece(Tag(Kind.WORD, original), original)
     content, style = _grouped(pieces[result:-1])
     tag = Tag(Kind.PAIR, _Wrapper(original[:result], style), original[-1], content)

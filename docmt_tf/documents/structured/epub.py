@@ -1,5 +1,6 @@
 """EPUB 2 and 3: each chapter as HTML, the tables of contents, and the book's title and language."""
 
+import logging
 import posixpath
 import urllib.parse
 
@@ -17,6 +18,8 @@ _PAGES = "application/xhtml+xml", "text/html"
 _CONTENTS = "application/x-dtbncx+xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 
+_log = logging.getLogger(__name__)
+
 
 def read_epub(data: bytes, reading: Reading) -> StructuredLayout:
     archive, flows = Archive(data, reading.name, "EPUB"), []
@@ -27,6 +30,9 @@ def read_epub(data: bytes, reading: Reading) -> StructuredLayout:
     members = _in_reading_order(package, posixpath.dirname(path))
     _refuse_encrypted(archive, members, reading.name)
     for member, kind in members.items():
+        if member not in archive:
+            _log.warning("%s lists %s, but does not hold it.", reading.name, member)
+            continue
         source, own = archive.source(member), Flows()
         if kind == _CONTENTS:
             root = parse_xml(source)
@@ -73,4 +79,4 @@ def _set_language(source: Source, root: Node, reading: Reading) -> None:
     if language := language_tag(reading.target_language):
         source.settings += [node.filled(language) for node in [*root.find("language")][:1]]
         if "lang" in root.attributes:
-            source.settings.append(set_attribute(source, root.opening, "xml:lang", language))
+            source.settings.append(set_attribute(source.text, root.opening, "xml:lang", language))

@@ -10,11 +10,13 @@ import regex
 
 from docmt_tf.documents.markup.inline import (
     Closing,
+    Inline,
     Item,
     Kind,
     Opening,
     Tag,
     nest,
+    text_of,
     with_links_apart,
 )
 from docmt_tf.documents.structured.html_tags import (
@@ -26,14 +28,16 @@ from docmt_tf.documents.structured.html_tags import (
     tokenize,
 )
 from docmt_tf.documents.structured.layout import Flow, Flows, Paragraph, Reading, StructuredLayout
-from docmt_tf.documents.structured.messages import template_items
 from docmt_tf.documents.structured.source import Edit, Source, as_part
+from docmt_tf.documents.structured.templates import has_templates, masked, masked_items
 from docmt_tf.documents.structured.xml_tree import declare_utf8, escape, set_attribute
 from docmt_tf.languages import base_language, language_tag
 
 _ASIDES = names("aside button figure footer head nav noscript select table template")
 _NOTE_ROLE = re.compile(r"\b(?:foot|end|rear)?notes?\b")
 _NOTE_MARK = regex.compile(r"[^\p{L}]{1,8}")
+_MAY_BE_INLINE = re.compile(r"[:-]|^(?:button|label)$")
+_GOES_ON = regex.compile(r"(?r)[\p{L},]\s+")
 _HEADINGS = names("h1 h2 h3 h4 h5 h6")
 _LABELS = "alt", "title", "placeholder", "aria-label", "label", "summary"
 _DESCRIPTIONS = names("description og:title og:description twitter:title twitter:description")
@@ -72,6 +76,8 @@ class HtmlReader:
         self._open: collections.Counter[str] = collections.Counter()
         self._items: list[Item] = []
         self._foreign: set[Token] = set()
+        self._inline_ends: set[Token | None] = set()
+        self.text, self._start = masked(source)
 
     @property
     def translates(self) -> bool:
@@ -79,11 +85,11 @@ class HtmlReader:
 
     def read_page(self) -> None:
         declare_utf8(self._source)
-        self.read(range(len(self._source.text)))
+        self.read(range(self._start, len(self.text)))
 
     def read(self, span: range) -> None:
         """Blocks stay open from one call to the next."""
-        tokens = tokenize(self._source, span)
+        tokens = tokenize(self._source, self.text, span)
         pair_up(tokens)
         foreign = [token for token in tokens if token.end and self._is_foreign(token)]
         is_rare = sum(len(token.element) for token in foreign) < _MOST_FOREIGN * len(span)
@@ -92,7 +98,7 @@ class HtmlReader:
         for token in tokens:
             if token.span.start < skipped:
                 continue
-            if token.kind in ("text", "other") or token.name in INLINE:
+            if self._is_inline(token):
                 items, skipped = self.inline_items(token)
                 self._items += items
             else:
@@ -104,7 +110,7 @@ class HtmlReader:
         """Also returns the offset at which reading goes on."""
         span, name = token.span, token.name
         if token.kind == "text":
-            return template_items(html.unescape(self._source[span]), escape), span.stop
+            return [*masked_items(self.text, span, html.unescape)], span.stop
         if token.kind == "other":
             return [Tag(Kind.POINT, span, keeps_order=True)], span.stop
         if token.kind == "end":
@@ -118,6 +124,16 @@ class HtmlReader:
             return [Opening(name, span)], span.stop
         kind = {"br": Kind.BREAK, "img": Kind.WORD, "input": Kind.WORD}.get(name, Kind.POINT)
         return [Tag(kind, span)], span.stop
+
+    def _is_inline(self, token: Token) -> bool:
+        """A control, or an element that we do not know, is inline in mid-sentence."""
+        if token.kind in ("text", "other") or token.name in INLINE or token in self._inline_ends:
+            return True
+        last = self._items[-1] if self._items else None
+        is_amid = isinstance(last, Opening) or (isinstance(last, str) and _GOES_ON.match(last))
+        if is_amid and token.end and _MAY_BE_INLINE.search(token.name):
+            self._inline_ends.add(token.end)
+        return bool(token.end) and token.end in self._inline_ends
 
     def _pass_block(self, token: Token) -> int:
         blocks, name = self._blocks, token.name
@@ -199,17 +215,18 @@ class HtmlReader:
         if language := language_tag(self._reading.target_language):
             own: list[str] = [name for name in ("lang", "xml:lang") if name in attributes]
             for name in own or ["lang"] * (token.name == "html"):
-                source.settings.append(set_attribute(source, token.span, name, language))
+                if not has_templates(attributes.get(name, "")):
+                    source.settings.append(set_attribute(self.text, token.span, name, language))
         for name in _labels_of(token):
-            if attributes.get(name, "").strip():
+            value = attributes.get(name, "")
+            if value.strip() and not has_templates(value):
                 self._add_label(token, name)
 
     def _add_label(self, token: Token, name: str) -> None:
-        def write(content: Sequence) -> list[Edit]:
-            text = "".join(x if isinstance(x, str) else x.opening for x in content)
-            return [set_attribute(self._source, token.span, name, text)]
+        def write(content: Sequence[Inline]) -> list[Edit]:
+            return [set_attribute(self.text, token.span, name, text_of(content))]
 
-        content = nest(template_items(token.attributes[name], str))
+        content = [token.attributes[name]]
         location = f"{self._location(token.span.start)}, {name}"
         self._flows.aside().append(Paragraph(content, self._source, location, write))
 

@@ -33,8 +33,8 @@ class Token:
         return range(self.span.start, (self.end or self).span.stop)
 
 
-def tokenize(source: Source, span: range) -> list[Token]:
-    text = source.with_line_feeds[span.start : span.stop]
+def tokenize(source: Source, masked: str, span: range) -> list[Token]:
+    text = masked[span.start : span.stop]
     parser = _Tokenizer()
     try:
         parser.feed(text)

@@ -22,11 +22,16 @@ from docmt_tf.documents.markup.inline import (
 from docmt_tf.documents.structured.html_page import HtmlReader
 from docmt_tf.documents.structured.html_tags import INLINE, pair_up, tokenize
 from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
-from docmt_tf.documents.structured.markdown_text import Emphasis, MarkdownWriter, text_items
-from docmt_tf.documents.structured.source import Edit, Source
+from docmt_tf.documents.structured.markdown_text import (
+    Emphasis,
+    MarkdownWriter,
+    text_items,
+    without_extensions,
+)
+from docmt_tf.documents.structured.source import Edit, Source, offsets_of_bytes
+from docmt_tf.documents.structured.templates import has_templates, masked_items
 
-_EXTENSIONS = """TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM MATH HEADING_ATTRIBUTES
-YAML_STYLE_METADATA_BLOCKS PLUSES_DELIMITED_METADATA_BLOCKS"""
+_EXTENSIONS = "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM MATH HEADING_ATTRIBUTES"
 _OPTIONS = functools.reduce(
     operator.or_, (getattr(pyromark.Options, f"ENABLE_{name}") for name in _EXTENSIONS.split())
 )
@@ -59,6 +64,7 @@ class _Reader:
     def __init__(self, source: Source, reading: Reading, flows: Flows) -> None:
         self._source, self._flows = source, flows
         self._html = HtmlReader(source, reading, flows)
+        self._text = self._html.text = without_extensions(self._html.text)
         self._writer = MarkdownWriter(source)
 
     def read(self) -> None:
@@ -68,7 +74,7 @@ class _Reader:
             if group == "html":
                 self._read_html(events)
             elif group == "inline":
-                if block not in ("CodeBlock", "MetadataBlock") and self._html.translates:
+                if block != "CodeBlock" and self._html.translates:
                     flows[-1].append(self._paragraph(events, block))
             else:
                 for event in events:
@@ -77,11 +83,11 @@ class _Reader:
                         flows = [*flows, self._flows.aside()] if block else flows[:-1]
 
     def _events(self) -> Iterator[_Event]:
-        source = self._source
-        for event, place in pyromark.events_with_range(source.with_line_feeds, options=_OPTIONS):
+        source, offset_of = self._source, offsets_of_bytes(self._text)
+        for event, place in pyromark.events_with_range(self._text, options=_OPTIONS):
             kind, details = _unpacked(event)
             name, details = _unpacked(details) if kind in ("Start", "End") else (kind, details)
-            start, end = (source.offset_of_byte(place[x]) for x in ("start", "end"))
+            start, end = (offset_of(place[x]) for x in ("start", "end"))
             if kind == "Text" and _is_escaped(source.text, start):
                 start -= 1
             is_collapsed = name in ("Link", "Image") and source.text.startswith("[]", end)
@@ -116,7 +122,7 @@ class _Reader:
     def _items(self, events: Sequence[_Event]) -> Iterator[Item]:
         source, ends = self._source, _ends(events)
         tags = {
-            at: tokenize(source, event.span)[0]
+            at: tokenize(source, self._text, event.span)[0]
             for at, event in enumerate(events)
             if event.kind == "InlineHtml"
         }
@@ -126,12 +132,16 @@ class _Reader:
         for at, (kind, name, details, span) in enumerate(events):
             if span.start < skipped and at not in closings:
                 continue
-            if kind == "Text":
+            if kind == "Text" and not has_templates(details):
                 text.append(details)
                 continue
             yield from text_items("".join(text))
             text = []
-            if kind == "InlineHtml":
+            if kind == "Text":
+                start = span.start + _is_escaped(source.text, span.start + 1)
+                for item in masked_items(self._text, range(start, span.stop)):
+                    yield from text_items(item) if isinstance(item, str) else [item]
+            elif kind == "InlineHtml":
                 is_block = tags[at].name and tags[at].name not in INLINE
                 items, skipped = self._html.inline_items(tags[at])
                 yield from [Tag(Kind.STOP, range(span.start, skipped))] if is_block else items
@@ -161,7 +171,7 @@ class _Reader:
             size = 1 + (event.name != "Emphasis" and text[span.start + 1] == text[span.start])
             marker, element = text[span.start] * size, _EMPHASES[event.name]
             return Emphasis(marker, element), (span.stop - size, marker)
-        inner_end = text.index("]", last.span.stop)
+        inner_end = self._text.index("]", last.span.stop)
         closing: Any = range(inner_end, span.stop)
         if event.details["link_type"] in ("Shortcut", "Collapsed"):  # Its text was its label.
             closing = f"][{' '.join(text[span.start + 1 : inner_end].split())}]"

@@ -1,50 +1,81 @@
 """The markup inside a program's strings: placeholders, tags and line ends."""
 
+import functools
 from collections.abc import Callable
 
 import regex
 
 from docmt_tf.documents.markup.inline import Closing, Item, Kind, Opening, Tag
 from docmt_tf.documents.structured.html_tags import VOID, names
+from docmt_tf.documents.structured.templates import TEMPLATE
 from docmt_tf.documents.words import ANGLE_TAG, CODE_SPAN
 
 Escape = Callable[[str], str]
 
-_PRINTF_BODY = r"[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLjzt])?[diouxXeEfFgGcspr@]"
-_TEMPLATE = r"\{\{\{?[^{}<>`]{1,200}\}?\}\}|\{%[^{}<>`]{1,200}%\}"
-_NAMED = rf"%(?:\d+\$|\([^()%]*\)){_PRINTF_BODY}|%L?\d\b|[%$]?\{{\w+\}}|\$t\([^()]*\)"
-_PIECE = regex.compile(
-    rf"(?P<tag>{ANGLE_TAG.pattern}|</\d+>)|(?P<line>\r\n|[\n\r\t\f\v\x85\u2028\u2029])"
-    rf"|(?P<percent>%%)|(?P<ordered>(?<!\d)%{_PRINTF_BODY}|\{{\}})"
-    rf"|{_TEMPLATE}|{CODE_SPAN.pattern}|{_NAMED}|&#?\w{{2,8}};"
+_PRINTF = r"[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLjzt])?[diouxXeEfFgGcspr@]"
+_ANY_DIRECTIVE = r"%[-+#0' I\d.*]*(?:<\w+>|[hlLjzt]*[A-Za-z])"
+_NAMED = (
+    rf"%#@\w+@|%(?:\d+\$|\([^()%]*\))(?:{_PRINTF}|<\w+>)|%L?\d\b(?!\$|\.\d)|[%$]?\{{\w+\}}|\$t\([^()]*\)"
+    r"|\$[A-Za-z_]\w*\$?|@:[\w.]*\w|\{\s*\w+\s*,\s*(?:number|date|time)[^{}]*\}"
 )
+_SELECTOR = r"\s*=?\w+\s*\{"
+_ICU_OPENING = (
+    rf"\{{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\s*\d+)?{_SELECTOR}"
+)
+_ICU_SYNTAX = rf"(?P<icu>{_ICU_OPENING}|\}}{_SELECTOR}|\}}\s*\}})|\#"
 _TAG_NAME = regex.compile(r"</?([^\s/>]+)")
 _BLOCKS = names("p div li ul ol h1 h2 h3 h4 h5 h6 table tr td th blockquote dt dd hr title")
 
 
 def message_items(
-    text: str, escape: Escape, line_end: Kind = Kind.BREAK, is_format: bool = False
+    text: str,
+    escape: Escape,
+    line_end: Kind = Kind.BREAK,
+    is_format: bool = False,
+    whole: str | None = None,
 ) -> list[Item]:
-    """The tags' markup is escaped already. In a string that `is_format`, %% is a per cent sign."""
+    """The tags' markup is escaped already. `text` may be a part of a `whole` message.
+
+    In one that `is_format`, %% is a per cent sign, and any other % begins a directive.
+    """
+    whole = (text if whole is None else whole).strip()
+    icu = regex.search(_ICU_OPENING, whole)
+    # Its branches are whole sentences, unless they stand inside one.
+    icu_kind = Kind.STOP if icu and not icu.start() and whole.endswith("}") else Kind.WORD
 
     def item(found: regex.Match) -> Item:
         markup = escape(found[0])
-        if found["tag"]:
-            return tag_item(found[0], markup) or Tag(Kind.WORD, markup)
-        if found["line"]:
-            return Tag(
-                Kind.STOP if found[0] == "\t" and line_end is Kind.BREAK else line_end, markup
-            )
-        if found["percent"] and is_format:
-            return "%"
-        return Tag(Kind.WORD, markup, keeps_order=bool(found["ordered"]))
+        match found.lastgroup:
+            case "tag":
+                return tag_item(found[0], markup) or Tag(Kind.WORD, markup)
+            case "line":
+                is_tab = found[0] == "\t" and line_end is Kind.BREAK
+                return Tag(Kind.STOP if is_tab else line_end, markup)
+            case "percent" if is_format:
+                return "%"
+            case "icu":
+                return Tag(icu_kind, markup, keeps_order=True)
+        return Tag(Kind.WORD, markup, keeps_order=found.lastgroup == "ordered")
 
-    return _cut(_PIECE, text, item)
+    items: list[Item] = []
+    start = 0
+    for found in _pattern(is_format, bool(icu)).finditer(text):
+        items += [text[start : found.start()], item(found)]
+        start = found.end()
+    return [x for x in (*items, text[start:]) if x != ""]
 
 
-def template_items(text: str, escape: Escape) -> list[Item]:
-    """For prose, which has at most the placeholders of a site's generator."""
-    return _cut(regex.compile(_TEMPLATE), text, lambda found: Tag(Kind.WORD, escape(found[0])))
+@functools.cache
+def _pattern(is_format: bool, is_icu: bool) -> regex.Pattern:
+    directive = rf"%@|{_ANY_DIRECTIVE}" if is_format else rf"(?<!\d)%{_PRINTF}"
+    kinds = [
+        _ICU_SYNTAX if is_icu else TEMPLATE,
+        rf"(?P<tag>{ANGLE_TAG.pattern}|</\d+>)",
+        r"(?P<line>\r\n|[\n\r\t\f\v\x85\u2028\u2029])|(?P<percent>%%)",
+        rf"{_NAMED}|{CODE_SPAN.pattern}|&#?\w{{2,8}};|\p{{Cs}}",
+        rf"(?P<ordered>{directive}|\{{\}}|\x1b\[[\d;]*m|[\x00-\x08])",
+    ]
+    return regex.compile("|".join(kinds))
 
 
 def tag_item(tag: str, markup: object) -> Item | None:
@@ -57,12 +88,3 @@ def tag_item(tag: str, markup: object) -> Item | None:
     if name in VOID - {"link"} or tag.endswith("/>"):
         return Tag(Kind.WORD, markup)
     return (Closing if tag.startswith("</") else Opening)(name, markup)
-
-
-def _cut(pattern: regex.Pattern, text: str, item: Callable[[regex.Match], Item]) -> list[Item]:
-    items: list[Item] = []
-    start = 0
-    for found in pattern.finditer(text):
-        items += [text[start : found.start()], item(found)]
-        start = found.end()
-    return [x for x in (*items, text[start:]) if x != ""]

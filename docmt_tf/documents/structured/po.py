@@ -27,6 +27,9 @@ _ENTRY = regex.compile(
     (?:\s*msgid_plural{_STRINGS})?(?P<form>\s*msgstr(?:\[\d+\])?{_STRINGS})+|(?<=\n)(*SKIP)(*FAIL))""",
     regex.VERBOSE,
 )
+# gettext reads these, and the library does not.
+_TIGHT_COMMENT = regex.compile(r"(?m)^#(?!~)[,:.|]?+(?=\S)")
+_ESCAPE = regex.compile(r"\\(?:(?P<octal>0?33|0?0?7)|(?P<hex>x1[bB])|(?P<bell>a)|.)")
 _PLURAL_FORMS = regex.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _PERCENT_FORMATS = {
     f"{name}-format" for name in ("c", "objc", "python", "php", "perl", "javascript")
@@ -134,14 +137,21 @@ class _Catalogue:
             f'"{polib.escape(line)}"' for line in (lines if len(lines) == 1 else ["", *lines])
         )
         end = self._source.line_end
-        return f"{end}{name} {end.join(quoted)}"
+        return f"{end}{name} {end.join(quoted)}".replace("\x1b", r"\033").replace("\a", r"\a")
+
+
+def _as_character(escape: regex.Match) -> str:
+    if escape["octal"]:
+        return chr(int(escape["octal"], 8))
+    return "\x1b" if escape["hex"] else "\a" if escape["bell"] else escape[0]
 
 
 def _parse(source: Source) -> polib.POFile:
     """Given text, the library would end lines at a form feed, or take it for a path."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "catalogue")
-        path.write_bytes(source.text.encode())
+        text = _TIGHT_COMMENT.sub(r"\g<0> ", source.with_line_feeds)
+        path.write_bytes(_ESCAPE.sub(_as_character, text).encode())
         try:
             return polib.pofile(str(path), encoding="utf-8")
         except (OSError, ValueError, LookupError) as error:

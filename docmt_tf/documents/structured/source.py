@@ -53,12 +53,6 @@ class Source:
     def line_starts(self) -> list[int]:
         return [0, *(end.end() for end in _LINE_END.finditer(self.text))]
 
-    @functools.cached_property
-    def offset_of_byte(self) -> Callable[[int], int]:
-        """For parsers that count in UTF-8."""
-        followers = np.flatnonzero(np.frombuffer(self.text.encode(), np.uint8) >> 6 == 2)
-        return lambda byte: byte - int(followers.searchsorted(byte))
-
     def line_of(self, offset: int) -> str:
         return f"line {bisect.bisect_right(self.line_starts, offset)}"
 
@@ -71,6 +65,12 @@ class Source:
         if edits:
             return mark + "".join(_Splice(self.text, [*self.settings, *edits]).whole())
         return text if (text := mark + self.text).encode() == self.data else self.data
+
+
+def offsets_of_bytes(text: str) -> Callable[[int], int]:
+    """For parsers that count in UTF-8."""
+    followers = np.flatnonzero(np.frombuffer(text.encode(), np.uint8) >> 6 == 2)
+    return lambda byte: byte - int(followers.searchsorted(byte))
 
 
 def as_part(content: Sequence[Inline], escape: Callable[[str], str]) -> Part:

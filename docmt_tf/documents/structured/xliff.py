@@ -41,7 +41,7 @@ def read_xliff(data: bytes, reading: Reading) -> StructuredLayout:
         holder, name = (root, "trgLang") if is_new else (file, "target-language")
         declared, target = holder.attributes.get(name), language_tag(reading.target_language)
         if target and not declared:
-            source.settings.append(set_attribute(source, holder.opening, name, target))
+            source.settings.append(set_attribute(source.text, holder.opening, name, target))
         units = _Units(source, fits(declared))
         flows.aside().extend(units.paragraphs(file, root.attributes))
     return bilingual_layout(flows, source, reading)
@@ -111,28 +111,31 @@ class _Units:
         node, values = (holder, _REVIEW_2) if holder.name == "segment" else (target, _REVIEW_1)
         if node is None:
             return []
-        edits = [set_attribute(self._source, node.opening, *pair) for pair in values.items()]
+        edits = [set_attribute(self._source.text, node.opening, *pair) for pair in values.items()]
         if holder.attributes.get("approved") == "yes":
-            edits.append(set_attribute(self._source, holder.opening, "approved", "no"))
+            edits.append(set_attribute(self._source.text, holder.opening, "approved", "no"))
         return edits
 
     def _content(self, node: Node) -> list[Inline]:
         keeps_space = self._keeps_space or node.attributes.get("space") == "preserve"
-        return nest(self._items(node, Kind.BREAK if keeps_space else Kind.WRAP))
+        return nest(self._items(node, Kind.BREAK if keeps_space else Kind.WRAP, node.text))
 
-    def _items(self, node: Node, line_end: Kind) -> Iterator[Item]:
+    def _items(self, node: Node, line_end: Kind, whole: str) -> Iterator[Item]:
         for child in node.children:
             if isinstance(child, str):
-                yield from message_items(child, escape, line_end)
+                yield from message_items(child, escape, line_end, whole=whole)
             elif child.name not in ("g", "pc", "mrk") or _is_protected(child):
                 yield self._code(child)
             elif child.attributes.get("mtype") == "seg":
                 yield Tag(Kind.STOP, child.opening)
-                yield from self._items(child, line_end)
+                yield from self._items(child, line_end, whole)
                 yield Tag(Kind.STOP, child.closing)
             else:
                 yield Tag(
-                    Kind.PAIR, child.opening, child.closing, nest(self._items(child, line_end))
+                    Kind.PAIR,
+                    child.opening,
+                    child.closing,
+                    nest(self._items(child, line_end, whole)),
                 )
 
     def _code(self, node: Node) -> Item:

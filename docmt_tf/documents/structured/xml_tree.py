@@ -9,7 +9,7 @@ from xml.parsers import expat
 import regex
 
 from docmt_tf.documents.limits import MAX_NESTING
-from docmt_tf.documents.structured.source import Edit, Part, Source
+from docmt_tf.documents.structured.source import Edit, Part, Source, offsets_of_bytes
 from docmt_tf.errors import UserError
 
 _START_TAG = regex.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
@@ -74,11 +74,11 @@ def escape(text: str) -> str:
     return html.escape(_FORBIDDEN.sub("", text), quote=False)
 
 
-def set_attribute(source: Source, opening: range, name: str, value: str) -> Edit:
+def set_attribute(text: str, opening: range, name: str, value: str) -> Edit:
     """In the start tag at `opening`, of XML or HTML. The name has its prefix."""
     new = '"' + escape(value).replace('"', "&quot;") + '"'
-    end = opening.start + len(_TAG_NAME.findall(source.text, opening.start, opening.stop)[0])
-    for found in _ATTRIBUTE.finditer(source.text, end, opening.stop):
+    end = opening.start + len(_TAG_NAME.findall(text, opening.start, opening.stop)[0])
+    for found in _ATTRIBUTE.finditer(text, end, opening.stop):
         if found[1].lower() == name.lower():
             return Edit(range(found.end(1), found.end()), f"={new}")
         end = found.end()
@@ -87,7 +87,7 @@ def set_attribute(source: Source, opening: range, name: str, value: str) -> Edit
 
 class _Builder:
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._offset_of = source, offsets_of_bytes(source.text)
         self._lead = len(source.text) - len(source.text.lstrip())  # No XML, yet people save it.
         self._lead_bytes = len(source.text[: self._lead].encode())
         self._open = [Node("", "", "", {}, range(0), range(0), [])]
@@ -109,7 +109,7 @@ class _Builder:
 
     @property
     def _offset(self) -> int:
-        return self._source.offset_of_byte(max(self._parser.CurrentByteIndex, 0) + self._lead_bytes)
+        return self._offset_of(max(self._parser.CurrentByteIndex, 0) + self._lead_bytes)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         start = self._offset

@@ -73,6 +73,10 @@ GONE = f"<w:del>{run('<w:delText>old</w:delText>')}</w:del>"
             [run("pmal der "), GONE, f"<w:ins>{run('wen')}</w:ins>", run(" A")],
         ),
         (
+            [run("Name"), run("    ", "<w:u/>"), run("Day", '<w:vanish w:val="0"/>')],
+            [run("emaN"), run("    ", "<w:u/>"), run("yaD")],
+        ),
+        (
             [run("One two"), run("<w:tab/>"), run("six ten")],
             [run("owt enO"), run("<w:tab/>"), run("net xis")],
         ),

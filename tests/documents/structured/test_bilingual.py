@@ -134,6 +134,13 @@ def test_only_a_catalogues_empty_entries_change(line_end):
     assert result == (GERMAN + expected).replace("\n", line_end)
 
 
+def test_every_directive_and_escape_survives():
+    entry = '#,c-format\nmsgid "{0}"\nmsgstr "{1}"\n'
+    source = r"\033[1m a4%s b %<PRIu64> c %m 5%% d\a"
+    result = translated(GERMAN + entry.format(source, ""), "po", str.upper)
+    assert result.endswith(r'msgstr "\033[1m A4%s B %<PRIu64> C %m 5%% D\a"' + "\n")
+
+
 def test_placeholders_that_cannot_change_places_are_put_back_and_reported():
     layout, placer = layout_of(GERMAN + ENTRIES, "po"), Placer()
     layout.render([list(map(backwards, layout.documents[0]))], placer)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -124,9 +125,48 @@ def test_json_keeps_all_but_its_strings():
     assert json.loads(translated('["One"]', "json", lambda _: HOSTILE)) == [HOSTILE]
 
 
-def test_an_icu_message_goes_whole():
-    message = "{n, plural, one {One file. It is old.} other {files}}"
-    assert sentences_of(json.dumps([message]), "json") == [message.replace("{files}", "{1}")]
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            "{n, plural, one {<b>A</b> cat} other {# cats}}",
+            "{n, plural, one {<b>A</b> CAT} other {# CATS}}",
+        ),
+        (
+            "See {g, select, male {him} other {{name}}} now",
+            "SEE {g, select, male {HIM} other {{name}}} NOW",
+        ),
+        ("Hi $user$, %#@files@ @:a.b \ud83d x", "HI $user$, %#@files@ @:a.b \ud83d X"),
+    ],
+)
+def test_a_messages_syntax_survives(message, expected):
+    text = json.dumps({"@a": {"type": "int"}, "a": message})
+    assert json.loads(translated(text, "json", str.upper)) == {"@a": {"type": "int"}, "a": expected}
+
+
+@pytest.mark.parametrize(
+    ("input_format", "text"),
+    [
+        ("markdown", "«One»\n\n---\n## «Two»\n«Six»\n\n---\n«Ten»"),
+        ("markdown", "[«A post»]({{ site.url }}/about) «and» \\(a + b\\)\n{: .note }"),
+        ("markdown", '!!! note "«A title»"\n\n    «Body»\n\n    ```\n    a\n\n    b\n    ```'),
+        ("markdown", ":::tip[«Hint»]\n«use it»\n:::\n\nimport Tabs from 'a';"),
+        ("markdown", "{% highlight c %}\nint a;\n\nint b;\n{% endhighlight %}\n\n«Done»"),
+        ("markdown", "<p>\n<!-- old\n\nlogo -->\n«Hi»\n</p>"),
+        ("html", "---\ntitle: Home\n---\n<p>{% if n > 1 %}«Cats»{% endif %} {{ a && b }}"),
+        ("html", '<p title="{% trans "Home" %}">«Hi» <?php echo $u->name; ?>'),
+    ],
+)
+def test_a_generators_syntax_is_kept(input_format, text):
+    plain, shouted = (
+        re.sub("«(.*?)»", lambda m, case=case: case(m[1]), text) for case in (str, str.upper)
+    )
+    assert translated(plain, input_format, str.upper) == shouted
+
+
+def test_a_control_or_an_unknown_element_does_not_cut_a_sentence():
+    page = "Click <button>Save</button> in <st1:City>Rome</st1:City>.<button>Go</button>"
+    assert sentences_of(page, "html") == ["Click Save in Rome.", "Go"]
 
 
 @pytest.mark.parametrize(("text", "words"), [('{"a": "b",}', "line 1"), ("[" * 2000, "nested")])
