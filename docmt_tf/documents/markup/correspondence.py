@@ -17,6 +17,7 @@ WORD = regex.compile(rf"{STAND_IN.pattern}|{_SPACED}+|(?=[{UNSPACED}])\X", regex
 # The weight of each kind of evidence, where the model's links of one word add up to 1.
 _BY_PLACE, _BY_STEM, _BY_SPELLING, _CERTAIN = 0.02, 0.3, 0.6, 100.0
 _STEM = 5
+_SMALL_WORD = 0.2
 _ADDED_WORD = -0.15  # It is left out at the edge of a pair, but does not part one.
 
 
@@ -38,6 +39,11 @@ class Words:
 
     def spelling(self, word: int) -> str:
         return self.text[self.starts[word] : self.ends[word]].casefold()
+
+    def is_small(self, word: int) -> bool:
+        """Such as an article or a preposition."""
+        text = self.text[self.starts[word] : self.ends[word]]
+        return len(text) <= 3 and text.islower()
 
     def within(self, start: int, end: int) -> range:
         return range(bisect.bisect_left(self.starts, start), bisect.bisect_right(self.ends, end))
@@ -85,6 +91,9 @@ class Correspondence:
         first = int(targets.min()) if len(targets) else 0
         shares = np.bincount(targets - first, self._shares[own])
         sureness = self._sureness[first : first + len(shares)]
+        if not any(map(self.source.is_small, sources)):  # Then a small word is seldom part of it.
+            is_small = list(map(self.target.is_small, range(first, first + len(shares))))
+            sureness = np.where(is_small, _SMALL_WORD * sureness, sureness)
         return first, sureness * (shares - 0.5) + _ADDED_WORD * (1 - sureness)
 
     def counterpart(self, source: int) -> int:
@@ -150,7 +159,7 @@ class Correspondence:
         A word that the translation adds, such as *Sie* in an order, looks at a source word that
         another translates better.
         """
-        usual = np.minimum(weights, 1)
+        usual = np.minimum(weights, 1 + _BY_SPELLING)
         best, sureness = np.zeros(len(self.source)), np.zeros(len(self.target))
         np.maximum.at(best, self._sources, usual)
         np.maximum.at(sureness, self._targets, (usual / best[self._sources]) ** 2)

@@ -197,12 +197,12 @@ class HtmlReader:
         return bool(own and usual) and own != usual and token.name not in ("html", "body")
 
     def _is_note_mark(self, token: Token) -> bool:
-        """Or an exponent. The model would read it as part of the word before."""
+        """Or an exponent, or a verse's number. The model would read it as part of the word before."""
         before = self._source.text[token.span.start - 1 : token.span.start]
-        if not token.end or len(token.element) > 1000 or token.name not in ("sup", "a"):
+        if not token.end or len(token.element) > 1000 or token.name not in ("sup", "a", "span"):
             return False
         text = html.unescape(re.sub("<[^>]*>", "", self._source[token.element]))
-        is_raised = token.name == "sup" or not (before.isspace() or before in "(>")
+        is_raised = token.name == "sup" or before.isalpha() or before in set(".,;:!?)”’")
         return is_raised and bool(_NOTE_MARK.fullmatch(text))
 
     def _read_attributes(self, token: Token) -> None:
