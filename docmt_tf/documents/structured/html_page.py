@@ -197,7 +197,7 @@ class HtmlReader:
         return bool(own and usual) and own != usual and token.name not in ("html", "body")
 
     def _is_note_mark(self, token: Token) -> bool:
-        """Or an exponent, or a verse's number. The model would read it as part of the word before."""
+        """Or an exponent, or a verse's number. The model would join it to the word before."""
         before = self._source.text[token.span.start - 1 : token.span.start]
         if not token.end or len(token.element) > 1000 or token.name not in ("sup", "a", "span"):
             return False
