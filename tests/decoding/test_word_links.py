@@ -4,7 +4,7 @@ from docmt_tf import Translator
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.documents.document import Translated
 from tests.serving.systems import sensitive_model
-from tests.support import MECHANISMS, random_model
+from tests.support import MECHANISMS, random_documents, random_model
 
 PAIRS = [("the lamp is öld.", "we buy a red table."), ("it is.", "ÿ see"), ("", "a"), ("a", "")]
 
@@ -33,8 +33,13 @@ def test_a_network_that_shows_no_attention_says_so(caplog):
 
 def test_a_given_translation_is_the_context_of_the_next_sentence():
     translator = translator_of(sensitive_model(**MECHANISMS["force"]), repair=False)
-    sentences = ["the lamp is old.", "we buy it."]
-    ((first, second),) = translator.translate([sentences])
-    documents = [["", Translated(sentences[0], x), sentences[1]] for x in (first, "a red table.")]
-    same, other = translator.translate(documents)
-    assert same[2] == second != other[2]
+    documents = [document[:2] for document in random_documents(20) if len(document) > 1]
+    firsts, seconds = zip(*translator.translate(documents), strict=True)
+
+    def seconds_after(given):
+        pairs = zip(documents, given, strict=True)
+        known = [["", Translated(first, text), second] for (first, second), text in pairs]
+        return tuple(lines[2] for lines in translator.translate(known))
+
+    assert seconds_after(["a red table."] * len(documents)) != seconds
+    assert seconds_after(firsts) == seconds
