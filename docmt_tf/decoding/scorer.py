@@ -1,7 +1,7 @@
 """The log-probability of given translations, in their context."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +26,14 @@ from docmt_tf.models.forcing import last_states, log_probabilities
 from docmt_tf.models.joined import joined_log_probabilities
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.models.trees import tree_log_probabilities
 from docmt_tf.progress import progress_bar
 
 _MAX_TOKENS = 4 * limits.MAX_SENTENCE_TOKENS
+# A tree's attention grows with the square of its size.
+_CANDIDATES_A_TREE, _CHARACTERS_A_TREE = 8, 1000
+
+_Candidate = tuple[int, str]  # A sentence's position, and a translation of it.
 
 
 class _Request(NamedTuple):
@@ -36,7 +41,7 @@ class _Request(NamedTuple):
 
     source: Sequence[str]
     target: Sequence[str | None]  # None where there is no reference
-    candidates: Sequence[tuple[int, str]]
+    candidates: Sequence[_Candidate]
 
 
 class Scorer:
@@ -52,7 +57,7 @@ class Scorer:
         self._reads_memory = config.reads_memory(model.config.context)
         self._needs_drafts = model.revises and config.use_context
         sentences, mask = SENTENCES_SPEC, tf.TensorSpec([None], tf.bool)
-        vector, table = sentences.place, sentences.target
+        vector, table = sentences.place, tf.TensorSpec([None] * 3, tf.int32)
         self._translate_gaps = tf.function(self._fill_gaps, [sentences, mask], autograph=False)
         self._score = tf.function(
             self._score_ids, [sentences, mask, vector, table], autograph=False
@@ -102,16 +107,26 @@ class Scorer:
             document=tf.constant(np.repeat(np.arange(len(sizes)), sizes), tf.int32),
             place=tf.range(len(targets)),
         )
-        rows, candidates = zip(*distinct, strict=True)
         known = np.array([text is not None for text in targets])
         last_row = np.repeat([max((row for row, _ in w), default=0) for w in wanted], sizes)
         gaps = ~known & (np.arange(len(targets)) < last_row)
         if self._needs_targets and gaps.any():
             sentences = self._translate_gaps(sentences, gaps)
-        candidate_ids = _checked(vocabulary.target(_texts(candidates)))
-        values = self._score(sentences, known, tf.constant(rows), candidate_ids).numpy().tolist()
-        scores = dict(zip(distinct, values, strict=True))
+        scores = self._score_trees(sentences, known, distinct)
         return [[scores[key] for key in keys] for keys in wanted]
+
+    def _score_trees(
+        self, sentences: Sentences, known: np.ndarray, candidates: Sequence[_Candidate]
+    ) -> dict[_Candidate, float]:
+        trees = list(_in_trees(candidates, _CANDIDATES_A_TREE if self._model.decodes_trees else 1))
+        width = max(map(len, trees))
+        # A repeated candidate adds nothing to its tree.
+        filled = [x for tree in trees for x in itertools.islice(itertools.cycle(tree), width)]
+        rows, texts = zip(*filled, strict=True)
+        ids = _checked(self._model.vocabulary.target(_texts(texts)))
+        ids = tf.reshape(ids, [len(trees), width, ids.shape[1]])
+        scores = self._score(sentences, known, tf.constant(rows[::width]), ids)
+        return dict(zip(filled, scores.numpy().ravel().tolist(), strict=True))
 
     def _fill_gaps(self, sentences: Sentences, gaps: tf.Tensor) -> Sentences:
         review = self._review(sentences) if self._repairs else None
@@ -128,13 +143,16 @@ class Scorer:
     def _score_ids(
         self, sentences: Sentences, known: tf.Tensor, rows: tf.Tensor, candidates: tf.Tensor
     ) -> tf.Tensor:
+        """The candidates [R, K, L] of the sentences at `rows` [R], to [R, K]."""
         memory = self._decoder.remember(sentences)
         if memory is not None and self._needs_drafts:
             memory = self._with_targets(memory, sentences, known)
-        windows = self._windows(sentences, rows, candidates)
+        model, windows = self._model, self._windows(sentences, rows, candidates[:, 0])
         if self._joins:
-            return joined_log_probabilities(self._model, windows, candidates[:, None])[:, 0]
-        return log_probabilities(self._model, windows, memory, self._batch_size)
+            return joined_log_probabilities(model, windows, candidates)
+        if model.decodes_trees:
+            return tree_log_probabilities(model, windows, candidates, memory, most=self._batch_size)
+        return log_probabilities(model, windows, memory, self._batch_size)[:, None]
 
     def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
         """Cells from the references where there are any, and queries from drafts.
@@ -153,6 +171,13 @@ class Scorer:
     def _windows(self, sentences: Sentences, rows: tf.Tensor, targets: tf.Tensor) -> Window:
         window = build_windows(sentences, rows, self._context, self._reach, self._reach)
         return window._replace(target=targets)
+
+
+def _in_trees(candidates: Sequence[_Candidate], most: int) -> Iterator[list[_Candidate]]:
+    """Those of one sentence go together. In alphabetical order, neighbours begin most alike."""
+    for _, own in itertools.groupby(sorted(candidates), key=lambda candidate: candidate[0]):
+        for some in in_calls(own, lambda candidate: len(candidate[1]), _CHARACTERS_A_TREE):
+            yield from in_calls(some, lambda _: 1, most)
 
 
 def _passage_request(passage: Passage) -> _Request:

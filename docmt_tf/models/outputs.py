@@ -35,6 +35,12 @@ class Encoding(NamedTuple):
     logit_bias: tf.Tensor  # [B, vocabulary], or [B, 0] for none
     reading: Any = ()  # The context mechanism's own nest of tensors [B, ...].
 
+    def biased(self, logits: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+        """Logits [N, vocabulary] of the windows at `rows` [N], with any `logit_bias`."""
+        if self.logit_bias.shape[1] == 0:
+            return logits
+        return logits + tf.gather(self.logit_bias, rows)
+
 
 class DecoderState(NamedTuple):
     """Split so that the search reorders only the small part.

@@ -165,11 +165,13 @@ class Transformer(TranslationModel):
         ancestors = tf.pad(ancestors, [[0, 0], [added, 0], [added, 0]])
         ancestors |= (steps < added) & (steps <= steps[:, None])
         depth = tf.maximum(tf.reduce_sum(tf.cast(ancestors, tf.int32), 2) - 1, 0)
-        sentence, bias = (
-            self._unread(encoding, tokens, depth),
-            self.decoder.bias(ancestors, depth, depth),
-        )
-        states, sentence = self._run_decoder(sentence, tokens, depth, tf.zeros_like(tokens), bias)
+        is_after_break = ancestors & (tokens == self.vocabulary.break_id)[:, None]
+        breaks, in_sentence = tf.reduce_sum(tf.cast(is_after_break, tf.int32), 2), depth
+        if self._restarts:  # As in `_prefill`.
+            in_sentence -= tf.reduce_max(tf.where(is_after_break, depth[:, None] - added, 0), 2)
+        sentence = self._unread(encoding, tokens, depth)
+        bias = self.decoder.bias(ancestors, depth, depth)
+        states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias)
         return self._output(sentence, states, states).features[:, added:]
 
     def source_attention(self, window: Window) -> list[tf.Tensor]:

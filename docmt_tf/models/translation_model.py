@@ -104,10 +104,16 @@ class TranslationModel(KerasTraining):
         raise NotImplementedError
 
     def decode_tree(self, encoding: Encoding, tokens: tf.Tensor, ancestors: tf.Tensor) -> tf.Tensor:
-        """For --joined_context: features of tokens [B, N] that see `ancestors` [B, N, N]."""
+        """Optional: the features of tokens [B, N] that see their `ancestors` [B, N, N]."""
         raise UserError(
             f"--architecture={self.config.network.architecture} lacks --joined_context."
         )
+
+    @property
+    def decodes_trees(self) -> bool:
+        """Whether `decode_tree` comes from the class that `decode` does, and so agrees with it."""
+        owner = next(cls for cls in type(self).__mro__ if "decode" in vars(cls))
+        return "decode_tree" in vars(owner)
 
     def source_attention(self, window: Window) -> list[tf.Tensor]:
         """For windows with empty slots: in each layer, where the decoder looks in the source.
@@ -203,9 +209,8 @@ class TranslationModel(KerasTraining):
             skipped = tf.sequence_mask(padded.lengths(labels) - last, tf.shape(labels)[1])
             weights = tf.where(skipped, 0.0, weights)
         predictions = Predictions.of(output.features, labels, weights, self.logits)
-        if self.biases_logits and (memory is not None or not self.config.context.has_memory):
-            bias = tf.gather(encoding.logit_bias, predictions.rows)
-            predictions = predictions._replace(logits=predictions.logits + bias)
+        logits = encoding.biased(predictions.logits, predictions.rows)
+        predictions = predictions._replace(logits=logits)
         return predictions, tf.gather(output.top, padded.lengths(labels) - 1, batch_dims=1)
 
     def logits(self, features: tf.Tensor) -> tf.Tensor:
