@@ -5,9 +5,15 @@ import sys
 from tqdm import tqdm
 
 
+class _Bar(tqdm):
+    def display(self, msg: str | None = None, pos: int | None = None) -> bool | None:
+        self.delay = 0  # A message draws a delayed bar, and tqdm would not end that line.
+        return super().display(msg, pos)
+
+
 def progress_bar(total: int | None, description: str, unit: str, initial: int = 0) -> tqdm:
     """Appears only once the work takes a while, and writes rarely to a log file."""
-    return tqdm(
+    return _Bar(
         total=total,
         initial=initial,
         desc=description,
