@@ -6,45 +6,27 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from docmt_tf.cli.back_translation import back_translate
 from docmt_tf.cli.command import Command
+from docmt_tf.cli.inputs import Inputs
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
+from docmt_tf.cli.translation import translate_input
 from docmt_tf.config import RequestOptions, SearchConfig
 from docmt_tf.decoding.journal import Journal
-from docmt_tf.documents.corpus import read_corpus
-from docmt_tf.documents.document import Document, Translation
-from docmt_tf.documents.file_reading import check_readable, is_repeatable
-from docmt_tf.documents.file_translation import (
-    FileOptions,
-    read_layout,
-    translate_files,
-)
+from docmt_tf.documents.file_reading import is_repeatable
 from docmt_tf.documents.glossary import Glossary
-from docmt_tf.documents.output_file import real_path, write_output
+from docmt_tf.documents.output_file import real_path, write_lines, write_output
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.runtime import import_tensorflow
 from docmt_tf.training.settings import Settings
 from docmt_tf.translator import Translator
 
-if TYPE_CHECKING:
-    from docmt_tf.evaluation.contrastive import ContrastiveItem
-
-
 _log = logging.getLogger(__name__)
-
-
-class _TestSet(NamedTuple):
-    documents: list[Document]
-    references: list[list[tuple[str, ...]]]  # For each reference file, each document's sentences.
-
-    @property
-    def sources(self) -> list[tuple[str, ...]]:
-        return [document.source for document in self.documents]
 
 
 class Modes:
@@ -64,10 +46,10 @@ class Modes:
         self.metrics: dict[str, Any] = {}
         self._is_chief = True
         self._has_named_device = False
-        self._kept_test_set: _TestSet | None = None
+        self._inputs = Inputs(command)
 
     def run(self) -> None:
-        self._read_inputs()
+        self._inputs.check(self._settings)
         for mode in self.command.mode:
             if self._is_chief:
                 getattr(self, mode)()
@@ -124,7 +106,9 @@ class Modes:
 
         with stopping_promptly(last_words):
             translator = self._translator
-            self._translate_files(translator.with_journal(journal) if journal else translator)
+            request, model = self._request_for(translator), self._settings_for(translator).model
+            resuming = translator.with_journal(journal) if journal else translator
+            translate_input(command, resuming, request, model)
         if journal:
             journal.discard()
 
@@ -134,10 +118,10 @@ class Modes:
 
         command, translator = self.command, self._translator
         settings = self._settings_for(translator)
-        test_set = self._test_set(settings)
+        test_set = self._inputs.test_set(settings)
         hypotheses = translator.translate(test_set.sources, **self._request_for(translator))
         if command.output != "-":
-            self._write_lines(itertools.chain(*hypotheses))
+            write_lines(self.command.output, itertools.chain(*hypotheses))
         metrics = evaluate(
             hypotheses,
             test_set.references,
@@ -150,9 +134,9 @@ class Modes:
         self._report(metrics, format_metrics(metrics))
 
     def score(self) -> None:
-        test_set = self._test_set(self._settings_for(self._translator))
+        test_set = self._inputs.test_set(self._settings_for(self._translator))
         scores = self._translator.score(test_set.documents)
-        self._write_lines(f"{score:.6f}" for score in itertools.chain(*scores))
+        write_lines(self.command.output, (f"{score:.6f}" for score in itertools.chain(*scores)))
 
     def contrastive(self) -> None:
         from docmt_tf.evaluation.contrastive import (
@@ -170,11 +154,11 @@ class Modes:
         ):
             alone = functools.cache(translator.without_context().score_candidates)
         result = evaluate_contrastive(
-            self._contrastive_items,
+            self._inputs.contrastive_items,
             lambda items: score(tuple(items)),
             lambda items: alone(tuple(items)),
         )
-        command, items = self.command, tuple(self._contrastive_items)
+        command, items = self.command, tuple(self._inputs.contrastive_items)
         if command.output != "-" and not {"translate", "evaluate", "score"} & set(command.mode):
             write_output(command.output, format_scores(items, score(items)))
         self._report(result, format_contrastive(result))
@@ -191,7 +175,7 @@ class Modes:
         load = functools.lru_cache(1)(lambda at: self._load(names[at].model, names[at].flags))
         first_model = next((at for at, name in enumerate(names) if not name.is_file), None)
         settings = self._settings if first_model is None else self._settings_for(load(first_model))
-        test_set = self._test_set(settings)
+        test_set = self._inputs.test_set(settings)
         segment_scores = read_segment_scores(
             (Path(name.strip()) for name in command.segment_scores),
             [name.text for name in names],
@@ -225,57 +209,6 @@ class Modes:
 
     def export(self) -> None:
         self._translator.export(self.command.export_dir or "")
-
-    def _translate_files(self, translator: Translator) -> None:
-        command, request = self.command, self._request_for(translator)
-        model = self._settings_for(translator).model
-        options = FileOptions(
-            command.input_format,
-            command.encoding,
-            model.source_language,
-            command.line_width,
-            command.warnings_file,
-            model.target_language,
-        )
-
-        def whole(documents: list[list[str]]) -> list[list[Translation]]:
-            """A file's tables, notes and strings are documents, yet share one form of address."""
-            own = dict(request)
-            if len(documents) > 1 and request.get("formality") == "auto":
-                own["formality"] = translator.settle_formality(documents, **request)
-            return translator.translate_checked(documents, **own)
-
-        if command.n_best is None:
-            stream = functools.partial(translator.translate_items, **request)
-            translate_files(
-                command.input, command.output, whole, options, stream, translator.link_words
-            )
-            return
-        documents = read_layout(command.input, options).documents
-        found = translator.n_best(documents, command.n_best, **request)
-        self._write_lines(
-            "\t".join([str(number), f"{score:.4f}", text.replace("\t", " ")])
-            for number, alternatives in enumerate(itertools.chain(*found), 1)
-            for text, score in alternatives
-        )
-
-    def _read_inputs(self) -> None:
-        """A fault in a later mode's input must not wait for the end of training to show."""
-        modes = set(self.command.mode)
-        if modes & {"evaluate", "score", "compare"}:
-            files = self.command.test_corpora()[0]
-            if not files.is_one_file:
-                self._test_set(self._settings)
-            elif "train" in modes and files.source.is_file():
-                self._read_test_set(self._settings)  # Not kept: the model will choose its sides.
-        if "translate" in modes:
-            check_readable(self.command.input, self.command.input_format, self.command.encoding)
-        if "contrastive" in modes:
-            _ = self._contrastive_items
-        if self.command.meteor:
-            from docmt_tf.evaluation.meteor import require_meteor
-
-            require_meteor()
 
     @functools.cached_property
     def _translator(self) -> Translator:
@@ -328,31 +261,11 @@ class Modes:
             )
         return request
 
-    def _test_set(self, settings: Settings) -> _TestSet:
-        """Read once, as it may be a pipe."""
-        self._kept_test_set = self._kept_test_set or self._read_test_set(settings)
-        return self._kept_test_set
-
-    def _read_test_set(self, settings: Settings) -> _TestSet:
-        options = settings.reader_options
-        sets = [list(read_corpus(files, **options)) for files in self.command.test_corpora()]
-        references = [[document.target for document in documents] for documents in sets]
-        return _TestSet(sets[0], references)
-
-    @functools.cached_property
-    def _contrastive_items(self) -> "list[ContrastiveItem]":
-        from docmt_tf.evaluation.contrastive import read_contrastive_set
-
-        return read_contrastive_set(Path(self.command.contrastive_set or ""), self.command.encoding)
-
     def _export_model(self, model: Any) -> None:
         from docmt_tf.serving.export import export_model
 
         search = self._settings.model.search.applied_to(model.config.search)
         export_model(model, search, Path(self.command.export_dir or ""))
-
-    def _write_lines(self, lines: Iterable[str]) -> None:
-        write_output(self.command.output, "".join(f"{line}\n" for line in lines))
 
     def _report(self, metrics: dict[str, Any], table: str) -> None:
         if self._prints:

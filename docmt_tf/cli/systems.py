@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.config import RequestOptions, SearchConfig
-from docmt_tf.documents.output_file import write_output
+from docmt_tf.documents.output_file import write_lines
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
 
@@ -62,7 +62,7 @@ class HypothesesFolder:
     @staticmethod
     def write(file: str, documents: Iterable[Iterable[str]]) -> None:
         lines = (" ".join(line.splitlines()) for line in itertools.chain.from_iterable(documents))
-        write_output(file, "".join(f"{line}\n" for line in lines))
+        write_lines(file, lines)
 
 
 def _as_file_name(system: SystemName) -> str:

@@ -26,14 +26,14 @@ import tensorflow as tf
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import address, padded
 from docmt_tf.data.batching import capacity
-from docmt_tf.data.nests import any_sizes, choose, join, pick, put, take
-from docmt_tf.data.vocabulary import control_piece
+from docmt_tf.data.nests import any_sizes, choose, join, put, take
 from docmt_tf.data.windows import Sentences, Window, build_windows
 from docmt_tf.decoding.beam_search import BeamSearch, Hypotheses, Searches
+from docmt_tf.decoding.joined_ranking import ranked_in_context
+from docmt_tf.decoding.last_form import control_after, with_control
 from docmt_tf.decoding.review import Review
 from docmt_tf.decoding.schedule import NEVER, Schedule, all_at_once, in_blocks
 from docmt_tf.documents.document import Problem
-from docmt_tf.models.joined import is_joined, joined_log_probabilities
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -257,27 +257,7 @@ class DecodingPass:
         if not (review and self._follows):
             return window
         control = tf.gather(shown.control, tf.gather(sentences.document, rows))
-        return self._with_control(window, control)
-
-    def _ranked_in_context(self, window: Window, found: Hypotheses) -> Hypotheses:
-        rows = padded.indices(is_joined(window))
-        tokens, rank, log_prob, _ = take(found, rows)
-        tokens = tokens[:, :, : padded.longest(padded.lengths(tokens))]
-        joined = joined_log_probabilities(self._model, take(window, rows), tokens)
-        penalty = tf.cast(padded.lengths(tokens) + 1, tf.float32) ** self._config.length_penalty
-        # All pay alike for going on after a finished sentence, which would favour the longest.
-        gain = joined - log_prob
-        rank += (gain - gain[:, :1]) / penalty
-        rank, log_prob = put((found.rank, found.log_prob), rows, (rank, joined))
-        found = found._replace(rank=rank, log_prob=log_prob)
-        return pick(found, tf.math.top_k(rank, tf.shape(rank)[1]).indices)
-
-    def _with_control(self, window: Window, control: tf.Tensor) -> Window:
-        """Unless the sentence has one of its own."""
-        ids = [self._model.vocabulary.ids[control_piece(x)] for x in self._model.config.controls]
-        has_own = tf.reduce_any(window.source[:, :1] == ids, 1)
-        opener = padded.keep(control, ~has_own)[:, None]
-        return window._replace(source=padded.pack(tf.concat([opener, window.source], 1)))
+        return with_control(self._model, window, control)
 
     def _record(
         self,
@@ -300,7 +280,7 @@ class DecodingPass:
             found = found._replace(rank=tf.where(malformed[:, None], -np.inf, found.rank))
         if self._config.joins:
             window = self._windows(schedule.sentences, rows, table.shown, review)
-            found = self._ranked_in_context(window, found)
+            found = ranked_in_context(self._model, window, found, self._config.length_penalty)
         if review:
             found, problems = review.reranked(places, found)
             doubtful = tf.reduce_any(problems, 1)
@@ -324,8 +304,8 @@ class DecodingPass:
                 targets=self._with_targets(table.targets, rows, found),
             )
         if review and self._follows:
-            control = self._control_after(tf.gather(review.sources, places), found, doubtful)
-            control = tf.where(control == padded.PAD, tf.gather(table.control, documents), control)
+            last, sources = tf.gather(table.control, documents), tf.gather(review.sources, places)
+            control = control_after(self._model, last, sources, found.tokens[:, 0], doubtful)
             table = table._replace(control=put(table.control, documents, control))
         new = {
             "waiting": again,
@@ -335,13 +315,6 @@ class DecodingPass:
             "constrained": constrained,
         }
         return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
-
-    def _control_after(
-        self, sources: tf.Tensor, found: Hypotheses, doubtful: tf.Tensor
-    ) -> tf.Tensor:
-        vocabulary, languages = self._model.vocabulary, self._model.config.language_pair
-        form = address.form_of(sources, vocabulary.decode(found.tokens[:, 0]), languages)
-        return address.control_of(tf.where(doubtful, 0, form), vocabulary)
 
     def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
         """The current sentences' translations, and whether each best one was malformed."""

@@ -56,6 +56,10 @@ def write_output(output: str, text: str) -> None:
         write(text)
 
 
+def write_lines(output: str, lines: Iterable[str]) -> None:
+    write_output(output, "".join(f"{line}\n" for line in lines))
+
+
 @contextlib.contextmanager
 def open_output(output: str) -> Iterator[Callable[[str | bytes], None]]:
     """Like `write_output`, in parts. Standard output and pipes get each part at once."""

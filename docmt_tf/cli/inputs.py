@@ -1,0 +1,64 @@
+"""The test sets that a command names. Each is read once, as it may be a pipe."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from docmt_tf.cli.command import Command
+from docmt_tf.documents.corpus import read_corpus
+from docmt_tf.documents.document import Document
+from docmt_tf.documents.file_reading import check_readable
+from docmt_tf.training.settings import Settings
+
+if TYPE_CHECKING:
+    from docmt_tf.evaluation.contrastive import ContrastiveItem
+
+
+class _TestSet(NamedTuple):
+    documents: list[Document]
+    references: list[list[tuple[str, ...]]]  # For each reference file, each document's sentences.
+
+    @property
+    def sources(self) -> list[tuple[str, ...]]:
+        return [document.source for document in self.documents]
+
+
+class Inputs:
+    def __init__(self, command: Command) -> None:
+        self._command = command
+        self._test_set: _TestSet | None = None
+
+    def check(self, settings: Settings) -> None:
+        """A fault in a later mode's input must not wait for the end of training to show."""
+        command, modes = self._command, set(self._command.mode)
+        if modes & {"evaluate", "score", "compare"}:
+            files = command.test_corpora()[0]
+            if not files.is_one_file:
+                self.test_set(settings)
+            elif "train" in modes and files.source.is_file():
+                self._read_test_set(settings)  # Not kept: the model will choose its sides.
+        if "translate" in modes:
+            check_readable(command.input, command.input_format, command.encoding)
+        if "contrastive" in modes:
+            _ = self.contrastive_items
+        if command.meteor:
+            from docmt_tf.evaluation.meteor import require_meteor
+
+            require_meteor()
+
+    def test_set(self, settings: Settings) -> _TestSet:
+        self._test_set = self._test_set or self._read_test_set(settings)
+        return self._test_set
+
+    @functools.cached_property
+    def contrastive_items(self) -> "list[ContrastiveItem]":
+        from docmt_tf.evaluation.contrastive import read_contrastive_set
+
+        command = self._command
+        return read_contrastive_set(Path(command.contrastive_set or ""), command.encoding)
+
+    def _read_test_set(self, settings: Settings) -> _TestSet:
+        options = settings.reader_options
+        sets = [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
+        references = [[document.target for document in documents] for documents in sets]
+        return _TestSet(sets[0], references)
