@@ -99,9 +99,11 @@ class Translator:
 
             translator = cls(ExportedBackend(Path(location.path)))
         else:
-            network = _stored(model, weights, languages).build()
+            stored = _stored(model, weights, languages)
+            decoding = stored.config.search.updated(search)
+            network = (stored.for_joined_text() if decoding.joined_context else stored).build()
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
-            translator = cls._of(network, network.config.search.updated(search), folder)
+            translator = cls._of(network, decoding, folder)
         translator.check_settings({**languages, **search}, str(model) if location else "The model")
         translator._usual_request = translator._prepared(usual_request)
         return translator

@@ -10,7 +10,7 @@ from docmt_tf.data.windows import Window
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.trees import tree_log_probabilities
 
-# A sentence model has seen few longer texts, and T5's decoder loses its place in them.
+# A sentence model has seen few longer texts.
 MOST_SOURCE_TOKENS = 100
 
 

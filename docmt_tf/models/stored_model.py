@@ -51,6 +51,14 @@ class StoredModel:
         arrays = {name: variable.numpy() for name, variable in named_variables(model).items()}
         return cls(model.config, model.vocabulary, merge_adapter(arrays, arrays))
 
+    def for_joined_text(self) -> "StoredModel":
+        """A sentence model that is to read two sentences as one, which T5 must be built for."""
+        config = self.config
+        if not (config.context.is_sentence_level and config.network.is_transformer):
+            return self
+        joining = config.updated({"joined_context": True, "sample_top": 0})
+        return dataclasses.replace(self, config=joining)
+
     def build(self, policy: str = "float32") -> TranslationModel:
         with blank_weights(), dtype_policy(policy):
             model = create_model(self.config, self.vocabulary)

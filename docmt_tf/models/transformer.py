@@ -126,7 +126,7 @@ class Transformer(TranslationModel):
         self, config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter = NO_ADAPTER
     ) -> None:
         super().__init__(config, vocabulary, adapter)
-        network, has_window = config.network, self.joined.has_window
+        network, has_window = config.network, self.joined.has_window or config.search.joined_context
         self.encoder = _Stack(network, adapter.rank, decoder=False)
         self.decoder = _Stack(network, adapter.rank, decoder=True, has_window=has_window)
         self._restarts = config.context.sentence_positions

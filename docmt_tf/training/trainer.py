@@ -81,7 +81,7 @@ def train(
         teacher = None
         if start and (focuses or any(shares)):
             with cluster.strategy.scope():
-                base = start.build(_POLICIES[job.config.precision])
+                base = start.for_joined_text().build(_POLICIES[job.config.precision])
             teacher = Teacher(base, blueprint.vocabulary)
             if focuses:
                 sentences.focus = find_focus(job, sentences, blueprint.vocabulary, teacher, cluster)

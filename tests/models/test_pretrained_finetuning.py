@@ -2,11 +2,13 @@
 
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 import tensorflow as tf
 
+from docmt_tf import Translator
 from docmt_tf.data.vocabulary import BREAK_PIECE
 from docmt_tf.data.windows import Sentences, build_windows
 from docmt_tf.main import main
@@ -14,6 +16,7 @@ from docmt_tf.models.run_folder import Blueprint, RunFolder
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.translation_model import Adapter
 from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.training import trainer
 from tests.models.pretrained_fixtures import FIXTURES, copy_of, load, recorded
 
 RECIPES = Path(__file__).parents[2] / "configs" / "finetune"
@@ -75,14 +78,32 @@ def test_letters_that_the_corpus_needs_are_added_apart_and_named(tmp_path, capsy
     assert np.corrcoef(stored.weights["source_embedding.table"][-2:])[0, 1] < 0.99
 
 
+def reads_last_bucket(model):
+    positions = model.decoder.relative
+    positions.table.assign(np.indices(positions.table.shape, np.float32)[0])
+    farthest = positions(tf.constant([500]), tf.constant([0])).numpy().max()
+    buckets = len(positions.table.numpy())
+    assert farthest >= buckets - 2
+    return farthest == buckets - 1
+
+
 @pytest.mark.parametrize(("window", "is_read"), [({}, True), ({"source_prev": 1}, False)])
 def test_t5s_last_distance_bucket_is_not_read_with_a_window(window, is_read):
     base = load(FIXTURES / "t5")
     model = create_model(base.config.updated(window), base.vocabulary.extended([BREAK_PIECE]))
-    positions = model.decoder.relative
-    positions.table.assign(np.indices(positions.table.shape, np.float32)[0])
-    farthest = positions(tf.constant([500]), tf.constant([0])).numpy().max()
-    assert farthest == len(positions.table.numpy()) - (1 if is_read else 2)
+    assert reads_last_bucket(model) == is_read
+
+
+def test_nor_is_it_with_joined_text_where_t5_would_teach_a_run_to_stop(tmp_path, monkeypatch):
+    joining = Translator.load(FIXTURES / "t5", target_language="it", joined_context=True)
+    assert not reads_last_bucket(joining._model)
+
+    teacher = mock.Mock(side_effect=KeyboardInterrupt)
+    monkeypatch.setattr(trainer, "Teacher", teacher)
+    flags = [f"--flagfile={RECIPES / 'adapter'}.cfg", f"--model={FIXTURES / 't5'}"]
+    flags += [f"--model_dir={tmp_path / 'run'}", "--target_language=it"]
+    main(["--mode=train", *flags, *write_corpus(tmp_path)])
+    assert not reads_last_bucket(teacher.call_args.args[0])
 
 
 @pytest.mark.parametrize("kind", ["marian", "t5-v1_1"])
