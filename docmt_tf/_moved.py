@@ -10,6 +10,7 @@ from typing import Any
 
 # Old to new, within the package. A module stands for all its names; `module:name` for one.
 MOVED = {
+    "config:RequestOptions": "request_options:RequestOptions",
     "data.sentencepiece_op": "data.vocabulary",
     "decoding.batching": "data.batching",
     "decoding.forcing": "models.forcing",

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from docmt_tf.config import ModelChanges, ModelConfig, RequestOptions, SearchConfig
+from docmt_tf.config import ModelChanges, ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import Backend
 from docmt_tf.decoding.journal import Journal
 from docmt_tf.decoding.linking import link_words
@@ -35,6 +35,7 @@ from docmt_tf.errors import UserError
 from docmt_tf.integrity import file_checksum
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
+from docmt_tf.request_options import RequestOptions
 
 if TYPE_CHECKING:
     from docmt_tf.decoding.scorer import Scorer

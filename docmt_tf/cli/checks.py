@@ -7,11 +7,12 @@ from typing import Any
 from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
-from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig, RequestOptions
+from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
 from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
 from docmt_tf.options import require
 from docmt_tf.registry import load_extension
+from docmt_tf.request_options import RequestOptions
 from docmt_tf.runtime import import_tensorflow
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 

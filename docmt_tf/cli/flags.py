@@ -11,9 +11,10 @@ from absl import flags
 
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.flagfile import expand_flagfiles
-from docmt_tf.config import ContextConfig, NetworkConfig, RequestOptions, SearchConfig
+from docmt_tf.config import ContextConfig, NetworkConfig, SearchConfig
 from docmt_tf.errors import UserError
 from docmt_tf.options import Options, value_type
+from docmt_tf.request_options import RequestOptions
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 
 GROUPS: tuple[type[Options], ...] = (

@@ -16,12 +16,13 @@ from docmt_tf.cli.inputs import Inputs
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.cli.translation import translate_input
-from docmt_tf.config import RequestOptions, SearchConfig
+from docmt_tf.config import SearchConfig
 from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.file_reading import is_repeatable
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.output_file import real_path, write_lines, write_output
 from docmt_tf.locations import default_cache_dir
+from docmt_tf.request_options import RequestOptions
 from docmt_tf.runtime import import_tensorflow
 from docmt_tf.training.settings import Settings
 from docmt_tf.translator import Translator

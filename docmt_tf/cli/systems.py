@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from docmt_tf.cli.flags import parse_flags
-from docmt_tf.config import RequestOptions, SearchConfig
+from docmt_tf.config import SearchConfig
 from docmt_tf.documents.output_file import write_lines
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
+from docmt_tf.request_options import RequestOptions
 
 
 @dataclasses.dataclass(frozen=True)

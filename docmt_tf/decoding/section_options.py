@@ -4,13 +4,14 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Sequence
 
-from docmt_tf.config import FORMAL, INFORMAL, RequestOptions
+from docmt_tf.config import FORMAL, INFORMAL
 from docmt_tf.decoding.backend import Backend, call_backend, in_calls
 from docmt_tf.decoding.limits import MAX_DOCUMENT_LINES
 from docmt_tf.decoding.sections import Section, has_text, sendable
 from docmt_tf.documents.document import Translated
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.names import names_in
+from docmt_tf.request_options import RequestOptions
 
 
 @dataclasses.dataclass

@@ -9,7 +9,6 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from docmt_tf.config import RequestOptions
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Backend, Reply, call_backend, in_calls
 from docmt_tf.decoding.limits import Status
@@ -19,6 +18,7 @@ from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Mark, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.progress import progress_bar
+from docmt_tf.request_options import RequestOptions
 
 Alternatives = Sequence[tuple[str, float]]
 Items = Iterable[str | Mark]

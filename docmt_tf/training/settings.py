@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, Self
 
-from docmt_tf.config import ModelChanges, ModelConfig, RequestOptions
+from docmt_tf.config import ModelChanges, ModelConfig
 from docmt_tf.documents.corpus import reader_options
 from docmt_tf.options import Changes
+from docmt_tf.request_options import RequestOptions
 from docmt_tf.training.config import SetupConfig, TrainingConfig
 
 
