@@ -34,6 +34,16 @@ class Window(NamedTuple):
         context = tf.concat([self.source_before, self.source_after], axis=1)
         return padded.lengths(self.source) + tf.reduce_sum(padded.lengths(context), axis=1)
 
+    def emptied(self, is_spared: tf.Tensor) -> "Window":
+        """Without the text of some rows [B], which then cost a Transformer next to nothing."""
+
+        def empty(ids: tf.Tensor) -> tf.Tensor:
+            return tf.where(
+                tf.reshape(is_spared, [-1] + [1] * (ids.shape.rank - 1)), padded.PAD, ids
+            )
+
+        return Window(*map(empty, self))._replace(place=self.place)
+
     def alone(self) -> "Window":
         """As a sentence model takes it: with no slots for neighbours."""
         none = self.source[:, None, :0][:, :0]

@@ -47,13 +47,14 @@ def weights_checksum(model: keras.Model) -> str:
     return checksum("".join(parts).encode())
 
 
-def rate_factors(model: keras.Model) -> dict[str, float]:
+def rate_factors(model: keras.Model, adapter_ratio: float = 1.0) -> dict[str, float]:
     """The weights that need a multiple of the learning rate, by name.
 
     T5's embeddings are around 23 in size, so at an adapter's rate an added row would stand still.
     """
     variables = named_variables(model)
-    return {
+    factors = {name: adapter_ratio for name in variables if name.endswith(".up")}
+    return (factors if adapter_ratio != 1 else {}) | {
         name: max(float(variables[name.replace(".added", ".table")].numpy().std()), 1.0)
         for name in variables
         if name.endswith(".added")

@@ -112,6 +112,10 @@ class TrainingConfig(Options):
     focus_weight: float = option(1.0, "Weight of the tokens that need it.", least=1, most=1000)
     focus_sample: int = option(10_000, "Most sentences that --model scores to find them.", least=1)
 
+    adapter_rate_ratio: float = option(
+        1.0, "An adapter's second matrices learn at this multiple of the rate.", least=0, most=1000
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
         require(

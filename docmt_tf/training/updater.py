@@ -56,8 +56,9 @@ class Updater:
         self._variables = {
             n: v.value for n, v in named_variables(model).items() if id(v) in trained
         }
+        factors = rate_factors(model, config.adapter_rate_ratio)
         with cluster.strategy.scope():
-            self.optimizer = Optimizer(self._variables, config, rate_factors(model))
+            self.optimizer = Optimizer(self._variables, config, factors)
         self._gradients: Callable | None = None
         self._add = self._on_replicas(lambda a, b: tf.nest.map_structure(tf.add, a, b))
         self._combine = self._on_replicas(self._combine_replicas)
@@ -125,7 +126,7 @@ class Updater:
             return summed_loss(predictions, smoothing)
         window, shares = batch.window._replace(source=batch.lesson.source), batch.lesson.shares
         with tape.stop_recording():
-            taught = self._teacher.predict(window)
+            taught = self._teacher.predict(window.emptied(shares == 0))
         return self._teacher.mixed_loss(predictions, taught, window, shares, smoothing, in_focus)
 
     def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:

@@ -4,9 +4,14 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf.models.loss import summed_loss
-from docmt_tf.models.translation_model import Predictions
+from docmt_tf.models.stored_model import create_model
+from docmt_tf.models.translation_model import Adapter, Predictions
+from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.optimizer import Optimizer, learning_rate
+from docmt_tf.training.updater import Updater
+from tests.support import random_model
 
 RANDOM = np.random.default_rng(0)
 
@@ -46,6 +51,17 @@ def test_adam_and_sgd_equal_keras():
         for gradient in gradients:
             optimizer.apply([gradient], [variable])
         np.testing.assert_allclose(descend(kind, gradients), variable.numpy(), atol=1e-4)
+
+
+def test_an_adapters_second_matrices_take_their_own_rate():
+    plain = random_model()
+    model = create_model(plain.config, plain.vocabulary, Adapter(2, len(plain.vocabulary)))
+    config = TrainingConfig(optimizer="sgd", adapter_rate_ratio=8)
+    updater = Updater(model, model.stages()[-1], config, Cluster())
+    before = trainable_arrays(model)
+    updater.optimizer.apply([tf.ones(x.shape) for x in before.values()], 0.5, 1.0)
+    for name, values in trainable_arrays(model).items():
+        np.testing.assert_allclose(before[name] - values, 4 if name.endswith(".up") else 0.5, 1e-5)
 
 
 def test_lazy_adam_leaves_unseen_rows_alone():

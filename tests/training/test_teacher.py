@@ -59,6 +59,17 @@ def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
     assert float(loss) == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize("shares", [[0.0, 0.5, 0.0], [0.0, 0.0, 0.0]])
+def test_the_teacher_need_not_read_what_it_does_not_teach(shares):
+    student, teacher = random_model(source_prev=1, target_prev=1), Teacher(random_model())
+    window = windows(student, student.vocabulary.source(SOURCE), student.vocabulary.source(SOURCE))
+    predictions, shares = student(window)[0], tf.constant(shares)
+    whole, spared = (teacher.predict(x) for x in (window, window.emptied(shares == 0)))
+    assert len(spared.labels) < len(whole.labels)
+    losses = [float(teacher.mixed_loss(predictions, x, window, shares, 0)) for x in (whole, spared)]
+    assert losses[0] == pytest.approx(losses[1], rel=1e-5)
+
+
 def test_a_teacher_with_the_same_window_reads_it_whole():
     model = random_model(source_prev=1, source_next=1, target_prev=1)
     window = windows(model, *[model.vocabulary.source(SOURCE)] * 2)
