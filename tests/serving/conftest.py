@@ -39,7 +39,7 @@ def system_named(fresh_process, tmp_path_factory):
     def export(name, repair):
         model = model_named(name, repair)
         path = export_model(model, model.config.search, tmp_path_factory.mktemp(name))
-        is_optimized = repair and name in (*_QUICK, BUNDLED)  # As in a server; it takes a minute.
+        is_optimized = repair and name in _QUICK  # As in a server; it takes a minute.
         return System(name, model, path, RemoteSession(fresh_process, path, is_optimized))
 
     return lambda name, repair=True: export(name, repair and name in _REPAIRED)

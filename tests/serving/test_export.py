@@ -113,7 +113,7 @@ def test_a_tensorflow_newer_than_the_server_warns(
 
 @pytest.mark.slow
 def test_a_later_export_has_the_later_weights_and_its_own_search(tmp_path, fresh_process):
-    model = random_model(architecture="gru", context="memory", decoder_layers=1)
+    model = random_model(architecture="gru", context="memory", decoder_layers=1, repair=False)
     export_model(model, model.config.search, tmp_path)
     model.output_bias.assign(model.output_bias.numpy()[::-1])
     search = model.config.search.updated({"beam_size": 1, "use_context": False})
@@ -134,6 +134,7 @@ def test_training_exports_its_best_model_for_evaluate(tmp_path, monkeypatch):
     corpora = [f"--{part}_{side}={part}" for part in ("train", "dev") for side in SIDES]
     test_set = [f"--test_{side}=dev" for side in SIDES]
     run = ["--model_dir=run", "--max_steps=40", "--checkpoint_every=40", "--output=live"]
+    run += ["--norepair"]  # Half of the graph, which other tests export.
     exporting = [f"--flagfile={ROOT}/configs/tiny.cfg", "--export_best", "--export_dir=export"]
     assert main(["--mode=train,evaluate", *exporting, *corpora, *test_set, *run]) == 0
     assert main(["--mode=evaluate", "--model=export", *test_set, "--output=exported"]) == 0
