@@ -11,72 +11,96 @@ from docmt_tf.atomic import write_text
 from docmt_tf.errors import UserError
 from recipes.context_data import (
     address,
+    everyday,
+    frames,
     gender,
     general,
     glossary,
     labels,
     letters,
     pronouns,
+    senses,
     terms,
 )
 from recipes.context_data.examples import Example, write_contrastive, write_documents
 from recipes.context_data.languages import LANGUAGES, Language
 from recipes.context_data.material import Material, divide
-from recipes.context_data.sentences import STOCK_NAME, Pair, read_lone_pairs, read_runs
+from recipes.context_data.sentences import read_lone_pairs, read_runs, read_titles
+from recipes.context_data.translations import Translations
 
-TRAINING_SETS = {
-    "general": (general.examples, 6000),
-    "pronouns": (pronouns.examples, 6000),
-    "gender": (gender.examples, 2000),
-    "terms": (terms.examples, 1000),
+PLAIN_SETS = {
+    "general": (general.examples, 5000),
+    "stories": (general.stories, 4000),
+    "pronouns": (pronouns.examples, 12_000),
+    "frames": (frames.examples, 2400),
+    "gender": (gender.examples, 3000),
+    "senses": (senses.examples, 2400),
     "letters": (letters.examples, 1200),
-    "labels": (labels.examples, 1100),
+    "labels": (labels.examples, 1500),
 }
-PER_FORM, WITH_TERMS = 3000, 5000
-DEV_SETS = {
-    "dev-pronouns": (pronouns.examples, 330),
-    "dev-gender": (gender.examples, 150),
-    "dev-terms": (terms.examples, 100),
-}
+EVERYDAY, CONVERSATIONS, TERMS, PER_FORM, WITH_TERMS = 24_000, 4000, 4000, 3000, 5000
+DEV_PRONOUNS, DEV_GENDER, DEV_SENSES, DEV_FRAMED = 600, 300, 300, 100
 
 
 def build(
     corpora: Path, language: Language, output: Path, seed: int, formality: Path | None = None
 ) -> None:
-    training, held_out = divide(list(read_runs(corpora, language)), language)
-    training = with_lone_pairs(training, read_lone_pairs(corpora, language))
-    sets = {
-        name: make(training, count, random.Random(f"{seed} {name}"))
-        for name, (make, count) in TRAINING_SETS.items()
-    }
+    def rng(name: str) -> random.Random:
+        return random.Random(f"{seed} {name}")
+
+    training, held_out = read_material(corpora, language)
+    translations = Translations(training.pairs, language)
+    by_form = address.label(training.pairs, language)
     cocoa = address.read_cocoa(formality, language) if formality else []
-    sets |= address.sets(training, cocoa, PER_FORM, random.Random(f"{seed} address"))
-    sets["glossary"], entries = glossary.sets(
-        training, WITH_TERMS, random.Random(f"{seed} glossary")
-    )
+    sets = {name: make(training, count, rng(name)) for name, (make, count) in PLAIN_SETS.items()}
+    sets["everyday"] = everyday.sentences(training, by_form, EVERYDAY, rng("everyday"))
+    sets["speech"] = everyday.conversations(training, by_form, CONVERSATIONS, rng("speech"))
+    sets["terms"] = terms.examples(translations, TERMS, rng("terms"))
+    sets |= address.sets(training, by_form, cocoa, PER_FORM, rng("address"))
+    sets["glossary"], entries = glossary.sets(training, WITH_TERMS, rng("glossary"))
     write_text(output / "glossary.tsv", "".join("\t".join(entry) + "\n" for entry in entries))
     held_back = cocoa[:: address.HELD_OUT_EVERY]
     write_text(output / "dev-formality.jsonl", "".join(json.dumps(x) + "\n" for x in held_back))
-    trained_on = set()
     for name, examples in sets.items():
-        random.Random(f"{seed} {name}").shuffle(examples)  # Any prefix is then a fair sample.
+        rng(name).shuffle(examples)  # Any prefix is then a fair sample.
         write_documents(examples, output / name, language.code)
-        trained_on.update(pair.source for example in examples for pair in example.pairs)
         print(describe(name, examples))
-    for name, (make, count) in DEV_SETS.items():
-        examples = make(held_out, count, random.Random(f"{seed} {name}"), for_scoring=True)
-        # Chat and scripture repeat sentences across documents.
-        examples = [e for e in examples if e.pairs[e.focus].source not in trained_on]
+
+    # Chats repeat sentences across documents.
+    known = {pair.source for pair in training.pairs}
+    known.update(pair.source for examples in sets.values() for x in examples for pair in x.pairs)
+    unseen_senses = dataclasses.replace(training, frames=held_out.frames)
+    dev_sets = {
+        "dev-pronouns": pronouns.dev_examples(held_out, DEV_PRONOUNS, rng("dev-pronouns"))
+        + frames.dev_pronouns(held_out, DEV_FRAMED, rng("dev-frames")),
+        "dev-gender": gender.twins(held_out, DEV_GENDER, rng("dev-gender")),
+        "dev-senses": senses.examples(unseen_senses, DEV_SENSES, rng("dev-senses")),
+        "dev-terms": terms.dev_examples(held_out, translations, known)
+        + frames.dev_terms(held_out, DEV_FRAMED, rng("dev-terms")),
+    }
+    for name, examples in dev_sets.items():
+        examples = [x for x in examples if x.pairs[x.focus].source not in known]
         write_contrastive(examples, output / f"{name}.jsonl")
         print(describe(name, examples))
 
 
-def with_lone_pairs(material: Material, pairs: list[Pair]) -> Material:
-    """A quarter of Tatoeba mentions Tom, and serves only to teach names."""
-    return dataclasses.replace(
-        material,
-        lone_pairs=tuple(pair for pair in pairs if not STOCK_NAME.search(pair.source)),
-        named_pairs=tuple(x for x in pairs if [*map(STOCK_NAME.findall, x)] == [["Tom"], ["Tom"]]),
+def read_material(corpora: Path, language: Language) -> tuple[Material, Material]:
+    """Only the general corpora must be there."""
+
+    def present(corpus: str, split: str) -> bool:
+        is_there = any(corpora.glob(f"{corpus}-en-{language.code}/{split}.*"))
+        if not is_there:
+            print(f"Going without {corpus}-en-{language.code}/{split}, which is not in {corpora}.")
+        return is_there
+
+    stories = [name for name in language.story_quotas if present(name, "train")]
+    training = [(name, "train") for name in (*stories, *language.general_quotas)]
+    return divide(
+        list(read_runs(corpora, language, training)),
+        language,
+        read_lone_pairs(corpora, language) if present("tatoeba", "train") else (),
+        read_titles(corpora, language) if "storybooks" in stories else (),
+        list(read_runs(corpora, language, [x for x in language.dev_splits if present(*x)])),
     )
 
 

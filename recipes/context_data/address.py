@@ -13,7 +13,7 @@ from recipes.context_data import general
 from recipes.context_data.examples import Example
 from recipes.context_data.languages import Language
 from recipes.context_data.material import Material
-from recipes.context_data.sentences import MAX_WORDS, Pair, normalise, short_pairs
+from recipes.context_data.sentences import Pair, normalise
 
 YOU = re.compile(r"(?i)\byou(?:rs?|rself|rselves)?\b")
 THIRD_PERSON = re.compile(r"(?i)\b(?:she|her|they|them|their)\b")
@@ -83,12 +83,10 @@ def cocoa_pairs(items: list[dict[str, str]], form: str, language: Language) -> I
 
 
 def sets(
-    material: Material, cocoa: list[dict[str, str]], count: int, rng: random.Random
+    material: Material, found: Labelled, cocoa: list[dict[str, str]], count: int, rng: random.Random
 ) -> dict[str, list[Example]]:
-    """About `count` documents for each control, and some without one."""
+    """About `count` documents for each control, and passages that neither must change."""
     language = material.language
-    secular = short_pairs((run for run in material.runs if run.corpus != "sutta"), MAX_WORDS)
-    found = label([*secular, *material.lone_pairs], language)
     by_source: dict[str, dict[str, Pair]] = defaultdict(dict)
     for form in ("formal", "informal"):
         for pair in getattr(found, form):
@@ -106,17 +104,7 @@ def sets(
         pairs += sample(found.several, count // 16, rng) if form == "informal" else []
         pairs += [*cocoa_pairs(cocoa, form, language)] * 2
         made[form] = [in_company(pair, pairs, found.neutral, rng) for pair in pairs]
-    # Without a control, the model must go by the text: everyday speech is mostly informal.
-    lone = set(material.lone_pairs)
-    everyday = [
-        [pair for pair in pairs if pair in lone] for pairs in (found.informal, found.formal)
-    ]
-    made["address"] = [
-        Example(tuple(rng.sample(pairs, min(len(pairs), rng.randint(1, 2)))))
-        for pairs, share in zip(everyday, (0.2, 0.08), strict=True)
-        for _ in range(int(count * share) if pairs else 0)
-    ]
-    passages = general.examples(material, 3 * count, rng)
+    passages = general.examples(material, count, rng) + general.stories(material, count, rng)
     neutral = set(found.neutral)
     made["neutral"] = [example for example in passages if neutral.issuperset(example.pairs)]
     return made

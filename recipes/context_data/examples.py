@@ -1,6 +1,5 @@
 """A short document, ways to sample many, and their file formats."""
 
-import itertools
 import json
 import random
 from collections import defaultdict
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from docmt_tf.atomic import write_text
 from recipes.context_data.sentences import Pair
 
-ATTEMPTS = 30  # Per wanted example, before a maker counts as exhausted.
+PATIENCE = 1000  # Attempts in a row without a new example, after which a maker is exhausted.
 
 
 class Example(NamedTuple):
@@ -30,7 +29,7 @@ class Example(NamedTuple):
             "source_after": [pair.source for pair in after],
             "target_before": [pair.target for pair in before],
             "candidates": [current.target, *self.wrong],
-            "tag": "real" if self.origin == "real" else "derived",
+            "tag": self.label,
         }
 
 
@@ -49,9 +48,12 @@ def balanced(examples: Iterable[Example], count: int, rng: random.Random) -> lis
 def draw(make: Callable[[], Example | None], count: int) -> list[Example]:
     """Calls `make` until it has given `count` different examples, or seems unable to."""
     found: dict[tuple[Pair, ...], Example] = {}
-    attempts = (make() for _ in range(ATTEMPTS * count))
-    for example in filter(None, itertools.takewhile(lambda _: len(found) < count, attempts)):
-        found[example.pairs] = example
+    misses = 0
+    while len(found) < count and misses < PATIENCE:
+        example = make()
+        misses = 0 if example and example.pairs not in found else misses + 1
+        if example:
+            found[example.pairs] = example
     return list(found.values())
 
 

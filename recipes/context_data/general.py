@@ -1,4 +1,4 @@
-"""Ordinary text, which keeps general quality up while the other sets teach context."""
+"""Passages of real documents: news and debates, and fiction and conversation."""
 
 import random
 from collections import Counter, defaultdict
@@ -8,13 +8,22 @@ from recipes.context_data.examples import Example
 from recipes.context_data.material import Material
 from recipes.context_data.sentences import WORD, Pair, Run
 
-SHORTEST, LONGEST = 3, 6
+SHORTEST, LONGEST = 2, 6
 CANDIDATES_PER_CORPUS = 2500
 
 
 def examples(material: Material, count: int, rng: random.Random) -> list[Example]:
+    return passages(material, material.language.general_quotas, count, rng)
+
+
+def stories(material: Material, count: int, rng: random.Random) -> list[Example]:
+    return passages(material, material.language.story_quotas, count, rng)
+
+
+def passages(
+    material: Material, quotas: dict[str, int], count: int, rng: random.Random
+) -> list[Example]:
     """Up to `count` sentences; what one corpus cannot supply falls to the next."""
-    quotas = material.language.general_quotas
     chosen, seen, allowance = [], set(), 0.0
     for corpus, quota in quotas.items():
         allowance += count * quota / sum(quotas.values())
@@ -43,7 +52,7 @@ def cut(run: Run) -> Iterator[tuple[Pair, ...]]:
 
 def has_substance(passage: tuple[Pair, ...]) -> bool:
     """Neither a string of greetings nor so long that its windows eat the training budget."""
-    return 6 <= sum(pair.length for pair in passage) / len(passage) <= 28
+    return 5 <= sum(pair.length for pair in passage) / len(passage) <= 28
 
 
 def mine_glossary(pairs: list[Pair]) -> dict[str, set[str]]:

@@ -10,7 +10,7 @@ from docmt_tf.documents.glossary import Term
 from docmt_tf.documents.names import COMMON_NOUN_NAMES
 from recipes.context_data.examples import Example
 from recipes.context_data.material import Material
-from recipes.context_data.sentences import MAX_WORDS, STOCK_NAME, WORD, Pair, short_pairs
+from recipes.context_data.sentences import STOCK_NAME, WORD, Pair, commonest
 
 MIN_COUNT, MIN_DICE = 3, 0.3
 COMMONEST_SKIPPED = 150  # English words, which are mostly grammar.
@@ -28,7 +28,7 @@ def mine_terms(pairs: list[Pair]) -> list[Term]:
     source_counts, target_counts = (
         Counter(itertools.chain(*side)) for side in zip(*sides, strict=True)
     )
-    skipped = {word for word, _ in source_counts.most_common(COMMONEST_SKIPPED)}
+    skipped = commonest(source_counts, COMMONEST_SKIPPED)
     joint = defaultdict(Counter)
     for sources, targets in sides:
         for source in sources:
@@ -75,8 +75,7 @@ def base_form(word: str, company: Counter) -> str:
 
 
 def sets(material: Material, count: int, rng: random.Random) -> tuple[list[Example], list[Term]]:
-    secular = short_pairs((run for run in material.runs if run.corpus != "sutta"), MAX_WORDS)
-    pairs = [*rng.sample(secular, min(len(secular), 30_000)), *material.lone_pairs][:MAX_PAIRS]
+    pairs = material.pairs[:MAX_PAIRS]
     mined = {term.source: term for term in mine_terms(pairs)}
     uses, chosen = Counter(), []
     for pair in sorted(pairs, key=lambda pair: -rng.random() * min(pair.length, 16)):

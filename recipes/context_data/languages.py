@@ -5,6 +5,11 @@ import dataclasses
 Rewrites = tuple[tuple[str, str], ...]  # A pattern and its replacement, applied in order.
 
 VOWEL = "[aeiouhéèêâîôœ]"  # The tables hold no word with an aspirated h.
+_MEIN = "(?:[mds]ein|ihr|unser)"
+_NO_VERB = (
+    "(?!(?:an|auf|aus|bei|durch|für|gegen|hinter|in|mit|nach|neben|ohne|über|um|unter|von|vor|zu"
+    "|als|wie|und|oder|nur|auch|sogar|selbst|nicht|mir|dir|ihm|uns|sich|mich|dich) )"
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -14,7 +19,10 @@ class Language:
     code: str
     genders: str
     missing_letters: str  # T5 has no piece for these, so the adapter learns to write them.
-    general_quotas: dict[str, int]  # The open corpora, and the sentences to take from each.
+    # The open corpora of documents, and the sentences to take from each.
+    general_quotas: dict[str, int]
+    story_quotas: dict[str, int]  # Fiction and conversation.
+    dev_splits: tuple[tuple[str, str], ...]  # Corpus and split; never trained on.
     length_ratio: tuple[float, float]  # Target characters per source character.
     spelling: Rewrites
     sandhi: Rewrites  # Repairs where a filled slot meets the next word.
@@ -25,20 +33,28 @@ class Language:
     weak_noun: str  # Masculine nouns that change outside the nominative.
     pronouns: dict[str, str]  # The forms that can stand for each English pronoun, by its role.
     unsure_pronouns: tuple[str, ...]  # These may refer to nothing.
-    subject_article: str
-    finite_verb: str
+    # A noun with one of `articles` can become the pronoun of that role, between these two.
+    articles: dict[str, str]
+    before_pronoun: str
+    after_pronoun: str
+    conjunctions: dict[str, str]  # Those that leave the order of a clause alone.
     agreement: str  # Words that would have to change along with a pronoun.
     has_plural_gender: bool
     several: str  # Finds an informal address to several people.
     informal_order: str  # How an order without a pronoun begins, if it is to one friend.
     rare_letters: str = ""  # T5 has a piece for these, but often breaks the word off after it.
+    # Where a role becomes feminine by an ending and its article, and nothing else changes.
+    feminine_ending: str = ""
+    feminine_articles: Rewrites = ()
 
 
 GERMAN = Language(
     code="de",
     genders="mfn",
     missing_letters="ÄÖ",
-    general_quotas={"sutta": 100, "chat": 1000, "ntrex": 2000, "europarl": 2900},
+    general_quotas={"ntrex": 2000, "europarl": 3000},
+    story_quotas={"anxiety": 900, "storybooks": 1800, "chat": 1300},
+    dev_splits=(("ted", "dev"), ("ted", "train"), ("news", "train"), ("film", "dev")),
     length_ratio=(0.85, 1.6),
     spelling=(
         ("[„“”«»]", '"'),
@@ -57,7 +73,7 @@ GERMAN = Language(
         **dict.fromkeys(["der", "dieser"], "mfp"),
         **dict.fromkeys(["die", "diese"], "fp"),
         **dict.fromkeys(["den", "diesen"], "mp"),
-        **dict.fromkeys(["ein", "dem", "einem", "diesem", "im", "zum"], "mn"),
+        **dict.fromkeys(["ein", "mein", "dein", "dem", "einem", "diesem", "im", "zum"], "mn"),
         **dict.fromkeys(["eine", "einer", "zur"], "f"),
         **dict.fromkeys(["das", "ins"], "n"),
         "einen": "m",
@@ -67,22 +83,38 @@ GERMAN = Language(
     weak_noun=r"(e|ent|ist|[^r]ant|[dm]at|graf|tekt|pilot|Pilot|nom|soph|[ae]ut|Held|Mensch)$",
     pronouns={"subject": "er/sie/es", "object": "ihn/sie/es"},
     unsure_pronouns=("es",),
-    subject_article="Der |Die |Das |Diese[rs]? ",
-    # After "Der", "ein Ende", "fehlt" and "kommt" may betray a feminine dative.
-    finite_verb=r"(?!.*ein Ende|fehlt|kommt|mit |seit |selbst |nicht )"
-    r"(war|wird|wurde|kann|muss|soll|darf|[a-zäöüß]+te?) ",
+    articles={
+        "subject": f"der|dieser|{_MEIN}/die|diese|{_MEIN}e/das|dieses|{_MEIN}",
+        "object": f"den|diesen|{_MEIN}en/die|diese|{_MEIN}e/das|dieses|{_MEIN}",
+    },
+    # A pronoun comes first, or straight after the finite verb, the subject or a conjunction.
+    before_pronoun=r"(?:^|, |\b(?:ich|du|er|sie|wir|dass|ob|wenn|weil) |(?:^|, )"
+    rf"(?:(?:ich|du|er|sie|wir|bitte|wo|was|wann|warum|wer|wie(?: \w+)?) )?{_NO_VERB}\w+ )",
+    after_pronoun=r"(?! (?:de[rs]|[mds]?eine[rs]|(?:dies|ihr|unser|all)e[rs]|vo[nm]|und|hier|für)\b"
+    r"|, (?:\w+ )?(?:d(?:e[mnr]|ie|as|ass)|welche\w?)\b| (?:ist|war),|-)",
+    conjunctions={", but": ", aber", ", and": ", und", " and": " und"},
     agreement=r"\b(sein|ihr|dies)(e[mnrs]?)?\b|\b(ihm|dessen|deren)\b|, (\w+ )?(der|die|das|den)\b",
     has_plural_gender=False,
     several=r"(?i)\b(euch|euer|eure[mnrs]?|\w+t ihr|seid|ihr (alle |beiden? )?\w+t)\b",
     informal_order=r"(Bitte,? )?(?!Bitte|Nicht|Nur|Kein|Ich|Das|Die|Der|Es |Wir)"
     r"\w+(?<!en)(?<![^lr]t)(?<![lr]n)\b",
+    feminine_ending="in",
+    feminine_articles=(
+        (r"^([Dd])em$", r"\1er_"),
+        (r"^([Dd])e[rn]$", r"\1ie_"),
+        (r"^([Dd]iese)[rn]$", r"\1_"),
+        (r"^([Mm]ein|[Dd]ein|[Uu]nser)(?:en)?$", r"\1e_"),
+        (r"^([Mm]ein|[Dd]ein|[Uu]nser|[Dd]ies)em$", r"\1er_"),
+    ),
 )
 
 FRENCH = Language(
     code="fr",
     genders="mf",
     missing_letters="ÇÀÊÂÔœïë",
-    general_quotas={"chat": 1200, "ntrex": 2000, "europarl": 2800},
+    general_quotas={"ntrex": 2000, "europarl": 3000},
+    story_quotas={"transread": 300, "maupassant": 700, "storybooks": 1500, "chat": 1500},
+    dev_splits=(("ted", "dev"), ("europarl", "dev")),
     length_ratio=(0.85, 1.6),
     spelling=((r"« ?| ?»|[“”]", '"'), (r"(?<=\S)([?!;:])(?= |$|\")", r" \1")),
     sandhi=(
@@ -91,13 +123,13 @@ FRENCH = Language(
         (rf"\bau (?={VOWEL})", "à l'"),
         (rf"\b([Cc])e (?={VOWEL})", r"\1et "),
         (rf"\b([MmTtSs])a (?={VOWEL})", r"\1on "),
-        (rf"\b([Qq]u|[Dd])e (?={VOWEL})", r"\1'"),
+        (rf"\b([Qq]u|[Ll]orsqu|[Dd])e (?={VOWEL})", r"\1'"),
         (r"\b([Ss])i (?=ils?\b)", r"\1'"),
     ),
     paradigms="il/elle ils/elles le/la un/une ce/cette mon/ma ton/ta son/sa du/de_la au/à_la",
     determiners={
         **dict.fromkeys(["le", "un", "ce", "cet", "du", "au"], "m"),
-        **dict.fromkeys(["la", "une", "cette"], "f"),
+        **dict.fromkeys(["la", "une", "cette", "ma", "ta", "sa"], "f"),
         **dict.fromkeys(["les", "des", "ces"], "p"),
     },
     noun=r"[a-gi-zéèêâîô][a-zéèêàâîôûùçœ]{2,}",
@@ -105,9 +137,14 @@ FRENCH = Language(
     weak_noun=r"(?!)",
     pronouns={"subject": "il/elle", "object": "le/la", "plural": "ils/elles"},
     unsure_pronouns=("il", "le"),
-    subject_article="L'|Les? |La |Ce[st]? |Cette ",
-    finite_verb=r"(?!de |que |dont )"
-    r"(ne |n'|s'|(a|est|sont|ont|va|fait|\w+(ra|ront|ait|aient|ient)|doi\w+|peu\w+) )",
+    articles={
+        "subject": "le|l'|cet?|[mts]on|[nv]otre/la|l'|cette|[mts](?:a|on)|[nv]otre",
+        "plural": "[lcmts]es|[nv]os/[lcmts]es|[nv]os",
+    },
+    before_pronoun=r"(?:^|, |\b(?:que|si|quand|mais|lorsque) )",
+    after_pronoun=r"(?! (?:de|que|dont|et|\w+(?:ée|ique|aire|ale|ienne|éenne))\b)"
+    r"(?= (?:[nmts]'|(?:y|lui|[nv]ous|\w*[aetd])\b))(?!.*-(?:il|elle)s?\b)",
+    conjunctions={", but": ", mais", ", and": ", et", " because": " parce que"},
     agreement=r"\b(est|sont|ét(é|ai\w+)|être|ser(a|ont|ai\w+)|soi(en)?t|f[uû]t|furent|sembl\w+"
     r"|rest\w+|dev[ie]+n\w+|demeur\w+|(ap)?para[iî]\w+|s'av\w+|mêmes?|seule?s?|tou(s|tes)"
     r"|s'ils?|si elles?|eux|lui|celles?|ceux|\w+ées?"

@@ -3,19 +3,22 @@
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from recipes.context_data.languages import Language
-from recipes.context_data.sentences import MAX_WORDS, WORD, Pair, Run, short_pairs
+from recipes.context_data.sentences import WORD, Pair, Run, by_corpus
 from recipes.context_data.tables import Noun, read_table, read_words
 
 MIN_COUNT = 3
 MIN_DICE = 0.3
-MAX_PAIRS = 60_000  # Per corpus; more take longer and add little.
 # What follows shows that the word heads its phrase: it is no adjective or half of a compound.
 ENGLISH_HEAD = re.compile(
     r"\b(?:[Tt]he|[Aa]n?|[Mm]y|[Yy]our|[Oo]ur|[Tt]his) (?:\w+ )??([a-z]{3,})"
     r"(?=[.,?!]| (?:of|is|was|has|for|that|which|in|on|to|with|will)\b)"
+)
+PERSON = re.compile(
+    r"\b(?:I am|I'm|[Ss]?[Hh]e(?: is|'s| was| became)|to become) (?:an?|my|our) (?:\w+ )?(\w+)\.|"
+    r"\b(?:an?|[Tt]he) (\w+) (?:who|said|told|asked)\b"
 )
 
 
@@ -37,22 +40,26 @@ class Lexicon:
         ]
 
 
-def build_nouns(runs: list[Run], language: Language) -> list[Noun]:
+def build_nouns(runs: list[Run], language: Language, lone_pairs: Sequence[Pair] = ()) -> list[Noun]:
     # Each corpus is mined alone, or the largest would decide what every word means.
-    corpora = [
-        short_pairs((run for run in runs if run.corpus == corpus), MAX_WORDS)[:MAX_PAIRS]
-        for corpus in language.general_quotas
-    ]
+    corpora = [*by_corpus(runs), list(lone_pairs)]
     pairs = list(itertools.chain(*corpora))
     genders = mine_genders((pair.target for pair in pairs), language)
     listed = list(listed_nouns(language))
-    mined = sift([n for corpus in corpora for n in mine_nouns(corpus, genders)], listed, language)
+    people = mine_people(pairs)
+    mined = [n for corpus in corpora for n in mine_nouns(corpus, genders) if n.source not in people]
+    mined = sift(mined, listed, language)
     if not language.has_plural_gender:
         return listed + mined
     # Only the corpus can tell whether a mined noun is countable.
     attested = Lexicon(plurals(mined))
     seen = dict.fromkeys(noun for pair in pairs for noun in attested.find(pair))
     return [*listed, *mined, *plurals(listed), *seen]
+
+
+def mine_people(pairs: list[Pair]) -> set[str]:
+    """English nouns that somebody is, or that speak."""
+    return {"".join(found) for pair in pairs for found in PERSON.findall(pair.source)}
 
 
 def sift(mined: list[Noun], listed: list[Noun], language: Language) -> list[Noun]:

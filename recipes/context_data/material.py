@@ -1,12 +1,15 @@
 """Everything that examples are derived from, divided into a training and a held-out part."""
 
 import dataclasses
+import functools
+import itertools
 import random
 import zlib
+from collections.abc import Sequence
 
 from recipes.context_data.languages import Language
 from recipes.context_data.lexicon import Lexicon, build_nouns
-from recipes.context_data.sentences import Pair, Run
+from recipes.context_data.sentences import STOCK_NAME, Pair, Run, by_corpus
 from recipes.context_data.tables import Noun, Row, read_table
 
 HELD_OUT_EVERY = 10
@@ -23,6 +26,13 @@ class Material:
     frames: dict[str, list[Row]]
     lone_pairs: tuple[Pair, ...] = ()
     named_pairs: tuple[Pair, ...] = ()  # Lone pairs about Tom alone.
+    titles: tuple[Pair, ...] = ()
+
+    @functools.cached_property
+    def pairs(self) -> list[Pair]:
+        """The sentences to choose from, in a document or not."""
+        corpora = by_corpus(self.runs)
+        return list(dict.fromkeys(itertools.chain(*corpora, self.lone_pairs)))
 
     def frame(self, table: str, noun: Noun, rng: random.Random) -> Row | None:
         """Draws a frame that suits the noun's kind."""
@@ -31,10 +41,16 @@ class Material:
         return rng.choice(suitable) if suitable else None
 
 
-def divide(runs: list[Run], language: Language) -> tuple[Material, Material]:
+def divide(
+    runs: list[Run],
+    language: Language,
+    lone_pairs: Sequence[Pair] = (),
+    titles: Sequence[Pair] = (),
+    dev_runs: Sequence[Run] = (),
+) -> tuple[Material, Material]:
     """Returns the training part and the held-out part."""
     training_runs = [run for run in runs if not is_held_out(run.corpus + run.document)]
-    nouns = build_nouns(training_runs, language)
+    nouns = build_nouns(training_runs, language, lone_pairs)
 
     def part(held_out: bool) -> Material:
         def rows(table: str) -> list[Row]:
@@ -48,10 +64,18 @@ def divide(runs: list[Run], language: Language) -> tuple[Material, Material]:
             runs=[run for run in runs if is_held_out(run.corpus + run.document) == held_out],
             nouns=[noun for noun in nouns if is_held_out(noun.source.rstrip("s")) == held_out],
             roles=rows("roles"),
-            frames={table: rows(table) for table in FRAME_TABLES},
+            frames={table: rows(table) for table in (*FRAME_TABLES, "senses")},
         )
 
-    return part(held_out=False), part(held_out=True)
+    # A quarter of Tatoeba mentions Tom, and serves only to teach names.
+    training = dataclasses.replace(
+        part(held_out=False),
+        lone_pairs=tuple(pair for pair in lone_pairs if not STOCK_NAME.search(pair.source)),
+        named_pairs=tuple(x for x in lone_pairs if [*map(STOCK_NAME.findall, x)] == [["Tom"]] * 2),
+        titles=tuple(titles),
+    )
+    held_out = part(held_out=True)
+    return training, dataclasses.replace(held_out, runs=[*held_out.runs, *dev_runs])
 
 
 def is_held_out(name: str) -> bool:

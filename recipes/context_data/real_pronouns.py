@@ -1,19 +1,18 @@
 """Finds, in real sentences, the one target pronoun that translates "it" or "they"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from recipes.context_data.examples import Example
 from recipes.context_data.languages import Language
-from recipes.context_data.lexicon import unfit_nouns
 from recipes.context_data.material import Material
-from recipes.context_data.sentences import Pair, neighbours
+from recipes.context_data.sentences import Pair, neighbours, rewrite
 from recipes.context_data.tables import Noun
 
 MODAL = "will|would|can|cannot|could|must|should|may|had|did"
 VERB = f"({MODAL}|is|was|has|does|also|[a-z]{{3,}}(s|ed))"
-PLURAL_VERB = f"({MODAL}|are|were|have)"
+PLURAL_VERB = f"({MODAL}|are|were|have|do|look|seem|need|[a-z]{{3,}}ed)"
 MAX_LEAD = 25  # Characters before a pronoun; more may hide an antecedent in its own sentence.
 ENGLISH_PRONOUN = re.compile(r"\b(it|they|them|he|she|him|her|his|its|their|itself)\b", re.I)
 SUBJECT = re.compile(rf"^It\b|\bit('s|'ll| {VERB})\b|\b(is|was|does|will|can|would) it\b", re.I)
@@ -25,6 +24,16 @@ EMPTY_IT = re.compile(
     r"|\b(there|because)\b",
     re.I,
 )
+TAKEN_PRONOUN = re.compile(r"\b(it|its|itself|they|them|their)\b", re.I)
+DEFINITE = "the|this|that|these|those|my|your|his|her|our"
+IRREGULAR_PAST = "won|went|came|fell|got|took|made|broke|began|became|left|ran|sank|cost|gave|grew"
+CLAUSE_START = re.compile(r"(^|, |\b(that|if|when|because|but|think|thought|hope|sure) )$")
+INVERSION = re.compile(
+    r"^((Where|How( \w+)?|Why|When|What \w+) ?)?(?i:'s|is|was|are|were|does|did|will|has) $"
+)
+PHRASE_GOES_ON = re.compile(r"'| (of|that|which|I|you|he|she|we|to|for|and)\b")
+PARTICLE = re.compile(r"(?i)(?:(?<=turn )|(?<=put )|\b(?!on ))(up|off|out|down|away|back|on) $")
+PREDICATE = re.compile(r"(?i)(\b(is|was|be|been|are|me|him|us|all|both)|'s) $")
 IMPERSONAL = re.compile(
     r"\b(faut|faudra\w*|agi\w+|y a\w*|convient|existe|va sans dire"
     r"|gibt|gäbe|geht|handelt|(es|sie) (sind|waren))\b",
@@ -45,7 +54,7 @@ class Mention(NamedTuple):
         source, target = self.pair
         form = language.pronouns[self.role].split("/")[language.genders.index(gender)]
         form = form if self.start else form.capitalize()
-        return Pair(source, target[: self.start] + form + target[self.end :])
+        return Pair(source, elided(target[: self.start], form, language) + target[self.end :])
 
     def surely_refers(self, language: Language) -> bool:
         return self.pair.target[self.start : self.end].lower() not in language.unsure_pronouns
@@ -56,6 +65,12 @@ class Mention(NamedTuple):
     def wrong(self, gender: str, language: Language) -> tuple[str, ...]:
         others = language.genders.replace(gender, "") if self.can_regender(language) else ""
         return tuple(self.regendered(other, language).target for other in others)
+
+
+def elided(before: str, word: str, language: Language) -> str:
+    """Sandhi at this one joint: elsewhere it would spoil what a translator wrote."""
+    start, space, last = before.rstrip().rpartition(" ")
+    return start + space + rewrite(last + before[len(before.rstrip()) :] + word, language.sandhi)
 
 
 def find_mention(pair: Pair, language: Language) -> Mention | None:
@@ -94,21 +109,50 @@ def english_role(sentence: str) -> str | None:
 
 
 def pronominalise(pair: Pair, noun: Noun, language: Language) -> Mention | None:
-    """Turns "The report is short" into "It is short", and likewise its translation."""
-    verb = PLURAL_VERB if noun.is_plural else VERB
-    source = re.match(rf"(?:The|This|That|These) (\w+)(?= {verb}\b)", pair.source)
-    target = re.match(
-        rf"(?:{language.subject_article})(\w+)(?= {language.finite_verb})", pair.target
-    )
-    if not source or not target or (source[1], target[1]) != (noun.source, noun.target):
+    """Turns "The report is short" into "It is short", and "Read the report" into "Read it"."""
+    if TAKEN_PRONOUN.search(pair.source) or any(map(is_repeated, pair, noun)):
         return None
-    has_plural_article = language.determiners.get(pair.target.split()[0].lower()) == "p"
-    if has_plural_article != noun.is_plural or ENGLISH_PRONOUN.search(pair.source):
+    english = english_pronominalised(pair.source, noun)
+    if not english or english[1] not in language.articles:
         return None
-    english, role = ("They", "plural") if noun.is_plural else ("It", "subject")
-    rest = Pair(english + pair.source[source.end() :], pair.target[target.end() :])
-    whole = Mention(rest, 0, 0, role, noun.gender).regendered(noun.gender, language)
-    return Mention(whole, 0, whole.target.index(" "), role, noun.gender)
+    source, role = english
+    articles = language.articles[role].split("/")[language.genders.index(noun.gender)]
+    phrase = rf"((?:{articles}) ?(?-i:{noun.target}))\b"
+    found = re.search(language.before_pronoun + phrase + language.after_pronoun, pair.target, re.I)
+    # "He fits the description" may be translated with its object first.
+    if not found or (found.start(1) == 0 and not source.startswith(("It", "They"))):
+        return None
+    mention = Mention(Pair(source, pair.target), *found.span(1), role, noun.gender)
+    whole = mention.regendered(noun.gender, language)
+    end = len(whole.target) - len(pair.target[mention.end :])
+    form = language.pronouns[role].split("/")[language.genders.index(noun.gender)]
+    return Mention(whole, end - len(form), end, role, noun.gender)
+
+
+def is_repeated(sentence: str, word: str) -> bool:
+    return sentence.count(word) > 1
+
+
+def english_pronominalised(sentence: str, noun: Noun) -> tuple[str, str] | None:
+    """The sentence with a pronoun in place of the definite noun, and the pronoun's role."""
+    found = re.search(rf"\b(?i:{DEFINITE}) {noun.source}\b(?!-)", sentence)
+    if not found:
+        return None
+    before, after = sentence[: found.start()], sentence[found.end() :]
+    if re.match(r" (is|was) (that|to|for|I|you|we)\b", after):
+        return None
+    verb = PLURAL_VERB if noun.is_plural else f"{VERB}|{IRREGULAR_PAST}"
+    if (CLAUSE_START.search(before) and re.match(rf" (?:{verb})(?:n't)?\b", after)) or (
+        INVERSION.search(before) and not PHRASE_GOES_ON.match(after)
+    ):
+        pronoun, role = ("they", "plural") if noun.is_plural else ("it", "subject")
+        before = re.sub("'s $", " is ", before)
+        return before + (pronoun if before else pronoun.capitalize()) + after, role
+    if noun.is_plural or not before or not OBJECT.match(" it" + after):
+        return None
+    if particle := PARTICLE.search(before):  # "Turn off the light"
+        return f"{before[: particle.start(1)]}it {particle[1]}{after}", "object"
+    return None if PREDICATE.search(before) else (f"{before}it{after}", "object")
 
 
 def real_examples(material: Material, max_words: int) -> Iterator[Example]:
@@ -135,28 +179,10 @@ def has_antecedent(mention: Mention, before: Pair, nouns: list[Noun], language: 
     return mention.surely_refers(language) and not is_plural and mention.gender in allowed
 
 
-def guess_subject(pair: Pair, language: Language) -> Noun | None:
-    """The second word of each side. Its gender is a guess, which suits a pronoun due to change."""
-    source, target = (re.match(r"\w+[ '](\w+) ", side) for side in pair)
-    if not source or not target:
-        return None
-    is_plural = source[1].endswith("s")
-    if is_plural and not (language.has_plural_gender and target[1].endswith("s")):
-        return None
-    return Noun(source[1], target[1], "m", "mineds" if is_plural else "mined")
-
-
-def movable_mentions(pairs: list[Pair], material: Material) -> dict[bool, list[Mention]]:
+def movable_mentions(pairs: Iterable[Pair], language: Language) -> dict[bool, list[Mention]]:
     """Sentences whose pronoun refers and can change alone, keyed by whether it is plural."""
-    language, found = material.language, {False: [], True: []}
-    unfit = unfit_nouns(language)
-    for pair in (pair for pair in pairs if pair.length > 3):
-        subject = guess_subject(pair, language)
-        is_thing = subject and subject.source.lower().rstrip("s") not in unfit
-        mentions = [pronominalise(pair, subject, language)] if is_thing else []
-        if (mention := find_mention(pair, language)) and mention.surely_refers(language):
-            mentions.append(mention)
-        for mention in filter(None, mentions):
-            if mention.can_regender(language) and not re.search(r"\d", pair.source):
-                found[mention.role == "plural"].append(mention)
+    found = {False: [], True: []}
+    for mention in filter(None, (find_mention(pair, language) for pair in pairs)):
+        if mention.surely_refers(language) and mention.can_regender(language):
+            found[mention.role == "plural"].append(mention)
     return found

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,14 +12,17 @@ from docmt_tf.documents.document import Document
 from recipes.context_data.languages import Language, Rewrites
 
 MAX_WORDS = 35
+MOST_PER_CORPUS = 20_000
 WORD = re.compile(r"\w+")
 TYPOGRAPHY = (("[’‘‚]", "'"), (r" (?=[,.](?: |$))", ""), (r"^[.\s–-]*(\([A-Z]{2}\) )?", ""))
-# Brackets, ellipses and rare letters mark stage directions, fragments and names from scripture.
+# Brackets and ellipses mark stage directions and fragments.
 WHOLE_SENTENCE = re.compile(
     r"\"?[A-ZÄÖÜÉÀÇÊÂÔ][A-Za-z0-9äöüÄÖÜßéèêëàâîïôûùçœÉÀÇÊÂÔ ,.;:?!'\"%$€–-]+[.?!]\"?"
 )
 DAMAGE = re.compile(r" ' |\w' s\b| s |\.\.|\w\" s\b|[a-z][.,?][A-Za-z]{2}|\bi\b")
 STOCK_NAME = re.compile(r"\b(Tom|Mary)\b")
+TITLE = re.compile(r"\w[\w ,'-]{1,60}\w")
+MEASURED_WORKS = {"AlicesAdventuresInWonderland"}  # The models are read and checked on these.
 INNER_STOP = re.compile(r"[a-zäöüé]{3} ?[.?!]\"? ")
 
 
@@ -37,20 +41,34 @@ class Run(NamedTuple):
     pairs: tuple[Pair, ...]
 
 
-def read_runs(corpora: Path, language: Language) -> Iterator[Run]:
-    for corpus in language.general_quotas:
-        folder = corpora / f"{corpus}-en-{language.code}"
-        suffix = ".gz" if (folder / "train.en.gz").exists() else ""
-        paths = [folder / f"train.{part}{suffix}" for part in ("en", language.code, "docids")]
-        for document in read_corpus(CorpusFiles(*paths)):
+def read_documents(
+    corpora: Path, corpus: str, split: str, language: Language
+) -> Iterator[Document]:
+    folder = corpora / f"{corpus}-en-{language.code}"
+    suffix = ".gz" if (folder / f"{split}.en.gz").exists() else ""
+    paths = [folder / f"{split}.{part}{suffix}" for part in ("en", language.code, "docids")]
+    documents = read_corpus(CorpusFiles(*paths))
+    return (document for document in documents if document.id not in MEASURED_WORKS)
+
+
+def read_runs(
+    corpora: Path, language: Language, splits: Iterable[tuple[str, str]]
+) -> Iterator[Run]:
+    for corpus, split in splits:
+        for document in read_documents(corpora, corpus, split, language):
             yield from clean_runs(corpus, document, language)
 
 
+def read_titles(corpora: Path, language: Language) -> list[Pair]:
+    """A storybook's first line, where it is no sentence."""
+    books = read_documents(corpora, "storybooks", "train", language)
+    firsts = (Pair(book.source[0], normalise(book.target[0], language.spelling)) for book in books)
+    return [pair for pair in firsts if all(TITLE.fullmatch(side) for side in pair)]
+
+
 def read_lone_pairs(corpora: Path, language: Language) -> list[Pair]:
-    """Tatoeba's unrelated sentences, if they are there."""
+    """Tatoeba's unrelated sentences."""
     paths = [corpora / f"tatoeba-en-{language.code}/train.{x}.gz" for x in ("en", language.code)]
-    if not paths[0].exists():
-        return []
     documents = read_corpus(CorpusFiles(*paths, sentences_only=True))
     runs = (run for document in documents for run in clean_runs("tatoeba", document, language))
     return short_pairs(runs, MAX_WORDS)
@@ -74,7 +92,15 @@ def clean(source: str, target: str, language: Language) -> Pair | None:
     pair = Pair(normalise(source, (("[“”]", '"'),)), normalise(target, language.spelling))
     is_whole = all(WHOLE_SENTENCE.fullmatch(side) and not DAMAGE.search(side) for side in pair)
     is_aligned = is_whole and outline(pair.source) == outline(pair.target)
-    return pair if is_aligned and pair.source != pair.target else None
+    return with_same_stop(pair, language) if is_aligned and pair.source != pair.target else None
+
+
+def with_same_stop(pair: Pair, language: Language) -> Pair:
+    """Tatoeba's translators end every order with "!", which its English does not."""
+    if {pair.source[-1], pair.target[-1]} != {".", "!"}:
+        return pair
+    target = pair.target[:-1].rstrip() + pair.source[-1]
+    return Pair(pair.source, rewrite(target, language.spelling))
 
 
 def normalise(text: str, spelling: Rewrites) -> str:
@@ -95,13 +121,25 @@ def rewrite(text: str, rewrites: Rewrites) -> str:
     return text
 
 
+def commonest(counts: Counter[str], count: int) -> set[str]:
+    """Ties go by the alphabet: `most_common` leaves them to the order of a set."""
+    return set(sorted(counts, key=lambda word: (-counts[word], word))[:count])
+
+
 def short_pairs(runs: Iterable[Run], max_words: int) -> list[Pair]:
     pairs = (pair for run in runs for pair in run.pairs if pair.length <= max_words)
     return list(dict.fromkeys(pairs))
 
 
+def by_corpus(runs: list[Run]) -> list[list[Pair]]:
+    """Each corpus's sentences, but not so many that one drowns the others."""
+    corpora = dict.fromkeys(run.corpus for run in runs)
+    own_runs = ((run for run in runs if run.corpus == corpus) for corpus in corpora)
+    return [short_pairs(own, MAX_WORDS)[:MOST_PER_CORPUS] for own in own_runs]
+
+
 def neighbours(runs: Iterable[Run], max_words: int) -> list[tuple[Pair, Pair]]:
-    """Adjacent pairs, each second sentence once: chat and scripture repeat themselves."""
+    """Adjacent pairs, each second sentence once: chats repeat themselves."""
     by_second = {
         second.source: (first, second)
         for run in runs

@@ -1,74 +1,73 @@
-"""Documents in which a noun with several translations recurs and keeps the one it was given."""
+"""Documents in which a word keeps the translation that it had, and real ones to score that on."""
 
+import itertools
 import random
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from recipes.context_data.examples import Example, draw
-from recipes.context_data.languages import VOWEL
 from recipes.context_data.material import Material
-from recipes.context_data.sentences import Pair, neighbours
-from recipes.context_data.tables import Noun, fill
+from recipes.context_data.sentences import MAX_WORDS, Pair, neighbours
+from recipes.context_data.translations import Translation, Translations, words
 
-MAX_PER_TERM = 8
-
-
-def examples(
-    material: Material, count: int, rng: random.Random, for_scoring: bool = False
-) -> list[Example]:
-    real = [example for example in real_examples(material, rng) if example.wrong or not for_scoring]
-    real = real[: count * 6 // 10]
-    nouns = [noun for noun in material.nouns if synonyms(noun, material)]
-    return real + draw(lambda: framed(rng.choice(nouns), material, rng), count - len(real))
+MAX_LENGTH = 18
+MOST_DEV_USES = 8  # Of one translation, so that a few words do not make the score.
 
 
-def real_examples(material: Material, rng: random.Random) -> Iterator[Example]:
-    """Adjacent pairs as they are, each followed by its copy with a synonym if one fits."""
-    adjacent, uses = neighbours(material.runs, max_words=26), Counter()
-    rng.shuffle(adjacent)
+def examples(translations: Translations, count: int, rng: random.Random) -> list[Example]:
+    """Real sentences. Each of a word's translations is as likely as its others."""
+    sources = list(translations.alternatives)
+
+    def repeated() -> Example | None:
+        used = rng.choice(translations.alternatives[rng.choice(sources)])
+        first, second = rng.sample(translations.uses[used], 2)
+        is_new = len(words(second.source) - words(first.source)) > 1
+        is_short = max(first.length, second.length) <= MAX_LENGTH
+        return Example((first, second), "repeated") if is_new and is_short else None
+
+    return draw(repeated, count) if sources else []
+
+
+def dev_examples(material: Material, translations: Translations, known: set[str]) -> list[Example]:
+    """True neighbours, in twos whose right words are each other's wrong ones: chance is 50%."""
+    adjacent = [x for x in neighbours(material.runs, MAX_WORDS) if x[1].source not in known]
+    return [*repetitions(adjacent, translations), *senses(adjacent, translations)]
+
+
+def repetitions(adjacent: list[tuple[Pair, Pair]], translations: Translations) -> Iterator[Example]:
+    """A word that both sentences translate alike; then the same, with a synonym in both."""
+    found = defaultdict(list)
     for pairs in adjacent:
-        noun = recurring_term(pairs, material)
-        if not noun or uses[noun] >= MAX_PER_TERM:
-            continue
-        uses[noun] += 1
-        fitting = [other for other in synonyms(noun, material) if can_replace(other, noun)]
-        if not fitting:
-            yield Example(pairs)
-            continue
-        synonym = rng.choice(fitting)
-        swapped = tuple(swap(pair, noun, synonym) for pair in pairs)
-        yield Example(pairs, wrong=(swapped[-1].target,))
-        yield Example(swapped, "swapped", wrong=(pairs[-1].target,))
+        first, second = map(translations.find, pairs)
+        shared = (used for used in second if used in first and translations.synonyms(used))
+        if used := next(shared, None):
+            found[used].append(pairs)
+    for used, documents in found.items():
+        for pairs, synonym in zip(
+            documents[:MOST_DEV_USES], itertools.cycle(translations.synonyms(used))
+        ):
+            swapped = tuple(swap(pair, used, synonym) for pair in pairs)
+            yield Example(pairs, label="repetition", wrong=(swapped[-1].target,))
+            yield Example(swapped, "swapped", "repetition", wrong=(pairs[-1].target,))
 
 
-def recurring_term(pairs: tuple[Pair, Pair], material: Material) -> Noun | None:
-    first, second = (material.lexicon.find(pair) for pair in pairs)
-    shared = (noun for noun in second if noun in first)
-    return next((n for n in shared if len(material.lexicon.translations[n.source]) > 1), None)
+def senses(adjacent: list[tuple[Pair, Pair]], translations: Translations) -> Iterator[Example]:
+    """A noun that the sentence before lacks, in a sentence without a cue to its sense."""
+    found = defaultdict(list)
+    for before, current in adjacent:
+        for used in translations.find(current):
+            if translations.other_senses(used) and used.source not in words(before.source):
+                found[used].append((before, current))
+    for used, documents in found.items():
+        cues = translations.cues(used)
+        uncued = [pairs for pairs in documents if cues.isdisjoint(words(pairs[1].source))]
+        found[used] = sorted(uncued, key=lambda pairs: -len(cues & words(pairs[0].source)))
+    for used, documents in found.items():
+        for other in translations.other_senses(used):
+            for pairs in documents[: min(MOST_DEV_USES, len(found.get(other, ())))]:
+                yield Example(pairs, label="sense", wrong=(swap(pairs[1], used, other).target,))
 
 
-def synonyms(noun: Noun, material: Material) -> list[Noun]:
-    """Only listed translations count: mined ones may be different senses of the English word."""
-    translations = material.lexicon.translations[noun.source]
-    listed = [other for other in translations if not other.kind.startswith("mined")]
-    return [other for other in listed if other != noun] if noun in listed else []
-
-
-def can_replace(synonym: Noun, noun: Noun) -> bool:
-    """Whether the words around the noun can stay: articles follow gender, and elision the onset."""
-    elides = [bool(re.match(VOWEL, word.target)) for word in (synonym, noun)]
-    return synonym.gender == noun.gender and elides[0] == elides[1]
-
-
-def swap(pair: Pair, noun: Noun, synonym: Noun) -> Pair:
-    return Pair(pair.source, re.sub(rf"\b{noun.target}\b", synonym.target, pair.target))
-
-
-def framed(noun: Noun, material: Material, rng: random.Random) -> Example | None:
-    first, second = (material.frame(table, noun, rng) for table in ("introductions", "repeats"))
-    if not first or not second or "[" in first.source:
-        return None
-    language = material.language
-    wrong = tuple(fill(second, language, other).target for other in synonyms(noun, material))
-    return Example((fill(first, language, noun), fill(second, language, noun)), "framed", "", wrong)
+def swap(pair: Pair, used: Translation, other: Translation) -> Pair:
+    return Pair(pair.source, re.sub(rf"\b{used.target}\b", other.target, pair.target))

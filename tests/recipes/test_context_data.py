@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import subprocess
@@ -7,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from docmt_tf.documents.document import Document
+from recipes.context_data.__main__ import build
 from recipes.context_data.languages import FRENCH, GERMAN, Language
 from recipes.context_data.lexicon import mine_genders, mine_nouns
 from recipes.context_data.material import FRAME_TABLES, divide
 from recipes.context_data.real_pronouns import find_mention, pronominalise
 from recipes.context_data.sentences import Pair, clean_runs
 from recipes.context_data.tables import Noun, Row, fill, read_table
+from tests.recipes.samples import LONE_PAIRS, TALK, TRIP
 
 
 def test_a_faulty_pair_cuts_the_document() -> None:
@@ -95,6 +98,49 @@ def test_a_pronoun_stays_when_other_words_agree_with_it() -> None:
     assert free.wrong("f", FRENCH) == ("Il a chuté.",)
 
 
+@pytest.mark.parametrize(
+    ("language", "noun", "before", "after"),
+    [
+        (
+            GERMAN,
+            "key Schlüssel m",
+            "Where's my key? | Wo ist mein Schlüssel?",
+            "Where is it? | Wo ist er?",
+        ),
+        (
+            GERMAN,
+            "key Schlüssel m",
+            "I lost the key. | Ich habe den Schlüssel verloren.",
+            "I lost it. | Ich habe ihn verloren.",
+        ),
+        (
+            GERMAN,
+            "lamp Lampe f",
+            "Turn off the lamp. | Mach die Lampe aus.",
+            "Turn it off. | Mach sie aus.",
+        ),
+        (
+            GERMAN,
+            "lamp Lampe f",
+            "I fixed the lamp today. | Ich habe heute die Lampe repariert.",
+            None,
+        ),
+        (GERMAN, "lamp Lampe f", "I paid for the lamp. | Ich zahlte für die Lampe.", None),
+        (GERMAN, "book Buch n", "Give me the book. | Gib mir das Buch.", None),
+        (
+            FRENCH,
+            "car voiture f",
+            "I think the car is old. | Je crois que la voiture est vieille.",
+            "I think it is old. | Je crois qu'elle est vieille.",
+        ),
+        (FRENCH, "camera appareil m", "This camera is new. | Cet appareil photo est neuf.", None),
+    ],
+)
+def test_a_noun_becomes_a_pronoun_only_where_nothing_must_move(language, noun, before, after):
+    mention = pronominalise(Pair(*before.split(" | ")), Noun(*noun.split(), "thing"), language)
+    assert (mention and " | ".join(mention.pair)) == after
+
+
 def test_held_out_material_is_apart_from_training() -> None:
     training, held_out = divide([], FRENCH)
     assert {n.source for n in training.nouns}.isdisjoint(n.source for n in held_out.nouns)
@@ -115,27 +161,42 @@ def run_recipe(corpora: Path, output: Path, hash_seed: str) -> dict[str, str]:
     return {file.name: file.read_text(encoding="utf-8") for file in output.iterdir()}
 
 
+def write_corpus(stem: Path, pairs: list[Pair]) -> None:
+    stem.parent.mkdir(exist_ok=True)
+    sides = {"en": [p.source for p in pairs], "de": [p.target for p in pairs]}
+    for suffix, lines in (sides | {"docids": ["trip"] * len(pairs)}).items():
+        stem.with_suffix(f".{suffix}").write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
 def test_the_recipe_writes_aligned_files_reproducibly(tmp_path: Path) -> None:
-    lines = {
-        "en": "The train to the coast was late.\nIt had stopped twice on the way.\n"
-        "We waited for more than an hour.\n",
-        "de": "Der Zug zur Küste hatte Verspätung.\nEr hatte unterwegs zweimal gehalten.\n"
-        "Wir warteten mehr als eine Stunde.\n",
-        "docids": "trip\n" * 3,
-    }
-    for corpus in GERMAN.general_quotas:
-        (tmp_path / f"{corpus}-en-de").mkdir()
-        for suffix, text in lines.items():
-            (tmp_path / f"{corpus}-en-de/train.{suffix}").write_text(text, encoding="utf-8")
+    for corpus in GERMAN.story_quotas | GERMAN.general_quotas:
+        write_corpus(tmp_path / f"{corpus}-en-de/train", TRIP)
+    write_corpus(tmp_path / "ted-en-de/dev", TALK)
+    write_corpus(tmp_path / "tatoeba-en-de/train", LONE_PAIRS)
+    for side in ("en", "de"):
+        plain = tmp_path / f"tatoeba-en-de/train.{side}"
+        plain.with_suffix(f".{side}.gz").write_bytes(gzip.compress(plain.read_bytes()))
 
     files = run_recipe(tmp_path, tmp_path / "first", hash_seed="1")
 
     assert files == run_recipe(tmp_path, tmp_path / "second", hash_seed="2")
-    assert files["general.de"] == lines["de"]
+    assert files["general.de"].splitlines() == [pair.target for pair in TRIP]
+    trained_on = set()
+    for name in (name for name in files if name.endswith(".en")):
+        source, target = (files[name[:-2] + side].splitlines() for side in ("en", "de"))
+        assert source and list(map(bool, source)) == list(map(bool, target)), name
+        trained_on.update(source)
     for name in ("pronouns", "gender", "terms"):
-        source, target = (files[f"{name}.{side}"].splitlines() for side in ("en", "de"))
-        assert list(map(bool, source)) == list(map(bool, target))
         items = [json.loads(line) for line in files[f"dev-{name}.jsonl"].splitlines()]
         assert items
         assert all(len(set(item["candidates"])) == len(item["candidates"]) > 1 for item in items)
-        assert {item["source"] for item in items}.isdisjoint(source)
+        assert {item["source"] for item in items}.isdisjoint(trained_on)
+
+
+def test_the_general_corpora_are_enough(tmp_path: Path, capsys) -> None:
+    for corpus in GERMAN.general_quotas:
+        write_corpus(tmp_path / f"{corpus}-en-de/train", TRIP)
+    build(tmp_path, GERMAN, tmp_path / "out", seed=1)
+    assert "Going without tatoeba-en-de/train" in capsys.readouterr().out
+    for name in ("general.de", "dev-pronouns.jsonl", "dev-gender.jsonl", "dev-terms.jsonl"):
+        assert (tmp_path / "out" / name).read_text(encoding="utf-8")
