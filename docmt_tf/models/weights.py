@@ -54,7 +54,7 @@ def rate_factors(model: keras.Model, adapter_ratio: float = 1.0) -> dict[str, fl
     """
     variables = named_variables(model)
     factors = {name: adapter_ratio for name in variables if name.endswith(".up")}
-    return (factors if adapter_ratio != 1 else {}) | {
+    return factors | {
         name: max(float(variables[name.replace(".added", ".table")].numpy().std()), 1.0)
         for name in variables
         if name.endswith(".added")

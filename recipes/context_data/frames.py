@@ -28,7 +28,7 @@ def dev_pronouns(material: Material, count: int, rng: random.Random) -> list[Exa
 
 def dev_terms(material: Material, count: int, rng: random.Random) -> list[Example]:
     """A listed noun recurs, against its other listed translations."""
-    listed = [noun for noun in material.nouns if not noun.kind.startswith("mined")]
+    listed = material.listed_nouns
 
     def make() -> Example | None:
         noun = rng.choice(listed)
@@ -50,7 +50,7 @@ class Maker:
         self.material, self.language, self.rng = material, material.language, rng
         self.empty_frames = read_table("empty_it", self.language)
         self.landmarks = [noun for noun in material.nouns if noun.kind in LANDMARKS]
-        listed = [noun for noun in material.nouns if not noun.kind.startswith("mined")]
+        listed = material.listed_nouns
         self.nouns = {g: [n for n in listed if n.gender == g] for g in self.language.genders}
 
     def framed(self, gender: str) -> Example | None:

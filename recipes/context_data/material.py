@@ -34,6 +34,10 @@ class Material:
         corpora = by_corpus(self.runs)
         return list(dict.fromkeys(itertools.chain(*corpora, self.lone_pairs)))
 
+    @property
+    def listed_nouns(self) -> list[Noun]:
+        return [noun for noun in self.nouns if not noun.kind.startswith("mined")]
+
     def frame(self, table: str, noun: Noun, rng: random.Random) -> Row | None:
         """Draws a frame that suits the noun's kind."""
         kinds = {noun.kind, "plural" if noun.is_plural else "singular"}
