@@ -7,6 +7,8 @@ READY := .venv/.ready
 CORPORA := corpora
 FORMALITY := $(CORPORA)/../formality
 TARGET := de
+# How much of the adapter is packed; chosen on dev sets.
+STRENGTH := $(if $(filter de,$(TARGET)),0.7,1)
 
 .PHONY: demo test lint test-slow bundled lock
 
@@ -28,18 +30,21 @@ test-slow: $(READY)
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow $(LARGE_GRAPHS)
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow $(LARGE_GRAPHS:%=--ignore=%)
 
-# Trains and packs a bundled model; docs/models.md says what $(CORPORA) must hold.
+# Trains and packs a bundled model, such as TARGET=fr or de-base;
+# docs/models.md says what $(CORPORA) must hold.
 bundled: $(READY)
-	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(TARGET) \
-		--formality=$(FORMALITY) --output=runs/data/en-$(TARGET)
+	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(TARGET:-base=) \
+		--formality=$(FORMALITY) --output=runs/data/en-$(TARGET:-base=)
 	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(TARGET).cfg \
 		--model_dir=runs/en-$(TARGET)
-	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) docmt_tf/bundled/en-$(TARGET)
+	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) docmt_tf/bundled/en-$(TARGET) --strength=$(STRENGTH)
 
-# TensorFlow is held at the release that TF Serving is built with.
+# TensorFlow is held at the release that TF Serving is built with. uv does not see that LiteRT's
+# backports-strenum refuses Python 3.11 from 1.3 on.
 lock: $(READY)
 	$(BIN)/pip install uv
-	echo "tensorflow==2.20.*" | $(BIN)/uv pip compile setup.cfg --extra dev --constraints - \
+	printf "tensorflow==2.20.*\nbackports-strenum<1.3" | \
+		$(BIN)/uv pip compile setup.cfg --extra dev --constraints - \
 		--universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 $(READY): requirements.lock setup.cfg

@@ -12,7 +12,7 @@ from tests.tasks import ROOT
 
 @pytest.mark.parametrize("name", bundled_names())
 def test_a_bundled_model_is_small_and_has_a_card(name):
-    assert sum(path.stat().st_size for path in (BUNDLED / name).iterdir()) < 5_000_000
+    assert sum(path.stat().st_size for path in (BUNDLED / name).iterdir()) < 8_000_000
     assert f"## {name}\n" in (ROOT / "docs/models.md").read_text(encoding="utf-8")
 
 
