@@ -1,6 +1,7 @@
 """The `docmt` command."""
 
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -18,6 +19,7 @@ _log = logging.getLogger("docmt_tf")
 
 def main(arguments: list[str] | None = None) -> int:
     """Runs one command, and returns its exit status."""
+    gc.set_threshold(50_000)  # Importing and tracing make millions of objects that stay.
     with _logging_to_stderr():
         try:
             _run(sys.argv[1:] if arguments is None else arguments)

@@ -40,6 +40,6 @@ class RequestOptions(Options):
             require(
                 value.lower() in config.controls,
                 f"This model was not trained for --{'formality' if self.formality else 'control'}="
-                f"{value}; its controls are: {', '.join(config.controls) or 'none'}. Use en-de or "
-                "en-fr, or fine-tune it with --train_controls.",
+                f"{value}; its controls are: {', '.join(config.controls) or 'none'}. Use a "
+                "bundled model such as en-de, or fine-tune it with --train_controls.",
             )

@@ -1,10 +1,12 @@
 """How TensorFlow is started: the settings that it reads once, and its log."""
 
+import contextlib
 import importlib
 import os
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 
 _DEFAULTS = {
     "KERAS_BACKEND": "tensorflow",
@@ -13,7 +15,6 @@ _DEFAULTS = {
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "HF_HUB_VERBOSITY": "error",
 }
-_START_UP_LOG = re.compile(rb"(?m)^(?:WARNING: All log messages before absl|[IWE]0000 ).*\n")
 
 
 def configure_tensorflow() -> None:
@@ -24,19 +25,29 @@ def configure_tensorflow() -> None:
 
 def import_tensorflow() -> None:
     """Release 2.22 logs some lines before it has read TF_CPP_MIN_LOG_LEVEL. This drops those."""
-    if (
-        "tensorflow" in sys.modules
-        or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3"
-        or not sys.stderr
-    ):
+    if "tensorflow" not in sys.modules:
+        with without_log(rb"WARNING: All log messages before absl|[IWE]0000 "):
+            importlib.import_module("tensorflow")
+
+
+@contextlib.contextmanager
+def without_log(beginning: bytes) -> Iterator[None]:
+    """Drops the lines of standard error that begin so, unless the user has asked for the log."""
+    if os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3" or not sys.stderr:
+        yield
         return
     standard_error = os.dup(2)
     with tempfile.TemporaryFile() as log:
         os.dup2(log.fileno(), 2)
         try:
-            importlib.import_module("tensorflow")
+            yield
         finally:
             os.dup2(standard_error, 2)
             os.close(standard_error)
             log.seek(0)
-            os.write(2, _START_UP_LOG.sub(b"", log.read()))
+            os.write(2, re.sub(rb"(?m)^(?:%s).*\n" % beginning, b"", log.read()))
+
+
+def core_count() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -31,11 +31,13 @@ from docmt_tf.decoding.stream import (
 from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Document, Link, Mark, Passage, Translation
 from docmt_tf.documents.glossary import Glossary
+from docmt_tf.engine_options import EXPORTS_ARE_FLOAT, INT8, TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.errors import UserError
 from docmt_tf.integrity import file_checksum
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
 from docmt_tf.request_options import RequestOptions
+from docmt_tf.runtime import core_count
 
 if TYPE_CHECKING:
     from docmt_tf.decoding.scorer import Scorer
@@ -81,13 +83,17 @@ class Translator:
 
         Of a Keras model it takes a copy, so later training does not change the translator.
 
-        `search` takes the decoding flags, such as `beam_size=1` or `use_context=False`, and
+        `search` takes the decoding flags, such as `beam_size=1` or `precision="int8"`, and
         any options of `translate` that shall hold for every call. With a
         `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
-        SearchConfig.refuse_unknown(search, RequestOptions)
+        SearchConfig.refuse_unknown(search, RequestOptions, EngineOptions)
         SearchConfig.of(search)
-        usual_request = RequestOptions.of(search)
+        usual_request, engine = RequestOptions.of(search), EngineOptions.of(search)
+        require(
+            engine.precision not in TRAINING_PRECISIONS,
+            f"precision={engine.precision} is for training: choose float32 or int8.",
+        )
         require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
         for name, code in given.items():
@@ -98,13 +104,15 @@ class Translator:
         if location and location.kind is Kind.EXPORT:
             from docmt_tf.serving.exported_backend import ExportedBackend
 
+            require(engine.precision != INT8, EXPORTS_ARE_FLOAT)
             translator = cls(ExportedBackend(Path(location.path)))
         else:
             stored = _stored(model, weights, languages)
             decoding = stored.config.search.updated(search)
-            network = (stored.for_joined_text() if decoding.joined_context else stored).build()
+            stored = stored.for_joined_text() if decoding.joined_context else stored
+            network = stored.build_int8() if engine.precision == INT8 else stored.build()
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
-            translator = cls._of(network, decoding, folder)
+            translator = cls._of(network, decoding, folder, engine.decode_workers)
         translator.check_settings({**languages, **search}, str(model) if location else "The model")
         translator._usual_request = translator._prepared(usual_request)
         return translator
@@ -170,7 +178,7 @@ class Translator:
         _check_count("count", count, least=1)
         search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
         if search.beam_size not in self._wide_backends:
-            wide = LiveBackend(model, search, search.beam_size, self._cache_dir)
+            wide = LiveBackend(model, search, search.beam_size, self._cache_dir, self._workers)
             self._wide_backends[search.beam_size] = wide
         backend = self._wide_backends[search.beam_size]
         backend = self._journal.around(backend) if self._journal else backend
@@ -188,7 +196,7 @@ class Translator:
         """The same weights, translating and scoring each sentence alone."""
         model = self._live("be run without context")
         search = dataclasses.replace(self._search, use_context=False)
-        alone = self._of(model, search, self._cache_dir)
+        alone = self._of(model, search, self._cache_dir, self._workers)
         alone._usual_request = self._usual_request
         return alone
 
@@ -203,7 +211,9 @@ class Translator:
         from docmt_tf.serving.export import export_model
 
         require(isinstance(export_dir, str | os.PathLike), "export_dir must be a path.")
-        return export_model(self._live("be exported"), self._search, Path(export_dir))
+        model = self._live("be exported")
+        require(not model.int8, EXPORTS_ARE_FLOAT)
+        return export_model(model, self._search, Path(export_dir))
 
     def check_settings(self, settings: ModelChanges | Mapping[str, Any], name: str) -> None:
         """Refuses flags that ask for another model, or for a search that an export lacks."""
@@ -222,11 +232,21 @@ class Translator:
 
     @classmethod
     def _of(
-        cls, model: "TranslationModel", search: SearchConfig, cache_dir: Path | None = None
+        cls,
+        model: "TranslationModel",
+        search: SearchConfig,
+        cache_dir: Path | None = None,
+        workers: int | None = None,
     ) -> Self:
         from docmt_tf.decoding.live_backend import LiveBackend
 
-        return cls(LiveBackend(model, search, cache_dir=cache_dir), model, cache_dir)
+        # TensorFlow spreads a float32 product over the cores by itself.
+        workers = workers or (core_count() if model.int8 else 1)
+        return cls(LiveBackend(model, search, 1, cache_dir, workers), model, cache_dir)
+
+    @property
+    def _workers(self) -> int:
+        return getattr(self._backend, "workers", 1)
 
     @property
     def _search(self) -> SearchConfig:

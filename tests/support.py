@@ -1,5 +1,6 @@
 """Small models and text that the tests share."""
 
+import dataclasses
 import functools
 import random
 
@@ -63,10 +64,13 @@ def small_vocabulary():
     return train_vocabulary(lambda: [*sentences, "XQ0123456789, H'!?"], 80, "bpe")
 
 
-def random_model(vocabulary=None, **settings):
+def random_model(vocabulary=None, layout=(), **settings):
     """An untrained model in which no weight is zero, so that every part has an effect."""
     keras.utils.set_random_seed(0)
     config = ModelConfig().updated({**SIZES, **settings})
+    config = dataclasses.replace(
+        config, network=dataclasses.replace(config.network, **dict(layout))
+    )
     model = create_model(config, vocabulary or small_vocabulary())
     generator = np.random.default_rng(0)
     for variable in named_variables(model).values():

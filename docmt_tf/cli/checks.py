@@ -9,6 +9,7 @@ from docmt_tf.cli.flags import GROUPS
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
 from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
+from docmt_tf.engine_options import EXPORTS_ARE_FLOAT, INT8, EngineOptions
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
 from docmt_tf.options import require
 from docmt_tf.registry import load_extension
@@ -46,6 +47,8 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
         check_alignment(command.input, command.output)
     if set(command.mode) - {"train", "compare", "align"} and not has_model:
         _check_model(command)
+    if EngineOptions.of(given).precision == INT8:
+        require(not command.server and "export" not in command.mode, EXPORTS_ARE_FLOAT)
     request = RequestOptions.of(given)
     _check_request(command, request)
     _check_files(command, SetupConfig.of(given), request)
@@ -101,6 +104,7 @@ def _check_request(command: Command, request: RequestOptions) -> None:
 def _check_training(command: Command, given: dict[str, Any]) -> None:
     config, setup = TrainingConfig.of(given), SetupConfig.of(given)
     folder = Path(command.model_dir or "")
+    config.check_precision()
     command.training_weights()
     command.distillation_shares()
     command.training_controls()

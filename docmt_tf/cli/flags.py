@@ -12,6 +12,7 @@ from absl import flags
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.flagfile import expand_flagfiles
 from docmt_tf.config import ContextConfig, NetworkConfig, SearchConfig
+from docmt_tf.engine_options import EngineOptions
 from docmt_tf.errors import UserError
 from docmt_tf.options import Options, value_type
 from docmt_tf.request_options import RequestOptions
@@ -22,6 +23,7 @@ GROUPS: tuple[type[Options], ...] = (
     ContextConfig,
     RequestOptions,
     SearchConfig,
+    EngineOptions,
     NetworkConfig,
     SetupConfig,
     TrainingConfig,

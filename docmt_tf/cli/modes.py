@@ -21,6 +21,7 @@ from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.file_reading import is_repeatable
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.output_file import real_path, write_lines, write_output
+from docmt_tf.engine_options import INT8
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.request_options import RequestOptions
 from docmt_tf.runtime import import_tensorflow
@@ -228,18 +229,23 @@ class Modes:
         import_tensorflow()
         from docmt_tf import devices
 
+        engine = self._settings.engine.updated(own_flags or {})
         translator = Translator.load(
             model,
             source_language=self.command.source_language,
             target_language=self.command.target_language,
             weights=self.command.weights,
             cache_dir=self._cache_dir,
+            precision=INT8 if engine.precision == INT8 else "float32",  # Also after bfloat16.
+            decode_workers=engine.decode_workers,
             **{**self._settings.model.search.values, **SearchConfig.select(own_flags or {})},
         )
         if not self._has_named_device:
             self._has_named_device = True
-            _log.info("Running on %s.", devices.describe([devices.default_device()]))
-            if "train" not in self.command.mode:
+            is_int8 = engine.precision == INT8
+            device = "/CPU:0" if is_int8 else devices.default_device()
+            _log.info("Running on %s.", devices.describe([device]))
+            if "train" not in self.command.mode and not is_int8:
                 devices.warn_of_unused_gpu()
         return translator
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.config import SearchConfig
 from docmt_tf.documents.output_file import write_lines
+from docmt_tf.engine_options import EngineOptions
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
 from docmt_tf.request_options import RequestOptions
@@ -31,10 +32,10 @@ class SystemName:
             flags = (
                 parse_flags([f"--{word.strip().lstrip('-')}" for word in words]) if words else {}
             )
-            own = SearchConfig.changes(flags).values, RequestOptions.changes(flags).values
+            own = [x.changes(flags).values for x in (SearchConfig, RequestOptions, EngineOptions)]
         except UserError as error:
             raise UserError(f"--{flag}={text}: {error}") from None
-        others = ", ".join(f"--{name}" for name in flags.keys() - {*own[0], *own[1]})
+        others = ", ".join(f"--{name}" for name in set(flags).difference(*own))
         require(not others, f"--{flag}={text}: only decoding can differ by system, not {others}.")
         require(not (flags and Path(model).is_file()), f"--{flag}={text}: a file takes no flags.")
         return cls(text, model, flags)

@@ -144,6 +144,20 @@ class Vocabulary:
         """What each id writes; nothing, for those that are not text."""
         return [_spelling(piece) for piece in self.pieces]
 
+    @functools.cached_property
+    def is_writable(self) -> np.ndarray:
+        """For each id, whether a search may choose it: text, the end and BREAK."""
+        is_text = np.array([bool(spelling) for spelling in self.spellings])
+        return is_text | self._has(self.end_id, self.break_id)
+
+    @functools.cached_property
+    def is_listed(self) -> np.ndarray:
+        """For each id, whether it is left when the shortlist is used."""
+        return self.is_writable & self._has(self.end_id, self.break_id, *self.shortlist)
+
+    def _has(self, *tokens: int) -> np.ndarray:
+        return np.isin(np.arange(len(self)), tokens)
+
     def decode(self, ids: tf.Tensor) -> tf.Tensor:
         """Padded ids [..., L] to normalised strings [...]."""
         table = tf.constant([b"", *self.spellings])

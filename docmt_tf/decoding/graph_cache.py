@@ -5,7 +5,6 @@ import hashlib
 import importlib.metadata
 import json
 import os
-import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,9 +14,10 @@ from google.protobuf.message import DecodeError
 
 import docmt_tf
 from docmt_tf import atomic
+from docmt_tf.decoding import graph_edits
 from docmt_tf.integrity import sealed, unsealed
 
-_MOST_GRAPHS = 32  # Of about 5 MB each.
+_MOST_GRAPHS = 32  # Of about 4 MB each.
 _LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
 
 
@@ -37,54 +37,59 @@ def cached_graph(
     resources: Sequence[tf.Tensor],
     key: bytes,
     cache_dir: Path,
+    callbacks: Sequence[bytes] = (),
 ) -> Callable[..., Sequence[tf.Tensor]]:
     """What `trace` returns: a function from vectors of strings to a flat sequence.
 
-    `resources` are the handles that it may capture; `key` covers all else that it depends on.
+    `resources` are the handles that it may capture, and `callbacks` the tokens of the Python
+    functions that it may call; `key` covers all else that it depends on.
     A stored graph holds no weights. A cache that cannot be used only costs time.
     """
     path = cache_dir / "graphs" / f"{hashlib.sha256(CODE_VERSION + key).hexdigest()[:32]}.pb"
     with contextlib.suppress(OSError, DecodeError, LookupError, ValueError):
-        restored = _restore(unsealed(path), resources)
+        restored = _restore(unsealed(path), resources, callbacks)
         with contextlib.suppress(OSError):
             os.utime(path)  # The graphs that were used last are kept.
         return restored
     function = trace()
-    with contextlib.suppress(OSError, LookupError):
-        atomic.write_bytes(path, sealed(_serialize(function, resources)))
+    try:
+        content = _serialize(function, resources, callbacks)
+    except LookupError:  # It captures something else.
+        return function
+    with contextlib.suppress(OSError):
+        atomic.write_bytes(path, sealed(content))
         newest_first = sorted(path.parent.glob("*.pb"), key=os.path.getmtime, reverse=True)
         for old in newest_first[_MOST_GRAPHS:]:
             old.unlink()
-    return function
+    return _restore(content, resources, callbacks)
 
 
-def _serialize(function: tf.types.experimental.ConcreteFunction, resources: Sequence) -> bytes:
+def _serialize(
+    function: tf.types.experimental.ConcreteFunction,
+    resources: Sequence,
+    callbacks: Sequence[bytes],
+) -> bytes:
     numbers = {id(handle): number for number, handle in enumerate(resources)}
     layout = {
         "inputs": [tensor.name for tensor in function.inputs],
         "captures": [numbers[id(handle)] for handle in function.captured_inputs],
         "outputs": [tensor.name for tensor in function.outputs],
+        "callbacks": [token.decode() for token in callbacks],
     }
     graph = function.graph.as_graph_def()
-    _rename_functions(graph)
+    graph_edits.shrink(graph, layout["inputs"] + layout["outputs"])
     graph.node.add(name=_LAYOUT, op="NoOp").attr["_json"].s = json.dumps(layout).encode()
     return graph.SerializeToString()
 
 
-def _rename_functions(graph: tf.compat.v1.GraphDef) -> None:
-    """TensorFlow numbers loop bodies from zero in each process, and refuses two of one name."""
-    suffix, functions = f"_{uuid.uuid4().hex}", graph.library.function
-    for function in functions:
-        function.signature.name += suffix
-    for node in [*graph.node, *(node for function in functions for node in function.node_def)]:
-        for attribute in node.attr.values():
-            if attribute.HasField("func"):
-                attribute.func.name += suffix
-
-
-def _restore(content: bytes, resources: Sequence[tf.Tensor]) -> Callable:
+def _restore(
+    content: bytes, resources: Sequence[tf.Tensor], callbacks: Sequence[bytes]
+) -> Callable:
     graph = tf.compat.v1.GraphDef.FromString(content)
     layout = json.loads(graph.node[-1].attr["_json"].s)
+    tokens = zip(map(str.encode, layout["callbacks"]), callbacks, strict=True)
+    graph_edits.rename_callbacks(graph, dict(tokens))
+    graph_edits.rename_functions(graph)
     captured = [resources[number] for number in layout["captures"]]
 
     def run(*arguments: tf.Tensor) -> list[tf.Tensor]:

@@ -73,6 +73,7 @@ class _JournaledBackend:
     def __init__(self, backend: Resumable, fingerprint: str, journal: Journal) -> None:
         self.config, self.sentences_per_call = backend.config, backend.sentences_per_call
         self.option_names = getattr(backend, "option_names", ())
+        self.workers = getattr(backend, "workers", 1)
         self.word_links = getattr(backend, "word_links", lambda *_: None)
         self._backend, self._fingerprint, self._journal = backend, fingerprint, journal
 

@@ -1,5 +1,6 @@
 """Runs the text graph of a loaded model."""
 
+import concurrent.futures
 import contextlib
 import dataclasses
 import functools
@@ -14,6 +15,7 @@ import tensorflow as tf
 from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import OPTION_NAMES, SENTENCES_PER_CALL, Options, Reply, for_each
 from docmt_tf.decoding.graph_cache import CODE_VERSION, cached_graph
+from docmt_tf.decoding.sections import shares
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.decoding.word_links import word_links
 from docmt_tf.devices import advising_on_memory
@@ -23,9 +25,12 @@ from docmt_tf.models.weights import named_variables, weights_checksum
 
 # Optimising the graph takes as long as it then saves on about so many sentences.
 _LINES_WORTH_OPTIMIZING = 400
+_SENTENCES_PER_WORKER = 300
 
 
 class LiveBackend:
+    """Each of its `workers` runs the one graph on a share of a call's documents."""
+
     sentences_per_call = SENTENCES_PER_CALL
     option_names = OPTION_NAMES
 
@@ -35,7 +40,10 @@ class LiveBackend:
         search: SearchConfig,
         alternatives: int = 1,
         cache_dir: Path | None = None,
+        workers: int = 1,
     ) -> None:
+        self.workers = workers
+        self.sentences_per_call = max(self.sentences_per_call, workers * _SENTENCES_PER_WORKER)
         self.config: ModelConfig | None = dataclasses.replace(model.config, search=search)
         self._model, self._alternatives, self._cache_dir = model, alternatives, cache_dir
         self._decoder = TextDecoder(model, search, alternatives)
@@ -50,7 +58,9 @@ class LiveBackend:
         vocabulary, variables = self._model.vocabulary, named_variables(self._model)
         resources = [variable.value.handle for variable in variables.values()]
         resources += [vocabulary.source.handle, vocabulary.target.handle]
-        return cached_graph(function.get_concrete_function, resources, self._key, self._cache_dir)
+        trace = function.get_concrete_function
+        tokens = self._model.int8.tokens if self._model.int8 else ()
+        return cached_graph(trace, resources, self._key, self._cache_dir, tokens)
 
     @functools.cached_property
     def _key(self) -> bytes:
@@ -65,7 +75,7 @@ class LiveBackend:
         return tf.function(functools.partial(word_links, self._model), signature, autograph=False)
 
     def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str]:
-        with _without_grappler():
+        with _without_grappler(), self._model.on_its_device():
             links = self._link(tf.constant(sources), tf.constant(targets))
         return [text.decode() for text in links.numpy()]
 
@@ -73,21 +83,35 @@ class LiveBackend:
         parts = type(self._model), type(self._model.mechanism)
         files = filter(None, (getattr(inspect.getmodule(x), "__file__", None) for x in parts))
         sources = (Path(file).read_bytes() for file in files)  # They may be a user's.
-        return checksum(CODE_VERSION, self._key, *sources, weights_checksum(self._model).encode())
+        weights = weights_checksum(self._model).encode()
+        quantized = [x.content for x in self._model.int8.blocks] if self._model.int8 else []
+        return checksum(CODE_VERSION, self._key, *sources, weights, *quantized)
 
     def pass_over(self, documents: Sequence[str]) -> None:
         """Optimising changes the last bits of a score, so a resumed job must begin it alike."""
         self._lines_so_far += sum(document.count("\n") + 1 for document in documents)
 
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
-        inputs = documents, for_each(documents, options)
+        requests = list(zip(documents, for_each(documents, options), strict=True))
+        parts = [[requests[at] for at in share] for share in shares(documents, self.workers)]
         self.pass_over(documents)
-        is_worth_it = self._lines_so_far >= _LINES_WORTH_OPTIMIZING
+        # In int8, those last bits would change words.
+        is_worth_it = self._lines_so_far >= _LINES_WORTH_OPTIMIZING and not self._model.int8
         with (
             contextlib.nullcontext() if is_worth_it else _without_grappler(),
             advising_on_memory("Lower --decode_batch_size, or else --beam_size."),
         ):
-            result = self._translate(*(tf.constant(texts, tf.string) for texts in inputs))
+            if len(parts) < 2:
+                return self._run(requests)
+            self._run([])  # Or each thread would prepare the graph for itself.
+            # New threads, since each reads TensorFlow's options only once.
+            with concurrent.futures.ThreadPoolExecutor(len(parts)) as pool:
+                return list(itertools.chain.from_iterable(pool.map(self._run, parts)))
+
+    def _run(self, requests: Sequence[tuple[str, str]]) -> list[Reply]:
+        with self._model.on_its_device():
+            inputs = (tf.constant([x[side] for x in requests], tf.string) for side in (0, 1))
+            result = self._translate(*inputs)
         texts, scores, status, fallbacks, alternatives, ranks, counts, problems = (
             part.numpy().tolist() for part in result
         )

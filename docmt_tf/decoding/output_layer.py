@@ -1,5 +1,6 @@
 """From decoder features to the likeliest next tokens."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import tensorflow as tf
 from docmt_tf.data import padded
 from docmt_tf.data.nests import pick
 from docmt_tf.data.windows import Window
+from docmt_tf.layers.linear import Product
 from docmt_tf.layers.packing import Packing
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -34,24 +36,26 @@ class OutputLayer:
         vocabulary = model.vocabulary
         self._has_logit_bias = model.biases_logits
         self._shortened = use_shortlist and bool(vocabulary.shortlist)
-        tokens = np.arange(len(vocabulary))
-        is_text = np.array([bool(spelling) for spelling in vocabulary.spellings])
-        is_stop = np.isin(tokens, [vocabulary.end_id, vocabulary.break_id])
-        listed = (np.isin(tokens, vocabulary.shortlist) & is_text) | is_stop
-        self._columns = (tokens[listed] if self._shortened else tokens).astype(np.int32)
-        self._is_extra = is_text & ~listed
+        tokens = np.arange(len(vocabulary), dtype=np.int32)
+        self._columns = tokens[vocabulary.is_listed] if self._shortened else tokens
+        self._is_extra = vocabulary.is_writable & ~vocabulary.is_listed
         self._is_break = self._columns == vocabulary.break_id
-        self._never = ~(is_text | is_stop)[self._columns]
+        self._never = ~vocabulary.is_writable[self._columns]
         self._groups_with_bans = len(set(np.flatnonzero(self._never | self._is_break) // _GROUP))
 
         self._table = model.output_embedding.matrix()
         self._full_bias = (
             None if model.output_bias is None else tf.convert_to_tensor(model.output_bias)
         )
-        self._kernel, self._bias = self._table, self._full_bias
-        if self._shortened:
-            self._kernel = tf.gather(self._table, self._columns)
-            self._bias = None if self._bias is None else tf.gather(self._bias, self._columns)
+        self._bias = self._full_bias
+        if self._shortened and self._bias is not None:
+            self._bias = tf.gather(self._bias, self._columns)
+        self._product: Product
+        if model.int8:
+            self._product = model.int8.shortlisted_output if self._shortened else model.int8.output
+        else:
+            kernel = tf.gather(self._table, self._columns) if self._shortened else self._table
+            self._product = functools.partial(tf.matmul, b=kernel, transpose_b=True)
 
     @property
     def size(self) -> int:
@@ -81,7 +85,7 @@ class OutputLayer:
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """Features [B, K, width] to log-probabilities and tokens, both [B, K, count]."""
         packing = Packing(tf.ones(tf.shape(features)[:2], tf.bool) if present is None else present)
-        logits = tf.matmul(packing.pack(features), self._kernel, transpose_b=True)
+        logits = self._product(packing.pack(features))
         if self._bias is not None:
             logits = tf.nn.bias_add(logits, self._bias)
         if self._has_logit_bias:

@@ -80,7 +80,10 @@ class Scorer:
         scores = []
         with progress_bar(sum(len(r.candidates) for r in requests), "Scoring", "sentence") as bar:
             for group in in_calls(requests, lambda request: len(request.source)):
-                with advising_on_memory("Lower --decode_batch_size."):
+                with (
+                    advising_on_memory("Lower --decode_batch_size."),
+                    self._model.on_its_device(),
+                ):
                     scores += self._run_group(group)
                 bar.update(sum(len(request.candidates) for request in group))
         return scores

@@ -1,5 +1,6 @@
 """Cuts documents of any length into sections that give the same text as the whole."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from docmt_tf.errors import UserError
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\xad\ufeff\u200b]*")
 _TYPICAL_SENTENCE_BYTES = 200
 _LONGEST_TARGET = 5000
+_LEAST_SHARE = 12  # Of a worker, in sentences. A cut costs about three.
 # Blocks count from the start of what is sent, so the lines before a section are filled up to whole
 # blocks. A line without words is not translated, and so costs next to nothing.
 _FILLER = "."
@@ -30,6 +32,30 @@ class Section(NamedTuple):
         return sum(map(_load, self.lines))
 
 
+class _Reach(NamedTuple):
+    unit: int  # Sections start at its multiples.
+    before: int
+    after: int
+
+    @classmethod
+    def of(cls, config: ModelConfig | None) -> "_Reach | None":
+        """None if documents must go whole."""
+        if config is None or config.search.reads_memory(config.context):
+            return None
+        context, search = config.search.window(config.context), config.search
+        unit = search.block_size if search.forces(config.context) else 1
+        sides = (context.sentences_before, context.source_next) if search.use_context else (0, 0)
+        return cls(unit, *sides)
+
+    def section(
+        self, lines: Sequence[str], start: int, stop: int, opening: Sequence[str]
+    ) -> Section:
+        earlier = lines[max(start - self.before, 0) : start]
+        lead = [*[_FILLER] * (-len(earlier) % self.unit), *earlier]
+        kept = slice(len(lead), len(lead) + stop - start)
+        return Section([*lead, *lines[start : stop + self.after]], kept, opening)
+
+
 def has_text(item: str | Mark) -> bool:
     return isinstance(item, str) and not _BLANK.fullmatch(item)
 
@@ -38,11 +64,11 @@ def cut_sections(
     items: Iterable[str | Mark], backend: Backend, with_openings: bool = False
 ) -> Iterator[Section | None]:
     """Each section as soon as its last neighbour is there, and None for each pause."""
-    config, number, position = backend.config, 1, 0
-    if config is None or config.search.reads_memory(config.context):
+    reach, number, position = _Reach.of(backend.config), 1, 0
+    if reach is None:
         document: _WholeDocument | _LongDocument = _WholeDocument()
     else:
-        document = _LongDocument(config, backend.sentences_per_call, with_openings)
+        document = _LongDocument(reach, backend.sentences_per_call, with_openings)
     for item in items:
         if item is Mark.PAUSE:
             yield None
@@ -53,6 +79,42 @@ def cut_sections(
             position += 1
             if has_text(item):
                 yield from document.add(_checked_line(item, position, number))
+
+
+def cut_for_workers(call: Sequence[Section], backend: Backend) -> Iterator[Section]:
+    """The same lines, with a cut wherever one worker's share ends and the next one's begins."""
+    reach = _Reach.of(backend.config)
+    if reach is None:
+        yield from call
+        return
+    loads = [_load(line) for section in call for line in section.lines]
+    workers = iter(worker_of_each(loads, getattr(backend, "workers", 1)))
+    for section in call:
+        own = list(itertools.islice(workers, len(section.lines)))
+        start, stop, _ = section.kept.indices(len(own))
+        # A block goes where its middle does.
+        middles = {
+            at: own[min(at + reach.unit // 2, stop - 1)] for at in range(start, stop, reach.unit)
+        }
+        cuts = [b for a, b in itertools.pairwise(middles) if middles[a] != middles[b]]
+        opening = section.opening or section.lines
+        for first, last in itertools.pairwise([start, *cuts, stop]):
+            yield reach.section(section.lines, first, last, opening) if cuts else section
+
+
+def shares(documents: Sequence[str], workers: int) -> list[list[int]]:
+    """The places of each worker's documents."""
+    loads = [sum(map(_load, document.split("\n"))) for document in documents]
+    owners = worker_of_each(loads, workers)
+    return [list(x) for _, x in itertools.groupby(range(len(documents)), owners.__getitem__)]
+
+
+def worker_of_each(loads: Sequence[float], workers: int) -> list[int]:
+    """Divides a row of loads into runs of about equal weight."""
+    total = sum(loads)
+    count = min(workers, max(total // _LEAST_SHARE, 1))
+    ends = itertools.accumulate(loads)
+    return [int((end - load / 2) / total * count) for load, end in zip(loads, ends, strict=True)]
 
 
 class _WholeDocument:
@@ -78,12 +140,8 @@ class _WholeDocument:
 class _LongDocument:
     """Holds no more of it than one call takes, and its opening."""
 
-    def __init__(self, config: ModelConfig, budget: int, with_opening: bool) -> None:
-        context, search = config.search.window(config.context), config.search
-        # Sections start at its multiples.
-        self._unit = search.block_size if search.forces(config.context) else 1
-        self._before = context.sentences_before if search.use_context else 0
-        self._after = context.source_next if search.use_context else 0
+    def __init__(self, reach: _Reach, budget: int, with_opening: bool) -> None:
+        self._reach = reach
         self._budget = budget
         self._earlier: list[str] = []
         self._lines: list[str] = []
@@ -97,7 +155,8 @@ class _LongDocument:
             self._opening.append(line)
         self._lines.append(line)
         self._load += _load(line)
-        count = (len(self._lines) - max(self._after, 1)) // self._unit * self._unit
+        unit, _, after = self._reach
+        count = (len(self._lines) - max(after, 1)) // unit * unit
         if self._load > self._budget and count > 0:
             self._held.append(self._take(count))
         return self._release() if len(self._opening) == self._opening_size else []
@@ -114,14 +173,9 @@ class _LongDocument:
         return sections
 
     def _take(self, count: int) -> Section:
-        lead = [_FILLER] * (-len(self._earlier) % self._unit) + self._earlier
-        section = Section(
-            lead + self._lines[: count + self._after],
-            slice(len(lead), len(lead) + count),
-            self._opening,
-        )
-        done = self._earlier + self._lines[:count]
-        self._earlier, self._lines = done[max(len(done) - self._before, 0) :], self._lines[count:]
+        lines, stop = self._earlier + self._lines, len(self._earlier) + count
+        section = self._reach.section(lines, len(self._earlier), stop, self._opening)
+        self._earlier, self._lines = lines[max(stop - self._reach.before, 0) : stop], lines[stop:]
         self._load = sum(map(_load, self._lines))
         return section
 

@@ -13,7 +13,7 @@ from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Backend, Reply, call_backend, in_calls
 from docmt_tf.decoding.limits import Status
 from docmt_tf.decoding.section_options import SectionOptions
-from docmt_tf.decoding.sections import Section, cut_sections, has_text
+from docmt_tf.decoding.sections import Section, cut_for_workers, cut_sections, has_text
 from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Mark, Translation
 from docmt_tf.errors import UserError
@@ -117,7 +117,8 @@ def search_stream(
     doubts, done = _Doubts(report_problems), 0
     with progress_bar(total, "Translating", "sentence") as bar:
         for call in _calls(sections, backend.sentences_per_call):
-            results = _run(backend, call, list(map(options_of, call)), doubts)
+            parts = list(cut_for_workers(call, backend))
+            results = _run(backend, parts, list(map(options_of, parts)), doubts)
             done += len(results)
             if total is None:  # It may never end.
                 doubts.report()

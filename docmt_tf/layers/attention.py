@@ -6,6 +6,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
+from docmt_tf.layers import exact
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.linear import Linear
@@ -41,6 +42,7 @@ class _MultiHeadAttention(SizedLayer):
             Linear, use_bias=config.use_bias, adapter_rank=adapter_rank
         )
         self.merge = self._linear(self._inner_width, config.width)
+        self.is_exact = False
 
     def _attend(
         self,
@@ -52,8 +54,11 @@ class _MultiHeadAttention(SizedLayer):
         watch: Watch | None = None,
     ) -> tf.Tensor:
         keys, values = attended_to
-        scores = tf.matmul(queries * self.head_width**-0.5, keys, transpose_b=True) + bias
-        weights = tf.nn.softmax(scores)
+        scale = self.head_width**-0.5
+        if self.is_exact:
+            weights = exact.softmax(tf.matmul(queries, keys, transpose_b=True) * scale + bias)
+        else:
+            weights = tf.nn.softmax(tf.matmul(queries * scale, keys, transpose_b=True) + bias)
         if watch:
             watch(weights)
         attended = tf.matmul(dropout(weights), values)
@@ -64,6 +69,10 @@ class SelfAttention(_MultiHeadAttention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
         self.query_key_value = self._linear(config.width, 3 * self._inner_width)
+
+    @property
+    def projections(self) -> list[Linear]:
+        return [self.query_key_value]
 
     def call(
         self,
@@ -86,6 +95,10 @@ class CrossAttention(_MultiHeadAttention):
         super().__init__(config, adapter_rank)
         self.query = self._linear(config.width, self._inner_width)
         self.key_value = self._linear(config.width, 2 * self._inner_width)
+
+    @property
+    def projections(self) -> list[Linear]:
+        return [self.query, self.key_value]
 
     def project(
         self, encoded: tf.Tensor, batch: tf.Tensor, packing: Packing | None = None

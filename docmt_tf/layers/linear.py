@@ -1,9 +1,13 @@
 """A dense layer with an optional low-rank adapter."""
 
+from collections.abc import Callable
+
 import keras
 import tensorflow as tf
 
 from docmt_tf.layers.base import SizedLayer
+
+Product = Callable[[tf.Tensor], tf.Tensor]  # From rows [N, inputs] to [N, outputs].
 
 
 class Linear(SizedLayer):
@@ -30,15 +34,25 @@ class Linear(SizedLayer):
         if adapter_rank:
             self.down = self.add_weight((inputs, adapter_rank), "lecun_uniform")
             self.up = self.add_weight((adapter_rank, outputs), "zeros")
+        self.replacement: Product | None = None  # Another engine's, which then does all the work.
+        self._shape = outputs, inputs
+
+    def drop_weights(self) -> None:
+        """As `del` would, under which Keras collects all garbage each time."""
+        for weight in self.weights:
+            self._untrack_variable(weight)
+        self.kernel = self.bias = None
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         if inputs.shape.rank == 2:
             return self._project(inputs)
-        outputs, width = self.kernel.shape
+        outputs, width = self._shape
         flat = self._project(tf.reshape(inputs, [-1, width]))
         return tf.reshape(flat, [*keras.ops.shape(inputs)[:-1], outputs])
 
     def _project(self, rows: tf.Tensor) -> tf.Tensor:
+        if self.replacement:
+            return self.replacement(rows)
         outputs = tf.matmul(rows, self.kernel, transpose_b=True)
         if self.bias is not None:
             outputs = tf.nn.bias_add(outputs, self.bias)

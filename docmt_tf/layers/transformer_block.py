@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
+from docmt_tf.layers import exact
 from docmt_tf.layers.attention import (
     CrossAttention,
     KeysAndValues,
@@ -17,7 +18,7 @@ from docmt_tf.layers.attention import (
 )
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
-from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.linear import Linear, Product
 from docmt_tf.layers.packing import Packing
 
 ACTIVATIONS = {
@@ -39,13 +40,15 @@ class Normalization(SizedLayer):
         self.shift = None
         if config.norm == "layer":
             self.shift = self.add_weight((config.width,), "zeros", autocast=False)
+        self.is_exact = False
 
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         values = tf.cast(inputs, tf.float32)
         if self.shift is not None:
             values -= tf.reduce_mean(values, -1, keepdims=True)
         variance = tf.reduce_mean(tf.square(values), -1, keepdims=True)
-        values = values * tf.math.rsqrt(variance + self._epsilon) * self.scale.value
+        rsqrt = exact.rsqrt if self.is_exact else tf.math.rsqrt
+        values = values * rsqrt(variance + self._epsilon) * self.scale.value
         if self.shift is not None:
             values = tf.nn.bias_add(values, self.shift.value)
         return tf.cast(values, inputs.dtype)
@@ -59,8 +62,11 @@ class FeedForward(SizedLayer):
         self.expand = linear(config.width, config.feed_forward_width)
         self.gate = linear(config.width, config.feed_forward_width) if config.gated else None
         self.contract = linear(config.feed_forward_width, config.width)
+        self.replacement: Product | None = None  # Of all three at once.
 
     def call(self, inputs: tf.Tensor, dropout: Dropout) -> tf.Tensor:
+        if self.replacement:
+            return self.replacement(inputs)
         hidden = self._activation(self.expand(inputs))
         if self.gate is not None:
             hidden *= self.gate(inputs)

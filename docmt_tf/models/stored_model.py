@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
+import tensorflow as tf
 
 from docmt_tf.config import HubModel, ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary, is_control
@@ -60,13 +61,26 @@ class StoredModel:
         return dataclasses.replace(self, config=joining)
 
     def build(self, policy: str = "float32") -> TranslationModel:
+        model = self._blank(policy)
+        assign(model, self.weights)
+        return model
+
+    def build_int8(self) -> TranslationModel:
+        from docmt_tf.models.quantization import quantize  # Nothing else needs LiteRT.
+
+        with tf.device("/CPU:0"):
+            model = self._blank("float32")
+            quantize(model, self.weights)
+            assign(model, {name: self.weights[name] for name in named_variables(model)})
+        return model
+
+    def _blank(self, policy: str) -> TranslationModel:
         with blank_weights(), dtype_policy(policy):
             model = create_model(self.config, self.vocabulary)
         expected = {name: tuple(v.shape) for name, v in named_variables(model).items()}
         found = {name: values.shape for name, values in self.weights.items()}
         if wrong := sorted({name for name, _ in expected.items() ^ found.items()}):
             raise UserError(f"The model's weights do not fit its config: {', '.join(wrong[:3])}.")
-        assign(model, self.weights)
         return model
 
     def initialize(self, model: TranslationModel) -> set[str]:

@@ -1,8 +1,9 @@
 """The interface that the training loop, the search and the scorer know."""
 
+import contextlib
 import dataclasses
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
@@ -27,6 +28,9 @@ from docmt_tf.models.outputs import (
 )
 from docmt_tf.options import require
 from docmt_tf.registry import CONTEXTS
+
+if TYPE_CHECKING:
+    from docmt_tf.models.quantization import Int8Parts
 
 
 @layer_argument
@@ -72,7 +76,12 @@ class TranslationModel(KerasTraining):
             or config.search.target_context == "force",
             f"--context={config.context.context} needs --target_context=force.",
         )
+        self.int8: Int8Parts | None = None
         self.built = True
+
+    def on_its_device(self) -> contextlib.AbstractContextManager:
+        """Between int8 products, a GPU would only add copies."""
+        return tf.device("/CPU:0") if self.int8 else contextlib.nullcontext()
 
     def add_context(self, query_width: int) -> None:
         """Makes the mechanism of `--context`, for an encoder whose summaries have this width."""
@@ -215,7 +224,7 @@ class TranslationModel(KerasTraining):
 
     def logits(self, features: tf.Tensor) -> tf.Tensor:
         """[N, width] to float32 [N, vocabulary]."""
-        logits = self.output_embedding.logits(features)
+        logits = (self.int8.output if self.int8 else self.output_embedding.logits)(features)
         return (
             logits if self.output_bias is None else tf.nn.bias_add(logits, self.output_bias.value)
         )

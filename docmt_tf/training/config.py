@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 
 from docmt_tf.config import ContextConfig
+from docmt_tf.engine_options import INT8, PRECISIONS
 from docmt_tf.options import Options, option, require
 
 
@@ -66,9 +67,7 @@ class TrainingConfig(Options):
     loss_per: str = option(
         "token", "What the loss is averaged over.", choices=("token", "sentence")
     )
-    precision: str = option(
-        "float32", "Type of the activations.", choices=("float32", "bfloat16", "float16")
-    )
+    precision: str = option("float32", "Type of the activations.", choices=PRECISIONS)
 
     dropout: float = option(0.1, "Dropout rate.", least=0, most=0.95)
     label_smoothing: float = option(0.1, "Probability spread over all pieces.", least=0, most=0.95)
@@ -123,8 +122,15 @@ class TrainingConfig(Options):
             f"--effective_batch_size is smaller than --batch_size={self.batch_size}.",
         )
 
+    def check_precision(self) -> None:
+        require(
+            self.precision != INT8,
+            "--precision=int8 cannot train. Give it to a later command that translates or scores.",
+        )
+
     def check_against(self, context: ContextConfig) -> None:
         """Refuses the options that would do nothing for this model."""
+        self.check_precision()
         require(
             context.has_window or not self.sample_windows,
             "--sample_windows needs a window to vary.",

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from docmt_tf.config import ModelChanges, ModelConfig
 from docmt_tf.documents.corpus import reader_options
+from docmt_tf.engine_options import EngineOptions
 from docmt_tf.options import Changes
 from docmt_tf.request_options import RequestOptions
 from docmt_tf.training.config import SetupConfig, TrainingConfig
@@ -22,6 +23,7 @@ class Settings:
     encoding: str | None = None
     weights: str = "best"  # Of the run that is loaded, or that training starts from.
     record: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # Only for TensorBoard.
+    engine: EngineOptions = dataclasses.field(default_factory=EngineOptions)
 
     @classmethod
     def of(cls, flags: "Settings | Mapping[str, Any]") -> "Settings":
@@ -35,6 +37,7 @@ class Settings:
             encoding=flags.get("encoding"),
             weights=flags.get("weights", "best"),
             record=flags,
+            engine=EngineOptions.of(flags),
         )
 
     def in_languages_of(self, config: ModelConfig | None) -> Self:

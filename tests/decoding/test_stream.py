@@ -8,6 +8,7 @@ import pytest
 
 from docmt_tf import Translator, UserError
 from docmt_tf.config import ModelConfig
+from docmt_tf.decoding import sections
 from docmt_tf.decoding.backend import Reply, for_each
 from docmt_tf.documents.document import Mark
 
@@ -39,12 +40,14 @@ class Neighbours:
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_cuts_and_pauses_give_the_text_of_whole_documents(seed):
+def test_any_cuts_and_pauses_give_the_text_of_whole_documents(seed, monkeypatch):
     generator = random.Random(seed)
     window = {
         name: generator.randint(0, 3) for name in ("source_prev", "source_next", "target_prev")
     }
     backend = Neighbours(generator.randint(1, 20), block_size=generator.randint(1, 6), **window)
+    backend.workers = generator.randint(1, 4)
+    monkeypatch.setattr(sections, "_LEAST_SHARE", generator.randint(1, 3))
     numbers = map(str, itertools.count())
     documents = [
         [
@@ -101,7 +104,7 @@ class Polled(Neighbours):
         self.options = []
 
     def __call__(self, documents, options=""):
-        if options == "formality=poll":
+        if str(options).startswith("formality=poll"):
             return [
                 Reply("", 2 * text.count("sir") - text.count("\n") - 1, 0) for text in documents
             ]
@@ -123,6 +126,33 @@ def test_the_sections_of_a_long_document_get_what_only_the_whole_shows():
         [["Grace is here.", *["a"] * 16, "I know Grace."], ["I know Joy."]]
     )
     assert backend.options == ["name=Grace", "", "name=Grace", ""]
+
+
+@pytest.mark.parametrize(
+    ("lengths", "workers", "expected"),
+    [
+        ([200], 2, [100, 100]),
+        ([30, 150, 20], 4, [50] * 4),
+        ([20], 8, [20]),
+        ([1] * 40, 2, [20, 20]),
+    ],
+)
+def test_workers_get_equal_shares_however_the_documents_fall(lengths, workers, expected):
+    backend = Neighbours(1000, source_prev=1, target_prev=1, source_next=1, block_size=10)
+    backend.workers = workers
+    Translator(backend).translate([["a"] * length for length in lengths])
+    (call,) = backend.calls
+    shares = sections.shares(call, workers)
+    assert [sum(call[at].count("a") for at in share) for share in shares] == pytest.approx(
+        expected, abs=2
+    )
+
+
+def test_the_shares_of_a_document_get_what_only_the_whole_shows():
+    backend = Polled()
+    backend.sentences_per_call, backend.workers = 100, 2
+    Translator(backend).translate([["Hope"] * 14 + ["I know Hope, sir."] * 16], formality="auto")
+    assert backend.options == ["formality=formal\nname=Hope"] * 2
 
 
 def test_generators_are_translated():
