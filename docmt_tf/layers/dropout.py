@@ -23,12 +23,24 @@ class Dropout:
         if not self._threshold:
             return values
         size = tf.size(values)
-        seed = self._seed + tf.constant([next(self._sites) << 32, 0], tf.int64)
         # Random bits are the cost of dropout on a CPU, so each 32 of them serve two values.
-        bits = tf.random.stateless_uniform([(size + 1) // 2], seed, None, None, tf.int32)
+        bits = self._random_bits((size + 1) // 2)
         draws = tf.reshape(tf.bitcast(bits, tf.int16), [-1])[:size]
         kept = tf.reshape(draws >= self._threshold - _LEVELS // 2, tf.shape(values))
         return values * (tf.cast(kept, values.dtype) * (_LEVELS / (_LEVELS - self._threshold)))
+
+    def _random_bits(self, count: tf.Tensor) -> tf.Tensor:
+        """`tf.random.stateless_uniform` would copy the seed from a GPU to the host, each time."""
+        assert self._seed is not None
+        key = self._seed[:1] + (next(self._sites) << 32)
+        counter = self._seed * tf.constant([0, 1], tf.int64)  # The generator counts in the first.
+        return tf.raw_ops.StatelessRandomUniformFullIntV2(
+            shape=[count],
+            key=tf.bitcast(key, tf.uint64),
+            counter=tf.bitcast(counter, tf.uint64),
+            alg=tf.random.Algorithm.PHILOX.value,
+            dtype=tf.int32,
+        )
 
 
 NO_DROPOUT = Dropout()

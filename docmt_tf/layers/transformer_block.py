@@ -35,7 +35,7 @@ class Normalization(SizedLayer):
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
-        self._epsilon = config.norm_epsilon
+        self._epsilon, self._width = config.norm_epsilon, config.width
         self.scale = self.add_weight((config.width,), "ones", autocast=False)
         self.shift = None
         if config.norm == "layer":
@@ -45,13 +45,17 @@ class Normalization(SizedLayer):
     def call(self, inputs: tf.Tensor) -> tf.Tensor:
         values = tf.cast(inputs, tf.float32)
         if self.shift is not None:
-            values -= tf.reduce_mean(values, -1, keepdims=True)
-        variance = tf.reduce_mean(tf.square(values), -1, keepdims=True)
+            values -= self._mean(values)
+        variance = self._mean(tf.square(values))
         rsqrt = exact.rsqrt if self.is_exact else tf.math.rsqrt
         values = values * rsqrt(variance + self._epsilon) * self.scale.value
         if self.shift is not None:
             values = tf.nn.bias_add(values, self.shift.value)
         return tf.cast(values, inputs.dtype)
+
+    def _mean(self, values: tf.Tensor) -> tf.Tensor:
+        """The gradient of `reduce_mean` would send the shape to a GPU, to count it there."""
+        return tf.reduce_sum(values, -1, keepdims=True) / self._width
 
 
 class FeedForward(SizedLayer):
