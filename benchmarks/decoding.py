@@ -13,7 +13,7 @@ from docmt_tf.documents.corpus import CorpusFiles, read_corpus
 from docmt_tf.documents.output_file import write_output
 from docmt_tf.evaluation.metrics import bleu
 
-T5 = {"model": "google-t5/t5-small", "prefix": "translate English to German: "}
+TASK = "translate English to German: "
 CONTESTS = ("float32", "int8", "transformers", "shortlist", "context", "repair", "memory")
 
 
@@ -21,33 +21,37 @@ def ours(name: str, model: str, **options: Any) -> Contestant:
     return Contestant(name, "decode_ours", {"model": model, **options})
 
 
-def peer(library: str, **settings: Any) -> Contestant:
+def peer(library: str, base: str, **settings: Any) -> Contestant:
     name = "-".join([library, *map(str, settings.values())])
-    return Contestant(name, f"decode_{library}", T5 | settings, peer_python("decoding"))
-
-
-def ctranslate2(compute_type: str, batch_size: int, workers: int) -> Contestant:
-    return peer("ctranslate2", compute_type=compute_type, batch_size=batch_size, workers=workers)
+    settings |= {"model": base, "prefix": TASK}
+    return Contestant(name, f"decode_{library}", settings, peer_python("decoding"))
 
 
 def contestants(options: argparse.Namespace, contest: str | None = None) -> list[Contestant]:
     """The first is compared with each of the others."""
     contest = contest or options.contest
-    model, sizes = options.model, options.peer_batch_sizes
-    alone = ours("no-context", model, use_context=False, shortlist=True)
+    model, base, sizes = options.model, options.base, options.peer_batch_sizes
+    engine = {"precision": options.precision, "decode_workers": options.decode_workers}
+    usual, alone = (
+        ours("context", model, **engine),
+        ours("no-context", model, use_context=False, **engine),
+    )
     if contest == "context":
-        return [ours("context", model), alone]
+        return [usual, alone]
     if contest == "repair":
-        return [ours("context", model), ours("no-repair", model, repair=False)]
+        return [usual, ours("no-repair", model, repair=False, **engine)]
     if contest == "memory":
-        return [ours("memory", model), ours("sentence", options.sentence_model)]
+        return [ours("memory", model, **engine), ours("sentence", options.sentence_model, **engine)]
     if contest == "shortlist":
-        return [alone, ours("no-shortlist", model, use_context=False, shortlist=False)]
+        return [alone, ours("no-shortlist", model, use_context=False, shortlist=False, **engine)]
     if contest == "transformers":
-        return [alone, *(peer(contest, batch_size=size) for size in sizes)]
-    peers = [ctranslate2(contest, *way) for way in itertools.product(sizes, options.peer_workers)]
-    t5 = ours("t5-small", T5["model"], target_language="de")
-    return [alone if contest == "int8" else t5, *peers]
+        return [alone, *(peer(contest, base, batch_size=size) for size in sizes)]
+    peers = [
+        peer("ctranslate2", base, compute_type=contest, batch_size=size, workers=workers)
+        for size, workers in itertools.product(sizes, options.peer_workers)
+    ]
+    plain = ours("base", base, target_language="de", decode_workers=options.decode_workers)
+    return [alone if contest == "int8" else plain, *peers]
 
 
 def read_test_set(options: argparse.Namespace) -> tuple[list[list[str]], list[str]]:
@@ -86,6 +90,9 @@ if __name__ == "__main__":
     parser.add_argument("contests", nargs="+", choices=CONTESTS)
     parser.add_argument("--test_set", required=True, help="the path before .en, .de and .docids")
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--base", default="google-t5/t5-small", help="what the peers run")
+    parser.add_argument("--precision", default="int8", help="of --model")
+    parser.add_argument("--decode_workers", type=int)
     parser.add_argument("--sentence_model", help="what the memory model started from")
     parser.add_argument("--sentences_per_document", type=int)
     parser.add_argument("--one_document", type=int, help="join this many sentences into one")

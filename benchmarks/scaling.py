@@ -24,7 +24,7 @@ def startup(options: argparse.Namespace, folder: Path) -> None:
     (folder / "in.txt").write_text("Hello.\n")
     translate = [*DOCMT, "--mode=translate", f"--model={options.model}", f"--input={folder}/in.txt"]
     bare = [sys.executable, "-c", "import tensorflow"]
-    translate.append(f"--cache_dir={folder}/cache")
+    translate += [f"--cache_dir={folder}/cache", f"--precision={options.precision}"]
     print(f"before the graph is cached: {measure(translate)}")
     ours, theirs = zip(*((measure(translate), measure(bare)) for _ in range(3)), strict=True)
     print(f"first translation: {min(ours)}; import tensorflow: {min(theirs)}")
@@ -84,6 +84,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--precision", default="float32")
     parser.add_argument("--corpus", help="the path before .en.gz, .LANGUAGE.gz and .docids.gz")
     parser.add_argument("--language")
     parser.add_argument("--text", type=Path, help="a file of ordinary words")

@@ -1,4 +1,4 @@
-"""Measures an export: its size, its load time and the latency of `next_sentence`.
+"""An export's size and load time, and the latency of its `next_sentence` and of int8 in Python.
 
 Run from the repository's root: python -m benchmarks.serving --model=en-de
 The export runs through a Session in a fresh process, as in TF Serving but without the network.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from docmt_tf import Translator, UserError
+from docmt_tf import Translated, Translator, UserError
 from docmt_tf.evaluation.table import format_table
 from docmt_tf.locations import Kind, locate
 from docmt_tf.options import require
@@ -52,8 +52,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         export = _export_of(options.model, Path(scratch))
         size = sum(file.stat().st_size for file in export.rglob("*") if file.is_file())
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        with ProcessPoolExecutor(
+            1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
+        ) as fresh:
             timings = fresh.submit(_time_export, export, options.rounds).result()
+            if locate(options.model).kind is not Kind.EXPORT:
+                timings += fresh.submit(_time_int8, options.model, options.rounds).result()
     print(format_table([("Export size", f"{size / 1e6:.1f} MB"), *timings], "<>"))
 
 
@@ -73,12 +77,31 @@ def _export_of(model: str, scratch: Path) -> Path:
 
 def _time_export(export: Path, rounds: int) -> list[tuple[str, str]]:
     load, first_call, *latencies = _timed_calls(export, rounds)
-    median, slow = 1000 * np.percentile(latencies, [50, 95])
     return [
         ("Load", f"{load:.1f} s"),
         ("First call, which warm-up takes over", f"{first_call:.1f} s"),
-        (f"next_sentence, median of {len(latencies)}", f"{median:.0f} ms"),
-        ("next_sentence, 95th percentile", f"{slow:.0f} ms"),
+        *_percentiles("next_sentence", latencies),
+    ]
+
+
+def _time_int8(model: str, rounds: int) -> list[tuple[str, str]]:
+    translator, latencies = Translator.load(model, precision="int8"), []
+    for sentences in [CONVERSATION[:1], *[CONVERSATION] * rounds]:
+        earlier: list[str] = []
+        for sentence in sentences:
+            start = time.perf_counter()
+            earlier.append(
+                Translated(sentence, translator.translate([[*earlier, sentence]])[0][-1])
+            )
+            latencies.append(time.perf_counter() - start)
+    return _percentiles("int8 in Python", latencies[1:])
+
+
+def _percentiles(name: str, latencies: Sequence[float]) -> list[tuple[str, str]]:
+    median, slow = 1000 * np.percentile(latencies, [50, 95])
+    return [
+        (f"{name}, median of {len(latencies)}", f"{median:.0f} ms"),
+        (f"{name}, 95th percentile", f"{slow:.0f} ms"),
     ]
 
 

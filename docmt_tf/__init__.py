@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from docmt_tf._keras_names import announce_networks
 from docmt_tf._moved import keep_former_modules
-from docmt_tf.documents.document import Document, Passage, Problem, Translation
+from docmt_tf.documents.document import Document, Passage, Problem, Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.registry import CONTEXTS, IMPORTERS, LAYOUTS, NETWORKS
 from docmt_tf.runtime import configure_tensorflow
@@ -29,6 +29,7 @@ __all__ = [
     "Glossary",
     "Passage",
     "Problem",
+    "Translated",
     "Translation",
     "TranslationModel",
     "Translator",

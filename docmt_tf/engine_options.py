@@ -3,6 +3,7 @@
 import dataclasses
 
 from docmt_tf.options import Options, option
+from docmt_tf.runtime import core_count
 
 INT8 = "int8"
 TRAINING_PRECISIONS = "bfloat16", "float16"
@@ -28,3 +29,8 @@ class EngineOptions(Options):
         least=1,
         most=1024,
     )
+
+    @property
+    def workers(self) -> int:
+        """TensorFlow spreads a float32 product over the cores by itself."""
+        return self.decode_workers or (core_count() if self.precision == INT8 else 1)

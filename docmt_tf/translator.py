@@ -37,7 +37,6 @@ from docmt_tf.integrity import file_checksum
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
 from docmt_tf.request_options import RequestOptions
-from docmt_tf.runtime import core_count
 
 if TYPE_CHECKING:
     from docmt_tf.decoding.scorer import Scorer
@@ -107,12 +106,16 @@ class Translator:
             require(engine.precision != INT8, EXPORTS_ARE_FLOAT)
             translator = cls(ExportedBackend(Path(location.path)))
         else:
+            from docmt_tf.decoding.workers import give_ops_one_thread
+
+            if engine.workers > 1:
+                give_ops_one_thread()
             stored = _stored(model, weights, languages)
             decoding = stored.config.search.updated(search)
             stored = stored.for_joined_text() if decoding.joined_context else stored
             network = stored.build_int8() if engine.precision == INT8 else stored.build()
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
-            translator = cls._of(network, decoding, folder, engine.decode_workers)
+            translator = cls._of(network, decoding, folder, engine.workers)
         translator.check_settings({**languages, **search}, str(model) if location else "The model")
         translator._usual_request = translator._prepared(usual_request)
         return translator
@@ -236,12 +239,10 @@ class Translator:
         model: "TranslationModel",
         search: SearchConfig,
         cache_dir: Path | None = None,
-        workers: int | None = None,
+        workers: int = 1,
     ) -> Self:
         from docmt_tf.decoding.live_backend import LiveBackend
 
-        # TensorFlow spreads a float32 product over the cores by itself.
-        workers = workers or (core_count() if model.int8 else 1)
         return cls(LiveBackend(model, search, 1, cache_dir, workers), model, cache_dir)
 
     @property
@@ -256,7 +257,7 @@ class Translator:
     def _scorer(self) -> "Scorer":
         from docmt_tf.decoding.scorer import Scorer
 
-        return Scorer(self._live("score"), self._search)
+        return Scorer(self._live("score"), self._search, self._workers)
 
     def _request(self, options: dict[str, Any]) -> RequestOptions:
         RequestOptions.refuse_unknown(options)

@@ -1,13 +1,11 @@
 """Runs the text graph of a loaded model."""
 
-import concurrent.futures
-import contextlib
 import dataclasses
 import functools
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import tensorflow as tf
@@ -15,9 +13,10 @@ import tensorflow as tf
 from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.decoding.backend import OPTION_NAMES, SENTENCES_PER_CALL, Options, Reply, for_each
 from docmt_tf.decoding.graph_cache import CODE_VERSION, cached_graph
-from docmt_tf.decoding.sections import shares
+from docmt_tf.decoding.shares import shares
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.decoding.word_links import word_links
+from docmt_tf.decoding.workers import on_workers, optimizing
 from docmt_tf.devices import advising_on_memory
 from docmt_tf.integrity import checksum
 from docmt_tf.models.translation_model import TranslationModel
@@ -75,7 +74,7 @@ class LiveBackend:
         return tf.function(functools.partial(word_links, self._model), signature, autograph=False)
 
     def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str]:
-        with _without_grappler(), self._model.on_its_device():
+        with optimizing(False), self._model.on_its_device():
             links = self._link(tf.constant(sources), tf.constant(targets))
         return [text.decode() for text in links.numpy()]
 
@@ -98,15 +97,12 @@ class LiveBackend:
         # In int8, those last bits would change words.
         is_worth_it = self._lines_so_far >= _LINES_WORTH_OPTIMIZING and not self._model.int8
         with (
-            contextlib.nullcontext() if is_worth_it else _without_grappler(),
+            optimizing(is_worth_it),
             advising_on_memory("Lower --decode_batch_size, or else --beam_size."),
         ):
-            if len(parts) < 2:
-                return self._run(requests)
-            self._run([])  # Or each thread would prepare the graph for itself.
-            # New threads, since each reads TensorFlow's options only once.
-            with concurrent.futures.ThreadPoolExecutor(len(parts)) as pool:
-                return list(itertools.chain.from_iterable(pool.map(self._run, parts)))
+            if len(parts) > 1:
+                self._run([])  # Or each thread would prepare the graph for itself.
+            return list(itertools.chain(*on_workers(self._run, parts, self.workers)))
 
     def _run(self, requests: Sequence[tuple[str, str]]) -> list[Reply]:
         with self._model.on_its_device():
@@ -119,17 +115,6 @@ class LiveBackend:
         per_document = [list(itertools.islice(lines, count)) for count in counts]
         texts, problems = ([text.decode() for text in part] for part in (texts, problems))
         return list(map(Reply, texts, scores, status, fallbacks, per_document, problems))
-
-
-@contextlib.contextmanager
-def _without_grappler() -> Iterator[None]:
-    option = "disable_meta_optimizer"
-    before = tf.config.optimizer.get_experimental_options().get(option, False)
-    tf.config.optimizer.set_experimental_options({option: True})
-    try:
-        yield
-    finally:
-        tf.config.optimizer.set_experimental_options({option: before})
 
 
 def _has_users_code(model: TranslationModel) -> bool:

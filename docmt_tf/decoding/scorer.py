@@ -18,6 +18,7 @@ from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.review import Review
+from docmt_tf.decoding.workers import on_workers, optimizing
 from docmt_tf.devices import advising_on_memory
 from docmt_tf.documents.arguments import aligned_documents, checked_passages
 from docmt_tf.documents.document import Document, Passage
@@ -47,8 +48,8 @@ class _Request(NamedTuple):
 class Scorer:
     """A score is the summed log-probability of a sentence's own tokens and the end token."""
 
-    def __init__(self, model: TranslationModel, config: SearchConfig) -> None:
-        self._model = model
+    def __init__(self, model: TranslationModel, config: SearchConfig, workers: int = 1) -> None:
+        self._model, self._workers = model, workers
         self._decoder = DocumentDecoder(model, config)
         self._repairs, self._batch_size = config.repair, config.decode_batch_size
         self._reach = context_reach(config)
@@ -77,16 +78,21 @@ class Scorer:
         return self._run([_passage_request(passage) for passage in checked_passages(passages)])
 
     def _run(self, requests: Sequence[_Request]) -> list[list[float]]:
+        groups = list(in_calls(requests, lambda request: len(request.source)))
         scores = []
-        with progress_bar(sum(len(r.candidates) for r in requests), "Scoring", "sentence") as bar:
-            for group in in_calls(requests, lambda request: len(request.source)):
-                with (
-                    advising_on_memory("Lower --decode_batch_size."),
-                    self._model.on_its_device(),
-                ):
-                    scores += self._run_group(group)
-                bar.update(sum(len(request.candidates) for request in group))
+        with (
+            progress_bar(sum(len(r.candidates) for r in requests), "Scoring", "sentence") as bar,
+            advising_on_memory("Lower --decode_batch_size."),
+            optimizing(not self._model.int8),
+        ):
+            for found in on_workers(self._run_on_device, groups, self._workers):
+                scores += found
+                bar.update(sum(map(len, found)))
         return scores
+
+    def _run_on_device(self, requests: Sequence[_Request]) -> list[list[float]]:
+        with self._model.on_its_device():
+            return self._run_group(requests)
 
     def _run_group(self, requests: Sequence[_Request]) -> list[list[float]]:
         sizes = [len(request.source) for request in requests]

@@ -8,14 +8,13 @@ from typing import NamedTuple
 from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import Backend
+from docmt_tf.decoding.shares import load_of, worker_of_each
 from docmt_tf.documents.document import Mark, Translated
 from docmt_tf.errors import UserError
 
 # What the graph takes for a blank line. It counts blocks without those, so we must too.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f-\x9f\xad\ufeff\u200b]*")
-_TYPICAL_SENTENCE_BYTES = 200
 _LONGEST_TARGET = 5000
-_LEAST_SHARE = 12  # Of a worker, in sentences. A cut costs about three.
 # Blocks count from the start of what is sent, so the lines before a section are filled up to whole
 # blocks. A line without words is not translated, and so costs next to nothing.
 _FILLER = "."
@@ -29,7 +28,7 @@ class Section(NamedTuple):
 
     @property
     def load(self) -> float:
-        return sum(map(_load, self.lines))
+        return sum(map(load_of, self.lines))
 
 
 class _Reach(NamedTuple):
@@ -87,7 +86,7 @@ def cut_for_workers(call: Sequence[Section], backend: Backend) -> Iterator[Secti
     if reach is None:
         yield from call
         return
-    loads = [_load(line) for section in call for line in section.lines]
+    loads = [load_of(line) for section in call for line in section.lines]
     workers = iter(worker_of_each(loads, getattr(backend, "workers", 1)))
     for section in call:
         own = list(itertools.islice(workers, len(section.lines)))
@@ -100,21 +99,6 @@ def cut_for_workers(call: Sequence[Section], backend: Backend) -> Iterator[Secti
         opening = section.opening or section.lines
         for first, last in itertools.pairwise([start, *cuts, stop]):
             yield reach.section(section.lines, first, last, opening) if cuts else section
-
-
-def shares(documents: Sequence[str], workers: int) -> list[list[int]]:
-    """The places of each worker's documents."""
-    loads = [sum(map(_load, document.split("\n"))) for document in documents]
-    owners = worker_of_each(loads, workers)
-    return [list(x) for _, x in itertools.groupby(range(len(documents)), owners.__getitem__)]
-
-
-def worker_of_each(loads: Sequence[float], workers: int) -> list[int]:
-    """Divides a row of loads into runs of about equal weight."""
-    total = sum(loads)
-    count = min(workers, max(total // _LEAST_SHARE, 1))
-    ends = itertools.accumulate(loads)
-    return [int((end - load / 2) / total * count) for load, end in zip(loads, ends, strict=True)]
 
 
 class _WholeDocument:
@@ -154,7 +138,7 @@ class _LongDocument:
         if len(self._opening) < self._opening_size:
             self._opening.append(line)
         self._lines.append(line)
-        self._load += _load(line)
+        self._load += load_of(line)
         unit, _, after = self._reach
         count = (len(self._lines) - max(after, 1)) // unit * unit
         if self._load > self._budget and count > 0:
@@ -176,7 +160,7 @@ class _LongDocument:
         lines, stop = self._earlier + self._lines, len(self._earlier) + count
         section = self._reach.section(lines, len(self._earlier), stop, self._opening)
         self._earlier, self._lines = lines[max(stop - self._reach.before, 0) : stop], lines[stop:]
-        self._load = sum(map(_load, self._lines))
+        self._load = sum(map(load_of, self._lines))
         return section
 
 
@@ -197,9 +181,3 @@ def _checked_line(sentence: str, position: int, document: int) -> str:
             f"and the limit is {limits.MAX_LINE_BYTES:,}."
         )
     return line
-
-
-def _load(line: str) -> float:
-    """In sentences; a very long line counts as several."""
-    target = line.target if isinstance(line, Translated) else ""
-    return max(len((line + target).encode()) / _TYPICAL_SENTENCE_BYTES, 1)

@@ -15,7 +15,7 @@ from docmt_tf.decoding.limits import Status
 from docmt_tf.decoding.section_options import SectionOptions
 from docmt_tf.decoding.sections import Section, cut_for_workers, cut_sections, has_text
 from docmt_tf.documents.arguments import sentence_lists
-from docmt_tf.documents.document import Mark, Translation
+from docmt_tf.documents.document import Mark, Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.progress import progress_bar
 from docmt_tf.request_options import RequestOptions
@@ -97,20 +97,18 @@ def search_stream(
     `preview` has the same items. With it, one past a limit is refused before any is translated.
     """
     total = None if preview is None else _count(cut_sections(preview, backend))
-    waiting: collections.deque[Found | Mark | None] = collections.deque()  # None: to be translated.
+    waiting: collections.deque[str | Mark] = collections.deque()
 
     def noted() -> Items:
         for item in items:
             if item is not Mark.PAUSE:
-                waiting.append(
-                    item if isinstance(item, Mark) else None if has_text(item) else _BLANK
-                )
+                waiting.append(item)
             yield item
 
     def known() -> Iterator[Found | Mark]:
-        while waiting and (result := waiting[0]) is not None:
-            waiting.popleft()
-            yield result
+        while waiting and not has_text(waiting[0]):
+            item = waiting.popleft()
+            yield item if isinstance(item, Mark) else _unless_given(item, _BLANK)
 
     options_of = SectionOptions(backend, request)
     sections = cut_sections(noted(), backend, options_of.needs_openings)
@@ -126,11 +124,15 @@ def search_stream(
                 bar.update(done - bar.n)
             for found in results:
                 yield from known()
-                waiting.popleft()
-                yield found
+                yield _unless_given(waiting.popleft(), found)
             yield from known()
     doubts.report()
     yield from known()
+
+
+def _unless_given(sentence: object, found: Found) -> Found:
+    """What came with its translation is not ours to change or to doubt."""
+    return Found([(sentence.target, 0.0)]) if isinstance(sentence, Translated) else found
 
 
 def _search_all(

@@ -8,7 +8,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from docmt_tf.documents.document import Document, Passage
+from docmt_tf.documents.document import Document, Passage, Translated
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
 
@@ -61,6 +61,9 @@ def _sentences(value: Any, name: str) -> tuple[str, ...]:
     for index, sentence in enumerate(sentences):
         if not isinstance(sentence, str):
             _expect(False, f"{name}[{index}]", "a string", sentence)
+        if isinstance(sentence, Translated):
+            target = sentence.target
+            _expect(isinstance(target, str), f"{name}[{index}].target", "a string", target)
     return sentences
 
 

@@ -64,6 +64,9 @@ class Translated(str):
         sentence.target = target
         return sentence
 
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return str(self), self.target
+
 
 class Link(NamedTuple):
     """A character of a sentence, and one of its translation that stands for it."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from docmt_tf import atomic
-from docmt_tf.documents.document import Problem, Translated, Translation
+from docmt_tf.documents.document import Problem, Translation
 from docmt_tf.documents.file_reading import FileOptions, opened, read_layout
 from docmt_tf.documents.layouts import (
     format_of,
@@ -98,7 +98,7 @@ class _Job:
         placer = Placer(self.link_words)
         text = layout.render([[x.text for x in xs] for xs in translations], placer)
         sentences = list(itertools.chain(*layout.documents))
-        checked = list(map(_checked, sentences, itertools.chain(*translations)))
+        checked = list(itertools.chain(*translations))
         for number in placer.misplaced:
             problems = dict.fromkeys([*checked[number].problems, Problem.PLACEHOLDER.value])
             checked[number] = checked[number]._replace(problems=tuple(problems))
@@ -106,11 +106,6 @@ class _Job:
             count = len(placer.misplaced)
             logger.warning("%s: in %d sentence(s), a tag could not follow its words.", input, count)
         yield text, "".join(warning_lines(input, [sentences], [checked], 1, layout.locations))
-
-
-def _checked(source: str, translation: Translation) -> Translation:
-    """What the file had translated already is not ours to doubt."""
-    return Translation(source.target) if isinstance(source, Translated) else translation
 
 
 def _warn_of_other_format(input: str, output: str, options: FileOptions) -> None:

@@ -7,6 +7,7 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf import Translator, UserError
+from docmt_tf.decoding import scorer
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.text_decoder import TextDecoder
 from docmt_tf.documents.document import Document
@@ -76,6 +77,25 @@ def test_a_translation_is_the_same_alone_in_a_batch_and_among_workers():
     texts = ["\n".join(lines) for lines in documents]
     scores = [reply.score for reply in translator()._backend(texts)]
     assert scores == pytest.approx([translator()._backend([x])[0].score for x in texts], rel=2e-6)
+
+
+def test_workers_score_as_one_does(monkeypatch):
+    documents = [Document("", lines, lines[::-1]) for lines in DOCUMENTS]
+    together = np.concatenate(translator().score(documents))
+    monkeypatch.setattr(scorer, "in_calls", lambda items, *_: ([item] for item in items))
+    np.testing.assert_allclose(np.concatenate(translator().score(documents)), together, rtol=2e-6)
+
+
+@pytest.mark.parametrize(("own", "expected"), [(None, [1]), ("3", [])])
+def test_workers_give_ops_one_thread_unless_the_user_has_chosen(own, expected, monkeypatch):
+    asked = []
+    monkeypatch.setattr(tf.config.threading, "set_intra_op_parallelism_threads", asked.append)
+    monkeypatch.delenv("TF_NUM_INTRAOP_THREADS")
+    if own:
+        monkeypatch.setenv("TF_NUM_INTRAOP_THREADS", own)
+    for workers in (1, 2):
+        Translator.load(stored().build(), decode_workers=workers)
+    assert asked == expected
 
 
 def test_a_stored_graph_calls_the_products_of_its_new_model(tmp_path, monkeypatch):

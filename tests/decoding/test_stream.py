@@ -1,15 +1,16 @@
 """Streams and the arguments of `translate`, with a backend that shows what each line was given."""
 
+import copy
 import dataclasses
 import itertools
 import random
 
 import pytest
 
-from docmt_tf import Translator, UserError
+from docmt_tf import Translated, Translator, UserError
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding import sections
 from docmt_tf.decoding.backend import Reply, for_each
+from docmt_tf.decoding.shares import shares
 from docmt_tf.documents.document import Mark
 
 
@@ -47,7 +48,7 @@ def test_any_cuts_and_pauses_give_the_text_of_whole_documents(seed, monkeypatch)
     }
     backend = Neighbours(generator.randint(1, 20), block_size=generator.randint(1, 6), **window)
     backend.workers = generator.randint(1, 4)
-    monkeypatch.setattr(sections, "_LEAST_SHARE", generator.randint(1, 3))
+    monkeypatch.setattr("docmt_tf.decoding.shares._LEAST_SHARE", generator.randint(1, 3))
     numbers = map(str, itertools.count())
     documents = [
         [
@@ -142,8 +143,8 @@ def test_workers_get_equal_shares_however_the_documents_fall(lengths, workers, e
     backend.workers = workers
     Translator(backend).translate([["a"] * length for length in lengths])
     (call,) = backend.calls
-    shares = sections.shares(call, workers)
-    assert [sum(call[at].count("a") for at in share) for share in shares] == pytest.approx(
+    own = shares(call, workers)
+    assert [sum(call[at].count("a") for at in share) for share in own] == pytest.approx(
         expected, abs=2
     )
 
@@ -204,3 +205,11 @@ def test_an_option_of_a_wrong_type_is_named(option):
 def test_a_requests_option_of_a_wrong_type_is_named():
     with pytest.raises(UserError, match="use_context must be True or False"):
         Translator(Neighbours()).translate([["a"]], use_context="false")
+
+
+def test_a_given_translation_comes_back_as_it_is_and_its_source_is_context():
+    given = copy.deepcopy([Translated("a", " A\n"), Translated("", "B")])
+    translator = Translator(Neighbours(source_prev=1))
+    assert translator.translate([[*given, "c"]]) == [[" A\n", "B", "0:a+c"]]
+    with pytest.raises(UserError, match=r"documents\[0\]\[0\].target is not a string"):
+        translator.translate([[Translated("a", None)]])

@@ -132,10 +132,11 @@ def _weights(tensors: Weights, network: NetworkConfig) -> Weights:
 
 def _block(tensors: Weights, prefix: str, network: NetworkConfig, decoder: bool) -> Weights:
     def kernel(layer: str, *names: str) -> np.ndarray:
+        parts = [tensors[f"{prefix}.{layer}.{name}.weight"] for name in names]
         # T5 does not scale its attention scores; we do, so its queries grow to make up for it.
-        scales = {"q": np.float32(np.sqrt(network.head_width or 1))}
-        parts = [tensors[f"{prefix}.{layer}.{name}.weight"] * scales.get(name, 1) for name in names]
-        return np.concatenate(parts)
+        if names[0] == "q":
+            parts[0] = parts[0] * np.float32(np.sqrt(network.head_width or 1))
+        return np.concatenate(parts) if parts[1:] else parts[0]
 
     last = 2 if decoder else 1
     dense = f"{last}.DenseReluDense"
