@@ -1,5 +1,6 @@
 """The `docmt` command."""
 
+import atexit
 import contextlib
 import gc
 import logging
@@ -20,6 +21,7 @@ _log = logging.getLogger("docmt_tf")
 def main(arguments: list[str] | None = None) -> int:
     """Runs one command, and returns its exit status."""
     gc.set_threshold(50_000)  # Importing and tracing make millions of objects that stay.
+    atexit.register(gc.freeze)  # Nor is it worth collecting them at the end.
     with _logging_to_stderr():
         try:
             _run(sys.argv[1:] if arguments is None else arguments)
