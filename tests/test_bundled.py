@@ -56,6 +56,22 @@ def test_the_added_letters_are_written(name, repair):
     assert len(missing) <= (0 if repair else 2), text
 
 
+@pytest.mark.parametrize("name", PRONOUNS)
+def test_a_base_model_has_the_pronouns_letters_and_forms_of_address(name):
+    nouns = {nouns[0]: pronoun for pronoun, nouns in PRONOUNS[name].items()}
+    documents = [[f"My aunt gave me a {noun}.", "It is rather heavy."] for noun in nouns]
+    documents += [[source] for source in LETTERS[name]]
+    model = Translator.load(f"{name}-base", precision="int8")
+    found = [lines[-1] for lines in model.translate(documents)]
+    assert [text.split()[0] for text in found[: len(nouns)]] == list(nouns.values())
+    for text, words in zip(found[len(nouns) :], LETTERS[name].values(), strict=True):
+        assert all(word in text for word in words), text
+    for form, words in ADDRESS[name].items():
+        assert re.search(
+            words, model.translate([["Did you lose your keys?"]], formality=form)[0][0]
+        )
+
+
 def test_what_the_model_cannot_read_comes_through():
     lines = [
         "Ready 🦊 Let us go to Łódź.",
