@@ -76,7 +76,8 @@ def main(options: argparse.Namespace) -> None:
     print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
     lines: list[str] = []
     for system in options.systems:
-        translator, everything = Translator.load(options.model, **SYSTEMS[system]), []
+        translator = Translator.load(options.model, precision=options.precision, **SYSTEMS[system])
+        everything = []
         for path in options.files:
             sentences = translated(translator, documents_of(path))
             name = f"{path.parent.name}/{path.name}"
@@ -92,6 +93,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="English")
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--precision", default="float32")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["context", "alone"])
     parser.add_argument("--to_read", type=Path, help="a file for the sentences to read")
     parser.add_argument("--sample", type=int, default=25, help="of each file's other sentences")

@@ -179,9 +179,12 @@ if __name__ == "__main__":
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("path")
     parser.add_argument("--model", default="en-de")
+    parser.add_argument("--precision", default="float32")
     parser.add_argument("--seen", type=Path, help="the glossary that the model was trained with")
     parser.add_argument("--count", type=int, default=300, help="terms; for time, sentences a talk")
     parser.add_argument("--to_read", help="takes the translations")
     arguments = parser.parse_args()
-    model = Translator.load(arguments.model, cache_dir=default_cache_dir())
+    model = Translator.load(
+        arguments.model, precision=arguments.precision, cache_dir=default_cache_dir()
+    )
     benchmarks[arguments.benchmark](model, arguments)

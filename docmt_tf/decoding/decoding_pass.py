@@ -200,10 +200,14 @@ class DecodingPass:
         return tf.argsort(place, stable=True), window.source_lengths()
 
     def _admitted(self, ready: tf.Tensor, present: tf.Tensor, costs: tf.Tensor) -> tf.Tensor:
-        """As many of the `ready` rows as fit beside those `present`."""
+        """As many of the `ready` rows as fit beside those `present`, once half the batch is free.
+
+        Newcomers are padded to the others' caches, which costs more than a few empty places do.
+        """
         size = self._config.decode_batch_size
         places = capacity(tf.gather(costs, tf.concat([present, ready], 0)[:size]), size)
-        return ready[: tf.maximum(places - tf.size(present), 0)]
+        free = places - tf.size(present)
+        return ready[: tf.where(2 * free >= places, free, 0)]
 
     def _start(
         self,
