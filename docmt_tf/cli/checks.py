@@ -80,6 +80,9 @@ def _check_modes(command: Command) -> None:
             not command.warnings_file == command.output == "-",
             "--warnings_file and --output would both write standard output.",
         )
+    require(
+        "contrastive" in command.mode or not command.written, "--written needs --mode=contrastive."
+    )
     if "compare" in command.mode:
         require(len(command.systems) > 1, "--systems needs a baseline and at least one other.")
     for flag in ("hypotheses_dir", "segment_scores"):

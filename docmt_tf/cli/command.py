@@ -116,6 +116,10 @@ class Command(Options):
         "Back-translates. It draws from the 10 likeliest pieces, and may have decoding flags of "
         "its own: NAME:sample_top=0 searches with the beam.",
     )
+    written: bool = option(
+        False,
+        "contrastive also translates each item, and reports how often it writes the right word.",
+    )
 
     @property
     def model_to_use(self) -> str | None:

@@ -132,7 +132,7 @@ class Modes:
         )
         if command.cxmi:
             alone = translator.without_context()
-            metrics |= cxmi(test_set.documents, translator.score, alone.score)
+            metrics |= cxmi(test_set.documents, translator.score, alone.score, with_margins=True)
         self._report(metrics, format_metrics(metrics))
 
     def score(self) -> None:
@@ -146,6 +146,7 @@ class Modes:
             format_contrastive,
             format_scores,
         )
+        from docmt_tf.evaluation.written import evaluate_written, format_written
 
         translator, config = self._translator, self._translator.config
         score = alone = functools.cache(translator.score_candidates)
@@ -163,7 +164,11 @@ class Modes:
         command, items = self.command, tuple(self._inputs.contrastive_items)
         if command.output != "-" and not {"translate", "evaluate", "score"} & set(command.mode):
             write_output(command.output, format_scores(items, score(items)))
-        self._report(result, format_contrastive(result))
+        lines = [format_contrastive(result).rstrip("\n")]
+        if command.written:
+            result["written"] = evaluate_written(items, translator.translate)
+            lines.append(format_written(result["written"]))
+        self._report(result, "\n".join(lines))
 
     def compare(self) -> None:
         from docmt_tf.evaluation.comparison import compare, format_comparison

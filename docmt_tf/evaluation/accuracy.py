@@ -5,6 +5,8 @@ import statistics
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 _Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 
@@ -12,6 +14,11 @@ def accuracy(outcomes: Sequence[bool]) -> dict[str, Any]:
     """`accuracy` and its 95% `interval`, in percent, and the number of `items`."""
     right, items = sum(outcomes), len(outcomes)
     return {"accuracy": 100 * right / items, "interval": _wilson(right, items), "items": items}
+
+
+def margin(values: np.ndarray) -> float:
+    """Half the 95% interval of their mean."""
+    return _Z_95 * float(values.std(ddof=1)) / math.sqrt(len(values))
 
 
 def format_interval(interval: Sequence[float]) -> str:

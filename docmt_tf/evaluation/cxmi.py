@@ -6,12 +6,14 @@ The measure is from Fernandes et al. 2021.
 import itertools
 import math
 import random
-import statistics
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from docmt_tf.documents.document import Document
 from docmt_tf.errors import UserError
+from docmt_tf.evaluation.accuracy import margin
 
 DocumentScorer = Callable[[Sequence[Document]], list[list[float]]]
 """Gives the log-probability of each sentence of each document, given its reference context."""
@@ -32,22 +34,32 @@ def cxmi(
     score: DocumentScorer,
     score_without_context: DocumentScorer,
     seed: int = 0,
+    *,
+    with_margins: bool = False,
 ) -> dict[str, float]:
     """The mean gain in log-probability from the right and a wrong context, in nats per sentence.
 
     A model that gains as much from the wrong context likes a full window but does not read it.
+    The margins are half the 95% intervals of the gain, and of its lead over the control's.
     """
     if not any(document.source for document in documents):
         raise UserError("There are no sentences to score.")
-    alone = _mean(score_without_context(documents))
-    return {
-        "cxmi": _mean(score(documents)) - alone,
-        "cxmi_wrong_context": _mean(score(with_wrong_context(documents, seed))) - alone,
-    }
+    deck = _shuffled(documents, seed)
+    alone, right = _joined(score_without_context(documents)), _joined(score(documents))
+    dealt = _joined(score(_dealt(deck, documents)))
+    wrong = dealt[sorted(range(len(deck)), key=deck.__getitem__)]
+    means = {"cxmi": np.mean(right - alone), "cxmi_wrong_context": np.mean(wrong - alone)}
+    if with_margins and len(deck) > 1:
+        means |= {"cxmi_margin": margin(right - alone), "cxmi_lead_margin": margin(right - wrong)}
+    return {name: float(value) for name, value in means.items()}
 
 
 def with_wrong_context(documents: Sequence[Document], seed: int) -> list[Document]:
     """Deals the same sentence pairs into documents of the same sizes, next to strangers."""
+    return _dealt(_shuffled(documents, seed), documents)
+
+
+def _shuffled(documents: Sequence[Document], seed: int) -> list[_Pair]:
     deck = [
         _Pair(index, position, *pair)
         for index, document in enumerate(documents)
@@ -55,6 +67,10 @@ def with_wrong_context(documents: Sequence[Document], seed: int) -> list[Documen
     ]
     random.Random(seed).shuffle(deck)
     _separate_relatives(deck)
+    return deck
+
+
+def _dealt(deck: list[_Pair], documents: Sequence[Document]) -> list[Document]:
     cards = iter(deck)
     hands = [list(itertools.islice(cards, len(document.source))) for document in documents]
     return [
@@ -78,5 +94,5 @@ def _distance(one: _Pair, other: _Pair) -> float:
     return min(abs(one.position - other.position), _FAR_ENOUGH)
 
 
-def _mean(scores: list[list[float]]) -> float:
-    return statistics.fmean(itertools.chain.from_iterable(scores))
+def _joined(scores: list[list[float]]) -> np.ndarray:
+    return np.concatenate(scores)

@@ -20,7 +20,12 @@ LABELS = {
     "document_bleu": "Document BLEU",
     "meteor": "METEOR",
 }
-_CXMI_LABELS = {"cxmi": "CXMI", "cxmi_wrong_context": "CXMI, wrong context"}
+_CXMI_LABELS = {
+    "cxmi": "CXMI",
+    "cxmi_margin": "CXMI, 95% margin",
+    "cxmi_wrong_context": "CXMI, wrong context",
+    "cxmi_lead_margin": "Their difference, 95% margin",
+}
 
 
 def evaluate(

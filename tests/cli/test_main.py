@@ -168,13 +168,16 @@ def test_the_measuring_modes_run_in_order_on_one_model(tmp_path, capsys):
     items = tasks.write_contrastive_set(tmp_path / "set.jsonl", documents)
     hypotheses, metrics = tmp_path / "hypotheses.txt", tmp_path / "metrics.json"
     common = [f"--model={RUN}", *test_set, f"--metrics_file={metrics}"]
-    tasks.docmt("--mode=evaluate,contrastive", *common, items, "--cxmi", f"--output={hypotheses}")
+    options = items, "--cxmi", "--written", f"--output={hypotheses}"
+    tasks.docmt("--mode=evaluate,contrastive", *common, *options)
     references = [sentence for document in documents for sentence in document.target]
     assert hypotheses.read_text().splitlines() == references
     result = json.loads(metrics.read_text())
     assert (result["ter"], result["documents"], result["accuracy"]) == (0, 10, 100)
     assert result["accuracy_without_context"] < 100
     assert result["cxmi"] > max(0, result["cxmi_wrong_context"])
+    assert result["cxmi_margin"] > 0
+    assert (result["written"]["accuracy"], result["written"]["items"]) == (100, 10)
 
     capsys.readouterr()
     tasks.docmt("--mode=score", *common)

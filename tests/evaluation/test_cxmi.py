@@ -1,4 +1,5 @@
 import itertools
+import statistics
 
 import pytest
 
@@ -68,3 +69,20 @@ def test_a_single_document_gives_distant_neighbours():
 def test_an_empty_test_set_is_refused():
     with pytest.raises(UserError, match="no sentences"):
         cxmi([], alone, alone)
+
+
+def test_margins_pair_each_sentence_with_itself():
+    def by_sentence(gain):
+        def score(documents):
+            gains = gaining(lambda a, b: gain and a[0] == b[0] and int(b[1:]) == int(a[1:]) + 1)
+            return [
+                [value - 9 * int(text[1:]) for value, text in zip(row, each.source, strict=True)]
+                for row, each in zip(gains(documents), documents, strict=True)
+            ]
+
+        return score
+
+    result = cxmi(corpus(*[10] * 8), by_sentence(True), by_sentence(False), with_margins=True)
+    spread = statistics.stdev([0] * 8 + [2] * 72)
+    assert result["cxmi_margin"] == pytest.approx(1.96 * spread / 80**0.5, rel=1e-3)
+    assert result["cxmi_lead_margin"] == pytest.approx(result["cxmi_margin"])
