@@ -20,9 +20,15 @@ _IHR_VERB = (
     "habt|seid|wollt|könnt|müsst|sollt|wisst|dürft|werdet|seht|wart|solltet|könntet|würdet"
     "|lasst|nehmt|gebt|esst|sprecht|mögt|hattet|hättet|wärt|wolltet|konntet|musstet"
 )
-_DU = "du|dich|dir|dein(?:e[mnrs]?|s)?|euch|euer|eure[mnrs]?"
+_DU = "du|dich|dir|dein|deine|deinem|deinen|deiner|deines|deins|euch|euer"
+_DU += "|eure|eurem|euren|eurer|eures"
 _TU, _VOUS = "tu|toi|te|ton|ta|tes", "vous|votre|vos"
-_SIE = "Sie|Ihnen|Ihr(?:e[mnrs]?)?"
+_SIE = "Sie|Ihnen|Ihr|Ihre|Ihrem|Ihren|Ihrer|Ihres"
+_LONGEST_SPELLING = 3  # In pieces. T5 spells "tu" as a space, "t" and "u".
+
+
+def _in_either_case(words: str) -> str:
+    return f"{words}|{words.title()}"
 
 
 class _Rules(NamedTuple):
@@ -31,7 +37,7 @@ class _Rules(NamedTuple):
     formal_after_you: str  # At the start of a sentence, the capital tells nothing.
     lookalikes: str
     formal_is_plural: bool
-    informal_pronouns: str
+    informal_pronouns: str  # Plain words, apart by "|".
     formal_pronouns: str
 
 
@@ -42,7 +48,7 @@ _RULES = {
         formal_after_you=_word(_SIE),
         lookalikes=r"\pL du \p{Lu}\pL+ (?:de|et)\b|\b(?:Cirque|Tour|Rue|Place|Musée|Prix) du ",
         formal_is_plural=False,
-        informal_pronouns=f"(?i:{_DU})",
+        informal_pronouns=_in_either_case(_DU),
         formal_pronouns=_SIE,
     ),
     "fr": _Rules(
@@ -52,8 +58,8 @@ _RULES = {
         lookalikes=r"(?i)rendez-vous|\b(?:as|che|ne|re)s?s?e?z\b|\b(?:le|un|ce|du|son|au|bon) ton\b"
         r"|\b(?:est|suis|était) tu\b",
         formal_is_plural=True,
-        informal_pronouns=f"(?i:{_TU})",
-        formal_pronouns=f"(?i:{_VOUS})",
+        informal_pronouns=_in_either_case(f"{_TU}|t'"),
+        formal_pronouns=_in_either_case(_VOUS),
     ),
 }
 YOU = _word("(?i:you|yours?|yourself|yourselves)")
@@ -117,3 +123,21 @@ def pieces_against(form: tf.Tensor, vocabulary: Vocabulary, language: str | None
     )
     width = max(len(formal), len(informal), 1)
     return tf.gather([ids + [0] * (width - len(ids)) for ids in (formal, [], informal)], form + 1)
+
+
+def spellings_against(form: tf.Tensor, vocabulary: Vocabulary, language: str | None) -> tf.Tensor:
+    """Also the pronouns that take several pieces: [B, n, 3], each from its last piece back."""
+    rules = _RULES[base_language(language)]
+
+    def spellings(pronouns: str) -> tf.Tensor:
+        words = [start + word for word in pronouns.split("|") for start in ("", "a-")]
+        ids = padded.pack(tf.reverse(vocabulary.target(tf.constant(words)), [1]))
+        return tf.maximum(padded.widen(ids, _LONGEST_SPELLING)[:, :_LONGEST_SPELLING], 0)
+
+    formal, informal = map(spellings, (rules.formal_pronouns, rules.informal_pronouns))
+    forms = tf.repeat([-1, 1], [tf.shape(formal)[0], tf.shape(informal)[0]])
+    several = tf.where(form[:, None, None] == forms[:, None], tf.concat([formal, informal], 0), 0)
+    single = pieces_against(form, vocabulary, language)[:, :, None]
+    both = tf.concat([tf.pad(single, [[0, 0], [0, 0], [0, _LONGEST_SPELLING - 1]]), several], 1)
+    # Most batches have no such search, and should not pay for it at every step.
+    return both[:, : tf.shape(both)[1] * tf.cast(tf.reduce_any(form != 0), tf.int32)]

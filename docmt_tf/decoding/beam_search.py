@@ -75,7 +75,7 @@ class Searches(NamedTuple):
     finished: Hypotheses
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
     terms: tf.Tensor = None  # [B, C, M], see `constraints.py`
-    banned: Any = ()  # [B, n], tokens that it must not write; then zeros
+    banned: Any = ()  # [B, n, 3], a token that it must not write, and any two before it; else zeros
     seeds: Any = ()  # [B], see `sampling.py`
 
     @property
@@ -224,8 +224,7 @@ class BeamSearch:
         would_be_empty = stops & ~tf.gather(self._is_visible, tokens) & ~beams.has_text[:, :, None]
         is_misplaced = (tokens == vocabulary.break_id) & ~searches.may_break[:, None, None]
         if tf.is_tensor(searches.banned):
-            is_banned = tf.reduce_any(tokens[..., None] == searches.banned[:, None, None], -1)
-            is_misplaced |= is_banned & (tokens > 0)
+            is_misplaced |= _is_banned(tokens, searches)
         allowed = tf.where(would_be_empty | is_misplaced, IMPOSSIBLE, log_probs)
         if top := self._config.sample_top:
             is_open = tf.cast(allowed > IMPOSSIBLE / 2, tf.int32)
@@ -264,3 +263,13 @@ class BeamSearch:
     def _merge(self, first: Hypotheses, second: Hypotheses) -> Hypotheses:
         both = tf.nest.map_structure(lambda *parts: tf.concat(parts, 1), first, second)
         return pick(both, tf.math.top_k(both.rank, self._beam_size).indices)
+
+
+def _is_banned(tokens: tf.Tensor, searches: Searches) -> tf.Tensor:
+    """Of each hypothesis's next tokens [B, K, C]."""
+    beams, banned = searches.beams, searches.banned[:, None]
+    earlier = tf.gather(beams.tokens, tf.maximum(searches.steps - 2, 0), axis=2, batch_dims=1)
+    history = tf.stack([beams.last, earlier], 2)[:, :, None]
+    applies = tf.reduce_all((banned[..., 1:] == history) | (banned[..., 1:] == 0), 3)
+    next_banned = tf.where(applies, banned[..., 0], 0)  # [B, K, n]
+    return tf.reduce_any(tokens[..., None] == next_banned[:, :, None], 3) & (tokens > 0)

@@ -243,7 +243,7 @@ class DecodingPass:
         rules = {"terms": tf.where(constrained[:, :1, None], terms, 0)}
         if config.settles_formality:
             form = tf.where(constrained[:, 1], form, 0)
-            rules["banned"] = address.pieces_against(
+            rules["banned"] = address.spellings_against(
                 form, self._model.vocabulary, config.target_language
             )
         return rules

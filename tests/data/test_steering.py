@@ -238,3 +238,12 @@ def test_the_pieces_against_a_form_are_the_other_ones_pronouns():
     rows = address.pieces_against(tf.constant([1, -1, 0]), vocabulary, "de-AT").numpy()
     found = [{vocabulary.pieces[token] for token in row if token} for row in rows]
     assert found == [{"▁du", "▁Dich", "dich"}, {"▁Sie", "▁Ihrem"}, set()]
+
+
+def test_a_pronoun_of_several_pieces_is_banned_as_the_tokenizer_spells_it():
+    formal, neither = address.spellings_against(tf.constant([1, 0]), VOCABULARY, "fr").numpy()
+    (spelled,) = VOCABULARY.target(tf.constant(["te"])).numpy().tolist()
+    assert len(spelled) > 1
+    assert [*spelled[::-1], 0][:3] in formal.tolist()
+    assert not neither.any()
+    assert address.spellings_against(tf.constant([0]), VOCABULARY, "fr").shape == (1, 0, 3)

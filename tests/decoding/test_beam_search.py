@@ -122,3 +122,22 @@ def test_a_constraint_places_every_term_and_changes_no_other_row(beam_size):
     assert any(b"it" in text for text in texts[2])
     np.testing.assert_array_equal(bound.tokens[1], free.tokens[1])
     np.testing.assert_allclose(bound.rank[1], free.rank[1], rtol=1e-4)
+
+
+def test_a_banned_spelling_is_avoided_but_not_its_pieces():
+    model = random_model()
+    window = window_of(model)
+    searcher = BeamSearch(model, model.config.search.updated({"length_penalty": 4}))
+
+    def best(banned):
+        inputs = model.target_prefix(window), tf.constant(LIMITS), False, 9
+        searches = searcher.start(window, None, *inputs, banned=tf.constant(banned))
+        return searcher.advance(searches, 9).finished.tokens[:, 0].numpy().tolist()
+
+    nothing = [[0, 0, 0]]
+    free = best([nothing] * 3)
+    first, second, third = free[0][:3]
+    changed = best([[[third, second, first]], nothing, nothing])
+    assert changed[0][:3] != free[0][:3]
+    assert changed[1:] == free[1:]
+    assert best([[[third, second, model.vocabulary.end_id]], nothing, nothing]) == free
