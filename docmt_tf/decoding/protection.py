@@ -26,6 +26,8 @@ _SPACES_IN_CODE = {" ": "\ufdd0", "\t": "\ufdd1"}
 _ALPHABETIC = r"A-Za-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{58F}\x{1E00}-\x{1FFF}"
 _FLAGGED = f"{_OPEN}[^{_CLOSE}]*{_CLOSE}"
 _VERBATIM = rf"""(^|[ ("“‘'])({verbatim.AT_WORD_START})|({_FLAGGED}|{verbatim.ANYWHERE})"""
+# Speech that resumes behind a dash, as in plain-text books, looks like an option.
+_RESUMED_SPEECH = r"""(["“‘']--)([a-z]+(?:['’][a-z]+)?[,;]? \pL)"""
 # A word with an unknown letter is most likely a name, and is kept whole, with its non-joiners.
 _UNKNOWN = rf"[{_ALPHABETIC}]*{_LETTER}.(?:[{_ALPHABETIC}\x{{200C}}]|{_LETTER}.)*|{_SIGN}."
 _ONE_SPAN = f"(?:{_FLAGGED}|{_UNKNOWN})"
@@ -79,6 +81,7 @@ def protect(
     """`lines` are normalised; `known` has the characters that the model can read."""
     opening, lines, closing = _peel(lines)
     lines = tf.strings.regex_replace(lines, rf"([{_ALPHABETIC}])`([{_ALPHABETIC}])", r"\1'\2")
+    lines = tf.strings.regex_replace(lines, _RESUMED_SPEECH, r"\1 \2")
     lines = tf.strings.regex_replace(lines, _VERBATIM, rf"\1{_OPEN}\2\3{_CLOSE}")
     lines = tf.strings.regex_replace(lines, f"({_OPEN})+|({_CLOSE})+", r"\1\2")  # A term had them.
     tokens = ragged.split_around(_flag_unknown(lines, known, known_in_terms or known), _SPAN)

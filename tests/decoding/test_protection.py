@@ -47,6 +47,7 @@ def through(line, model=lambda text: text):
         (r"Open D:\My Work\2024, then stop.", "Open XQ1, then stop."),
         ("Edit ~/.config/app and notes.txt.", "Edit XQ1 and XQ2."),
         ("Tea and/or milk, under CC-BY-4.0.", "Tea and/or milk, under XQ1."),
+        ("Pass '--force', or --all now.", "Pass 'XQ1', or XQ2 now."),
         ("Type `a  = b` now.", "Type XQ1 now."),
         ("Say نمی\u200cدانم now.", "Say XQ1 now."),
         ("If a <3 then go, if b> 2 wait.", "If a XQ1 3 then go, if b XQ2 2 wait."),
@@ -71,6 +72,7 @@ def test_dropped_repeated_and_invented_stand_ins_lose_nothing_and_add_nothing():
     ("line", "seen"),
     [
         ("don’t", "don't"),
+        ("'--yes, that is it'", "'-- yes, that is it'"),
         ("It isn`t here and won`t be.", "It isn't here and won't be."),
         ("Yes、it is – really。", "Yes, it is - really."),
     ],
