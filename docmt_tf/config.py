@@ -13,7 +13,7 @@ FORMAL, INFORMAL = "formal", "informal"
 ADDRESS_LANGUAGES = "de", "fr"  # Those whose forms data/address.py can tell apart.
 _NEWER_OPTIONS = {  # Stored only where they differ from their defaults.
     "network": ("learned_positions", "embedding_norm"),
-    "context": ("sentence_positions",),
+    "context": ("sentence_positions", "memory_distances"),
     "search": ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"),
 }
 __getattr__ = forwarded(__name__)
@@ -104,6 +104,10 @@ class ContextConfig(Options):
         False,
         "Sinusoidal positions start anew in each sentence of a window, so that the current one "
         "stands where a sentence model has learnt to find it.",
+    )
+    memory_distances: bool = option(
+        False,
+        "A memory read learns a bias for each distance, so that it can find the sentence before.",
     )
 
     def __post_init__(self) -> None:
@@ -280,6 +284,10 @@ class ModelConfig:
             require(
                 config.context.has_memory or name not in given, f"--{name} needs --context=memory."
             )
+        require(
+            config.context.has_memory or not given.get("memory_distances"),
+            "--memory_distances needs --context=memory.",
+        )
         return config
 
     @property

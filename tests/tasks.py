@@ -5,6 +5,9 @@ import json
 import random
 from pathlib import Path
 
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.util.tensor_util import make_ndarray
+
 from docmt_tf.main import main
 
 ROOT = Path(__file__).parent.parent
@@ -78,6 +81,15 @@ def write_contrastive_set(path, documents):
             }
             print(json.dumps(item), file=file)
     return f"--contrastive_set={path}"
+
+
+def logged(run):
+    """The values of each of a run's TensorBoard curves."""
+    events = EventAccumulator(str(run / "tensorboard"), {"tensors": 0}).Reload()
+    return {
+        tag: [make_ndarray(event.tensor_proto).item() for event in events.Tensors(tag)]
+        for tag in events.Tags()["tensors"]
+    }
 
 
 def docmt(*flags):

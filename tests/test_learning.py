@@ -9,7 +9,6 @@ from tests import tasks
 slow = pytest.mark.slow
 SMALL = "--width=32 --encoder_layers=1 --decoder_layers=1 --attention_width=32 --batch_size=256"
 FAST = "--learning_rate=0.01 --memory_learning_rate=0.005 --warmup_steps=20 --schedule=linear"
-GRU_MEMORY = "--architecture=gru --context=memory"
 
 
 def train(folder, cue, flags, steps):
@@ -90,17 +89,34 @@ def test_a_model_that_cannot_see_the_cue_stays_at_chance(tmp_path, cue, flags):
     assert 35 < preferred_accuracy(train(tmp_path, cue, flags, steps=200), cue, tmp_path) < 65
 
 
+@pytest.fixture(scope="module")
+def sentence_gru(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gru")
+    train(folder, "far", "--architecture=gru --max_epochs=10", steps=450)
+    return folder / "run"
+
+
 @slow
-@pytest.mark.parametrize(
-    "flags",
-    [
-        f"{GRU_MEMORY} --memory=source --memory_to=context",
-        f"{GRU_MEMORY} --memory=target --memory_to=context",
-        f"{GRU_MEMORY} --memory=both --memory_to=output",
-        "--context=memory --memory=target",
-        "--context=memory --source_prev=1",
-    ],
-)
-def test_a_memory_reaches_a_cue_ten_sentences_away(tmp_path, flags):
-    translator = train(tmp_path, "far", f"{flags} --max_epochs=10 --memory_epochs=100", steps=450)
+@pytest.mark.xdist_group("memories")
+@pytest.mark.parametrize("memory_to", ["context", "output"])
+@pytest.mark.parametrize("memory", ["source", "target", "both"])
+def test_each_of_the_papers_memories_reaches_a_cue_ten_sentences_away(
+    tmp_path, sentence_gru, memory, memory_to
+):
+    flags = f"--model={sentence_gru} --context=memory --memory={memory} --memory_to={memory_to}"
+    translator = train(tmp_path, "far", f"{flags} --memory_epochs=100", steps=450)
     assert written_accuracy(translator, "far") > 90
+
+    curves = tasks.logged(tmp_path / "run")
+    for kind in ("source", "target") if memory == "both" else (memory,):
+        assert curves[f"reads/{kind}/spread"][-1] > 0
+        layer = "forward" if kind == "source" else "target_query"
+        assert max(curves[f"gradient_norms/memory.{layer}"]) > 0
+    assert curves["reads/size"][-1] > 10 * curves["reads/size"][0]
+
+
+@slow
+@pytest.mark.parametrize("flags", ["--memory=target --memory_distances", "--source_prev=1"])
+def test_a_transformers_memory_reaches_a_cue_ten_sentences_away(tmp_path, flags):
+    flags += " --context=memory --max_epochs=10 --memory_epochs=100"
+    assert written_accuracy(train(tmp_path, "far", flags, steps=450), "far") > 90

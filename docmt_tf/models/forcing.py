@@ -11,6 +11,7 @@ from docmt_tf.data.nests import take
 from docmt_tf.data.training_batch import Batch, MemoryInputs
 from docmt_tf.data.windows import Window, build_windows
 from docmt_tf.layers.dropout import Dropout
+from docmt_tf.layers.measures import Measures, collecting
 from docmt_tf.models.outputs import Memory, Predictions, Stage
 
 if TYPE_CHECKING:
@@ -26,12 +27,14 @@ def predict_batch(
     dropout: Dropout,
     context_weight: float,
     tape: tf.GradientTape | None = None,
+    measures: Measures | None = None,
 ) -> Predictions:
     """What a stage's loss is taken of, in our loop and in `fit`."""
     memory = None
     if stage.reads_memory and batch.memory:
         memory = _filled_memory(model, batch.memory, dropout, tape)
-    return stage.predict(batch.window, memory, dropout, context_weight)
+    with collecting(measures):
+        return stage.predict(batch.window, memory, dropout, context_weight)
 
 
 def row_log_probabilities(predictions: Predictions, rows: tf.Tensor) -> tf.Tensor:

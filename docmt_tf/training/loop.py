@@ -139,7 +139,8 @@ class StageLoop:
         elif self._is_due(self._config.log_every):
             values = {"learning_rate": rate, "gradient_norm": result.gradient_norm}
             values |= self._meter.flush()
-            self._run.summaries.scalars({f"train/{name}": v for name, v in values.items()}, step)
+            tagged = {f"train/{name}": value for name, value in values.items()}
+            self._run.summaries.scalars(tagged | self.updater.measures(), step)
 
     def _evaluate_and_save(self, stop: StopRequests) -> None:
         run, config, progress = self._run, self._config, self._progress

@@ -1,14 +1,16 @@
 """One optimizer step: the same whether one device computes it or many."""
 
+import collections
 import dataclasses
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import tensorflow as tf
 
 from docmt_tf.data.training_batch import Batch
 from docmt_tf.layers.dropout import Dropout
+from docmt_tf.layers.measures import Measures
 from docmt_tf.models.forcing import predict_batch
 from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions, Stage, TranslationModel
@@ -37,6 +39,7 @@ class StepResult(NamedTuple):
 class _Sums(NamedTuple):
     gradients: list[tf.Tensor]
     counts: tf.Tensor  # loss, weighted tokens, tokens, sentences
+    measures: Measures
 
 
 class Updater:
@@ -56,6 +59,8 @@ class Updater:
         self._variables = {
             n: v.value for n, v in named_variables(model).items() if id(v) in trained
         }
+        self._context_parts = _context_parts(model, self._variables)
+        self._measures: Measures = {}
         factors = rate_factors(model, config.adapter_rate_ratio)
         with cluster.strategy.scope():
             self.optimizer = Optimizer(self._variables, config, factors)
@@ -73,8 +78,8 @@ class Updater:
         sums = self._gradients(self._last_batch, scale)
         for _ in range(self._config.batches_per_step - 1):
             sums = self._add(sums, self._gradients(next(batches), scale))
-        gradients, measures = self._combine(sums, scale)
-        result = StepResult(*map(self._cluster.local, measures))
+        gradients, totals, self._measures = self._combine(sums, scale)
+        result = StepResult(*map(self._cluster.local, totals))
         is_finite = math.isfinite(result.gradient_norm) and math.isfinite(result.loss)
         state.applied += is_finite
         state.skipped_in_a_row = 0 if is_finite else state.skipped_in_a_row + 1
@@ -85,11 +90,15 @@ class Updater:
             state.loss_scale *= (2 if is_due else 1) if is_finite else 0.5
         return result
 
+    def measures(self) -> dict[str, float]:
+        """Of the last step: how the context mechanism reads, and which of its parts learn."""
+        return {tag: self._cluster.local(value) for tag, value in self._measures.items()}
+
     def present_loss(self) -> float:
         """On a batch of the last step, with the weights that the step has left."""
         assert self._gradients, "No step has been taken."
         scale = tf.constant(1.0)
-        _, (loss, *_) = self._combine(self._gradients(self._last_batch, scale), scale)
+        _, (loss, *_), _ = self._combine(self._gradients(self._last_batch, scale), scale)
         return self._cluster.local(loss)
 
     def _on_replicas(self, function: Callable, signature: list | None = None) -> Callable:
@@ -104,16 +113,17 @@ class Updater:
     def _batch_gradients(self, batch: Batch, loss_scale: tf.Tensor) -> _Sums:
         config, variables = self._config, list(self._variables.values())
         dropout = Dropout(config.dropout, batch.seed)
+        measures: Measures = {}
         with tf.GradientTape() as tape:
             predictions = predict_batch(
-                self._model, self._stage, batch, dropout, config.context_discount, tape
+                self._model, self._stage, batch, dropout, config.context_discount, tape, measures
             )
             loss = self._loss(predictions, batch, tape)
             scaled = loss * batch.weight * loss_scale
         gradients = tape.gradient(scaled, variables, unconnected_gradients="zero")
         sizes = tf.cast([tf.size(predictions.labels), tf.size(batch.window.place)], tf.float32)
         counts = tf.concat([[loss, tf.reduce_sum(predictions.weights)], sizes], 0)
-        return _Sums(list(map(tf.convert_to_tensor, gradients)), counts * batch.weight)
+        return _Sums(list(map(tf.convert_to_tensor, gradients)), counts * batch.weight, measures)
 
     def _loss(self, predictions: Predictions, batch: Batch, tape: tf.GradientTape) -> tf.Tensor:
         smoothing = self._config.label_smoothing
@@ -138,6 +148,21 @@ class Updater:
             1 / loss_scale / (weighted_tokens if self._config.loss_per == "token" else sentences)
         )
         norm = tf.linalg.global_norm(gradients) * factor
+        measures = {tag: x / self._config.batches_per_step for tag, x in sums.measures.items()}
+        for part, places in self._context_parts.items():
+            own = [gradients[place] for place in places]
+            measures[f"gradient_norms/{part}"] = tf.linalg.global_norm(own) * factor
         if self._config.clip_norm:
             factor *= self._config.clip_norm / tf.maximum(norm, self._config.clip_norm)
-        return [gradient * factor for gradient in gradients], (loss / weighted_tokens, norm, tokens)
+        totals = loss / weighted_tokens, norm, tokens
+        return [gradient * factor for gradient in gradients], totals, measures
+
+
+def _context_parts(model: TranslationModel, trained: Iterable[str]) -> dict[str, list[int]]:
+    """For each layer of the mechanism, such as `memory.projection`, its places in `trained`."""
+    own, variables = set(map(id, model.mechanism.weights)), named_variables(model)
+    parts = collections.defaultdict(list)
+    for place, name in enumerate(trained):
+        if id(variables[name]) in own:
+            parts[".".join(name.split(".")[:2])].append(place)
+    return parts

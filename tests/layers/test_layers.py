@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
+from docmt_tf.layers.measures import collecting
 from docmt_tf.layers.transformer_block import TransformerBlock
 from docmt_tf.models.context.memories import DocumentMemory
 
@@ -81,6 +82,25 @@ class TestDocumentMemory:
         memory = layer.fill(normal(6, 12), self.document, NO_DROPOUT).with_drafts(normal(6, 4))
         reads = layer(normal(6, 6), tf.range(6), memory, dropout=NO_DROPOUT).numpy()
         assert np.flatnonzero(~reads.any(1)).tolist() == [3]
+
+    def test_a_distance_bias_picks_the_sentence_before_and_tensorboard_sees_that(self):
+        layer = DocumentMemory(
+            "target", width=4, query_width=6, output_width=4, knows_distances=True
+        )
+        layer.projection.kernel.assign(np.eye(4))
+        memory = layer.fill(normal(6, 0), self.document, NO_DROPOUT)
+
+        def read(cells):
+            with collecting(measures := {}):
+                filled = memory.with_drafts(cells)
+                reads = layer(normal(2, 6), tf.constant([1, 2]), filled, dropout=NO_DROPOUT)
+            return reads, [measures[f"reads/target/{x}"] for x in ("spread", "previous_sentence")]
+
+        np.testing.assert_allclose(read(tf.ones([6, 4]))[1], [1, 1], atol=1e-5)
+        layer.distance_bias.assign(np.arange(-4, 5) == -1)
+        reads, measured = read(cells := normal(6, 4))
+        np.testing.assert_allclose(reads, cells[:2], atol=1e-4)
+        np.testing.assert_allclose(measured, [0, 2], atol=1e-4)
 
     def test_the_document_rnn_stops_at_boundaries(self, layer):
         summaries = normal(6, 12)

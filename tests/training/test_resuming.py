@@ -7,7 +7,6 @@ import time
 import filelock
 import numpy as np
 import pytest
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from benchmarks import kill_and_resume
 from docmt_tf import atomic
@@ -115,10 +114,9 @@ def test_early_stopping_resumes_and_keeps_the_best(tmp_path):
     assert main(runs.flags(tmp_path, "cut", *options, "--checkpoint_every=1")) == 1
     assert RunFolder(tmp_path / "cut").best.exists()
 
-    events = EventAccumulator(str(folder.path / "tensorboard")).Reload()
     names = ("loss", "learning_rate", "gradient_norm", "tokens_per_second")
     expected = {"flags", "dev/loss", "dev/samples", *(f"train/{name}" for name in names)}
-    assert set(events.Tags()["tensors"]) == expected
+    assert set(tasks.logged(folder.path)) == expected
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """The source and target memories of Maruf and Haffari (2018)."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import keras
@@ -15,12 +16,16 @@ from docmt_tf.layers.base import SizedLayer, built
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.embedding import Embedding
 from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.measures import Measures, measure
 from docmt_tf.layers.recurrent import Recurrence, masked_mean
 from docmt_tf.models.context.mechanism import ContextMechanism
 from docmt_tf.models.outputs import Encoding, Memory, Predictions, Stage
 
 if TYPE_CHECKING:
     from docmt_tf.models.translation_model import TranslationModel
+
+_FARTHEST = 4  # Sentences further away than this share a bias.
+_DISTANCE_SCALE = 20.0  # Or, at the other weights' rate, a bias would take thousands of steps.
 
 
 class DocumentMemories(ContextMechanism):
@@ -36,6 +41,7 @@ class DocumentMemories(ContextMechanism):
             width=width,
             query_width=query_width,
             output_width=width if self.feeds_decoder else len(vocabulary),
+            knows_distances=config.context.memory_distances,
         )
         self.revises = self.memory.reads_target
         self.summarizer: SentenceSummarizer | None = None
@@ -79,7 +85,15 @@ class DocumentMemories(ContextMechanism):
 class DocumentMemory(SizedLayer):
     """Gives each sentence a read of the others, projected to `output_width`."""
 
-    def __init__(self, kind: str, *, width: int, query_width: int, output_width: int) -> None:
+    def __init__(
+        self,
+        kind: str,
+        *,
+        width: int,
+        query_width: int,
+        output_width: int,
+        knows_distances: bool = False,
+    ) -> None:
         super().__init__()
         self.reads_source = kind != "target"
         self.reads_target = kind != "source"
@@ -90,6 +104,9 @@ class DocumentMemory(SizedLayer):
             self.backward = Recurrence("gru", 3 * width, query_width // 2, backwards=True)
         if self.reads_target:
             self.target_query = Linear(query_width, width)
+        self.distance_bias = None
+        if knows_distances:
+            self.distance_bias = self.add_weight((2 * _FARTHEST + 1,), "zeros")
         # Zero, so that the memory stage starts exactly where the sentence model ended.
         read_width = query_width * self.reads_source + width * self.reads_target
         self.projection = Linear(read_width, output_width, initializer="zeros")
@@ -113,23 +130,56 @@ class DocumentMemory(SizedLayer):
     ) -> tf.Tensor:
         """Encoder summaries [B, query width] of the sentences at `place` to [B, output width]."""
         same_document = tf.gather(memory.document, place)[:, None] == memory.document
-        others = same_document & (place[:, None] != tf.range(tf.size(memory.document)))
+        distance = tf.range(tf.size(memory.document)) - tf.cast(place, tf.int32)[:, None]
+        others = same_document & (distance != 0)
         reads = []
         if self.reads_source:
-            reads.append(self._read(queries, memory.source, others))
+            reads.append(self._read("source", queries, memory.source, others, distance))
         if self.reads_target:
             # At full size the draft picks the cells most like itself so sharply that no
             # gradient reaches the others.
             scale = self._width**-0.5
             target_queries = tf.gather(memory.draft, place) * scale + self.target_query(queries)
-            reads.append(self._read(target_queries * scale, memory.target, others))
-        return self.projection(dropout(tf.concat(reads, -1)))
+            reads.append(
+                self._read("target", target_queries * scale, memory.target, others, distance)
+            )
+        projected = self.projection(dropout(tf.concat(reads, -1)))
+        measure("reads", lambda: {"size": tf.sqrt(tf.reduce_mean(tf.square(projected)))})
+        return projected
 
-    def _read(self, queries: tf.Tensor, cells: tf.Tensor, visible: tf.Tensor) -> tf.Tensor:
+    def _read(
+        self,
+        name: str,
+        queries: tf.Tensor,
+        cells: tf.Tensor,
+        visible: tf.Tensor,
+        distance: tf.Tensor,
+    ) -> tf.Tensor:
+        """`visible` and `distance` are [B, M]."""
         scores = tf.matmul(queries, cells, transpose_b=True)
+        if self.distance_bias is not None:
+            places = tf.clip_by_value(distance, -_FARTHEST, _FARTHEST) + _FARTHEST
+            scores += tf.gather(self.distance_bias * _DISTANCE_SCALE, places)
         weights = tf.nn.softmax(scores + mask_to_bias(visible, self.compute_dtype))
-        # The second mask makes a one-sentence document read zero.
-        return tf.matmul(weights * tf.cast(visible, weights.dtype), cells)
+        weights *= tf.cast(visible, weights.dtype)  # So that a one-sentence document reads zero.
+        measure(f"reads/{name}", lambda: _where_it_looks(weights, visible, distance))
+        return tf.matmul(weights, cells)
+
+
+def _where_it_looks(weights: tf.Tensor, visible: tf.Tensor, distance: tf.Tensor) -> Measures:
+    """Over the sentences that have several cells to choose from. All are [B, M]."""
+    weights, cells = tf.cast(weights, tf.float32), tf.cast(visible, tf.float32)
+    count = tf.reduce_sum(cells, 1, keepdims=True)
+    even = tf.math.divide_no_nan(cells, count)
+
+    def against_even(of: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
+        found, by_chance = (tf.reduce_sum(tf.where(count > 1, of(x), 0)) for x in (weights, even))
+        return tf.math.divide_no_nan(found, by_chance)
+
+    return {
+        "spread": against_even(lambda shares: tf.math.xlogy(shares, shares)),
+        "previous_sentence": against_even(lambda shares: tf.where(distance == -1, shares, 0)),
+    }
 
 
 class SentenceSummarizer(SizedLayer):
