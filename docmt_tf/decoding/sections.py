@@ -86,8 +86,8 @@ def cut_for_workers(call: Sequence[Section], backend: Backend) -> Iterator[Secti
     if reach is None:
         yield from call
         return
-    loads = [load_of(line) for section in call for line in section.lines]
-    workers = iter(worker_of_each(loads, getattr(backend, "workers", 1)))
+    lines = [[line] for section in call for line in section.lines]
+    workers = iter(worker_of_each(lines, getattr(backend, "workers", 1)))
     for section in call:
         own = list(itertools.islice(workers, len(section.lines)))
         start, stop, _ = section.kept.indices(len(own))

@@ -11,20 +11,22 @@ _LEAST_SHARE = 12  # Of a worker, in sentences. A cut costs about three.
 
 def load_of(line: str) -> float:
     """In sentences; a very long line counts as several."""
-    target = line.target if isinstance(line, Translated) else ""
-    return max(len((line + target).encode()) / _TYPICAL_SENTENCE_BYTES, 1)
+    return max(_size_of(line) / _TYPICAL_SENTENCE_BYTES, 1)
 
 
 def shares(documents: Sequence[str], workers: int) -> list[list[int]]:
     """The places of each worker's documents."""
-    loads = [sum(map(load_of, document.split("\n"))) for document in documents]
-    owners = worker_of_each(loads, workers)
+    owners = worker_of_each([document.split("\n") for document in documents], workers)
     return [list(x) for _, x in itertools.groupby(range(len(documents)), owners.__getitem__)]
 
 
-def worker_of_each(loads: Sequence[float], workers: int) -> list[int]:
-    """Divides a row of loads into runs of about equal weight."""
-    total = sum(loads)
-    count = min(workers, max(total // _LEAST_SHARE, 1))
-    ends = itertools.accumulate(loads)
-    return [int((end - load / 2) / total * count) for load, end in zip(loads, ends, strict=True)]
+def worker_of_each(groups: Sequence[Sequence[str]], workers: int) -> list[int]:
+    """Divides groups of lines into runs of about as many bytes, which the time follows."""
+    count = min(workers, max(sum(map(load_of, itertools.chain(*groups))) // _LEAST_SHARE, 1))
+    sizes = [sum(_size_of(line) + 1 for line in lines) for lines in groups]
+    ends, total = itertools.accumulate(sizes), sum(sizes)
+    return [int((end - size / 2) / total * count) for size, end in zip(sizes, ends, strict=True)]
+
+
+def _size_of(line: str) -> int:
+    return len((line + (line.target if isinstance(line, Translated) else "")).encode())

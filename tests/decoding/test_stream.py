@@ -149,6 +149,11 @@ def test_workers_get_equal_shares_however_the_documents_fall(lengths, workers, e
     )
 
 
+def test_a_worker_with_longer_sentences_gets_fewer():
+    documents = ["a" * 90] * 20 + ["a" * 30] * 60
+    assert list(map(len, shares(documents, 2))) == [20, 60]
+
+
 def test_the_shares_of_a_document_get_what_only_the_whole_shows():
     backend = Polled()
     backend.sentences_per_call, backend.workers = 100, 2
