@@ -13,7 +13,7 @@ FORMAL, INFORMAL = "formal", "informal"
 ADDRESS_LANGUAGES = "de", "fr"  # Those whose forms data/address.py can tell apart.
 _NEWER_OPTIONS = {  # Stored only where they differ from their defaults.
     "network": ("learned_positions", "embedding_norm"),
-    "context": ("sentence_positions", "memory_distances"),
+    "context": ("sentence_positions", "memory_distances", "mean_cells"),
     "search": ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"),
 }
 __getattr__ = forwarded(__name__)
@@ -104,6 +104,11 @@ class ContextConfig(Options):
         False,
         "Sinusoidal positions start anew in each sentence of a window, so that the current one "
         "stands where a sentence model has learnt to find it.",
+    )
+    mean_cells: bool = option(
+        False,
+        "An RNN's target memory holds the mean of each sentence's decoder states, as a "
+        "Transformer's does. The last state has mostly forgotten the sentence's nouns.",
     )
     memory_distances: bool = option(
         False,
@@ -284,10 +289,11 @@ class ModelConfig:
             require(
                 config.context.has_memory or name not in given, f"--{name} needs --context=memory."
             )
-        require(
-            config.context.has_memory or not given.get("memory_distances"),
-            "--memory_distances needs --context=memory.",
-        )
+        for name in ("memory_distances", "mean_cells"):
+            require(
+                config.context.has_memory or not given.get(name),
+                f"--{name} needs --context=memory.",
+            )
         return config
 
     @property

@@ -39,7 +39,12 @@ MECHANISMS = {
     "multi-source": {"architecture": "bilstm", "context": "multi_source", "source_prev": 1},
     "hierarchical": {"architecture": "gru", "context": "hierarchical", "source_prev": 3},
     "gru-memory-context": {"architecture": "gru", "context": "memory", "max_passes": 3},
-    "gru-memory-output": {"architecture": "gru", "context": "memory", "memory_to": "output"},
+    "gru-memory-output": {
+        "architecture": "gru",
+        "context": "memory",
+        "memory_to": "output",
+        "mean_cells": True,
+    },
     "window-and-memory": {"context": "memory", "source_prev": 1, "target_prev": 1},
 }
 # Those, and what differs only in decoding.

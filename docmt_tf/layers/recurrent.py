@@ -22,6 +22,12 @@ def initial_state(cell: keras.Layer, hidden: tf.Tensor) -> list[tf.Tensor]:
     return [hidden, *(tf.zeros_like(hidden) for _ in tf.nest.flatten(cell.state_size)[1:])]
 
 
+def running_means(states: tf.Tensor, present: tf.Tensor) -> tf.Tensor:
+    """At each place of `states` [B, T, width], the mean of those `present` [B, T] so far."""
+    weights = tf.cast(present, states.dtype)[:, :, None]
+    return tf.cumsum(states * weights, 1) / tf.maximum(tf.cumsum(weights, 1), 1)
+
+
 def masked_mean(states: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     """[B, T, width] to [B, width]."""
     weights = tf.cast(mask, states.dtype)[:, :, None]

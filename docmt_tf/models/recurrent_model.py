@@ -1,6 +1,5 @@
 """The BiLSTM and GRU translators."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -17,6 +16,7 @@ from docmt_tf.layers.recurrent import (
     BidirectionalEncoder,
     initial_state,
     make_cell,
+    running_means,
 )
 from docmt_tf.models.outputs import DecoderOutput, DecoderState, Encoding
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
@@ -28,6 +28,12 @@ CellStates = list[list[tf.Tensor]]  # For each layer, its hidden state first.
 class _Source(NamedTuple):
     attended: Attended
     start: tf.Tensor  # [B, width], the decoder's first hidden state
+
+
+class _Hypothesis(NamedTuple):
+    states: CellStates  # Each [B, K, width].
+    mean: tf.Tensor  # [B, K, width], of the top layer's states so far
+    length: tf.Tensor  # [B, K], tokens read so far
 
 
 class RecurrentModel(TranslationModel):
@@ -77,18 +83,24 @@ class RecurrentModel(TranslationModel):
         first = [initial_state(cell, start) for cell in self.cells], tf.concat([start] * 3, -1)
         states, attended = tf.scan(advance, (embedded, present), first)
         output = self._read_out(states[-1][0], attended, embedded, dropout)
-        output = self._mixed(encoding, [tf.transpose(part, [1, 0, 2]) for part in output])
+        output = DecoderOutput(*(tf.transpose(part, [1, 0, 2]) for part in output))
+        means = running_means(output.top, tokens != padded.PAD)
         last = tf.nest.map_structure(lambda steps: steps[-1][:, None], states)
-        return output, DecoderState(encoding._replace(logit_bias=()), last)
+        hypothesis = _Hypothesis(last, means[:, -1:], padded.lengths(tokens)[:, None])
+        state = DecoderState(encoding._replace(logit_bias=()), hypothesis)
+        return self._finished(encoding, output, means), state
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
         shape = [tf.shape(tokens)[0], -1, self._width]
-        states = tf.nest.map_structure(lambda x: tf.reshape(x, [-1, self._width]), state.hypothesis)
+        states, mean, length = state.hypothesis
+        states = tf.nest.map_structure(lambda x: tf.reshape(x, [-1, self._width]), states)
         embedded = self._embed_target(tf.reshape(tokens, [-1]))
         states, attended = self._advance(state.sentence, states, embedded, [1] * len(states[1:]))
         output = self._read_out(states[-1][0], attended, embedded, NO_DROPOUT)
         output, states = tf.nest.map_structure(lambda x: tf.reshape(x, shape), (output, states))
-        return self._mixed(state.sentence, output), state._replace(hypothesis=states)
+        mean += (output.top - mean) / tf.cast(length + 1, mean.dtype)[:, :, None]
+        state = state._replace(hypothesis=_Hypothesis(states, mean, length + 1))
+        return self._finished(state.sentence, output, mean), state
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         encoding, hypothesis = super().keep(state, rows)
@@ -117,9 +129,11 @@ class RecurrentModel(TranslationModel):
         features = tf.tanh(top + self.readout(tf.concat([source, embedded], -1)) + context)
         return DecoderOutput(dropout(features), top)
 
-    def _mixed(self, encoding: Encoding, output: Sequence[tf.Tensor]) -> DecoderOutput:
-        features, top = output
-        return DecoderOutput(self.mechanism.mix(encoding.reading, features), top)
+    def _finished(
+        self, encoding: Encoding, output: DecoderOutput, means: tf.Tensor
+    ) -> DecoderOutput:
+        cells = means if self.config.context.mean_cells else output.top
+        return DecoderOutput(self.mechanism.mix(encoding.reading, output.features), cells)
 
     def _embed_target(self, ids: tf.Tensor) -> tf.Tensor:
         return self.target_embedding(ids) * self._width**0.5

@@ -26,7 +26,7 @@ from docmt_tf.layers.cache import SharedCache, select_entries
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.packing import Packing
 from docmt_tf.layers.positions import RelativePositions, absolute_positions, spaced, steps_since
-from docmt_tf.layers.recurrent import masked_mean
+from docmt_tf.layers.recurrent import masked_mean, running_means
 from docmt_tf.layers.transformer_block import EncodedSource, Normalization, TransformerBlock
 from docmt_tf.models.outputs import DecoderOutput, DecoderState, Encoding
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationModel
@@ -220,9 +220,7 @@ class Transformer(TranslationModel):
             sentence, tokens, in_sentence, breaks, bias, dropout, watch=watch
         )
 
-        # The running mean [B, T, width], which `step` carries on.
-        weights = tf.cast(present, states.dtype)[:, :, None]
-        means = tf.cumsum(states * weights, 1) / tf.maximum(tf.cumsum(weights, 1), 1)
+        means = running_means(states, present)  # `step` carries them on.
         hypothesis = _Hypothesis(
             present[:, None],
             breaks[:, -1:],
