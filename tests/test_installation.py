@@ -32,3 +32,7 @@ def test_an_installation_from_git_translates(tmp_path):
     )
     assert result.stdout.startswith("Hallo")
     assert str(tmp_path) in result.stderr
+
+
+def test_tensorboard_starts():
+    subprocess.run([sys.executable, "-m", "tensorboard.main", "--version"], check=True)
