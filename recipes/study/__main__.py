@@ -16,7 +16,7 @@ from docmt_tf.errors import UserError
 from docmt_tf.evaluation.meteor import require_meteor
 from recipes.study.plan import Plan
 from recipes.study.results import gather_results
-from recipes.study.rows import NETWORKS
+from recipes.study.rows import NETWORKS, TRANSFORMER
 from recipes.study.runner import Runner
 from recipes.study.tables import format_tables
 
@@ -41,17 +41,32 @@ def count(text: str) -> int:
 
 def main() -> None:
     names = [network.name for network in NETWORKS]
+    rows = [row.name for network in NETWORKS for row in network.rows]
+    windows = [row.name for row in TRANSFORMER.rows[1:]]
     parser = argparse.ArgumentParser("python -m recipes.study", description=__doc__)
     add = parser.add_argument
     add("base", type=Path, help="flagfile with the corpora; it overrides the papers' settings")
     add("folder", type=Path, help="takes the runs, tables.md and results.json")
     add("--row_steps", type=count, required=True, help="steps from a sentence model to a row")
-    add("--seeds", type=count, default=3, help="of the sentence Transformer and the best window")
+    add("--seeds", type=count, default=3, help="of the sentence Transformer and one window")
     add("--networks", nargs="+", choices=names, default=names)
+    add("--rows", nargs="+", choices=rows, metavar="ROW", help="these, and their sentence models")
+    add("--headline", choices=windows, metavar="ROW", help="the window that --seeds repeats")
+    add("--contrastive_sets", nargs="+", type=Path, default=[], help="the first is also translated")
     add("--jobs", type=count, default=1, help="runs side by side, which share the cores")
     options = parser.parse_args()
     networks = [network for network in NETWORKS if network.name in options.networks]
-    plan = Plan(options.folder, options.base, options.row_steps, options.seeds, networks)
+    if options.rows:
+        networks = [network.with_rows([*options.rows, options.headline]) for network in networks]
+    plan = Plan(
+        options.folder,
+        options.base,
+        options.row_steps,
+        options.seeds,
+        networks,
+        options.contrastive_sets,
+        options.headline,
+    )
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("recipes").setLevel(logging.INFO)

@@ -9,6 +9,7 @@ from typing import Any
 from docmt_tf import atomic
 from docmt_tf.cli.checks import check_call
 from docmt_tf.cli.flags import parse_flags
+from docmt_tf.evaluation.contrastive import read_contrastive_set
 from docmt_tf.locations import RUN_CHECKPOINTS
 from docmt_tf.options import require
 from recipes.study.rows import TRANSFORMER, Network
@@ -24,19 +25,35 @@ class Plan:
     row_steps: int
     seeds: int
     networks: Sequence[Network]
+    contrastive_sets: Sequence[Path] = ()  # The first also has its items translated.
+    headline: str | None = None  # The window that is repeated; else the best on the dev set.
 
     def rows(self, network: Network) -> list[Run]:
         return [Run(self.folder, network, row) for row in network.rows]
 
     def repeats(self) -> list[list[Run]]:
-        """For each seed, the sentence Transformer and the window that is best on the dev set."""
+        """For each seed, the sentence Transformer and the headline window."""
         transformer = {network.name: network for network in self.networks}.get(TRANSFORMER.name)
-        if transformer is None:
+        if transformer is None or len(transformer.rows) < 2:
             return []
         sentence, *windows = self.rows(transformer)
-        pair = sentence, max(windows, key=Run.dev_bleu)
+        named = [run for run in windows if run.row and run.row.name == self.headline]
+        pair = sentence, named[0] if named else max(windows, key=Run.dev_bleu)
         seeds = range(1, self.seeds + 1)
         return [[dataclasses.replace(run, seed=seed) for run in pair] for seed in seeds]
+
+    def commands(self, run: Run) -> dict[Path, list[str]]:
+        """In order, each by the file that it writes last."""
+        commands = {run.metrics_file: self.flags(run)}
+        for number, path in enumerate(self.contrastive_sets if run.row else ()):
+            commands[run.contrastive_file(path)] = [
+                "--mode=contrastive",
+                f"--model={run.folder}",
+                f"--contrastive_set={path}",
+                f"--metrics_file={run.contrastive_file(path)}",
+                *["--written"] * (number == 0),
+            ]
+        return commands
 
     def flags(self, run: Run) -> list[str]:
         flags = [
@@ -51,6 +68,7 @@ class Plan:
         ]
         if run.row is None:
             return flags
+        flags += self._beside_base("rows")
         flags += [f"--model={run.start.folder}", f"--max_steps={self.row_steps}"]
         # Nothing ends a row sooner than another.
         flags += [f"--{limit}={_NEVER}" for limit in ("max_epochs", "memory_epochs", "patience")]
@@ -65,15 +83,22 @@ class Plan:
             "dev_source" in self.base_flags(),
             f"{self.base} needs a --dev_source, to pick the best window.",
         )
+        for path in self.contrastive_sets:
+            read_contrastive_set(path)
         for network in self.networks:
             check_call(parse_flags(self.flags(self.rows(network)[0].start)))
             self._check_unchanged(network)
 
     def _check_unchanged(self, network: Network) -> None:
-        record = self.folder / f"{network.name}.json"
+        rows = self.rows(network)
         settings = parse_flags(self._overrides(network)) | {"row_steps": self.row_steps}
-        text = json.dumps(settings, indent=2) + "\n"
-        has_begun = (self.rows(network)[0].start.folder / RUN_CHECKPOINTS).exists()
+        self._check_record(network.name, settings, [rows[0].start])
+        if flags := self._beside_base("rows"):
+            self._check_record(f"{network.name}.rows", parse_flags(flags), rows)
+
+    def _check_record(self, name: str, settings: dict[str, Any], runs: Sequence[Run]) -> None:
+        record, text = self.folder / f"{name}.json", json.dumps(settings, indent=2) + "\n"
+        has_begun = any((run.folder / RUN_CHECKPOINTS).exists() for run in runs)
         if not (has_begun and record.exists()):
             atomic.write_text(record, text)
         now, began = json.loads(text), json.loads(record.read_bytes())
@@ -86,5 +111,8 @@ class Plan:
 
     def _overrides(self, network: Network) -> list[str]:
         """The base flagfile, then any that stands beside it for this network alone."""
-        own = self.base.with_suffix(f".{network.name}{self.base.suffix}")
-        return [f"--flagfile={path}" for path in [self.base, *filter(Path.exists, [own])]]
+        return [f"--flagfile={self.base}", *self._beside_base(network.name)]
+
+    def _beside_base(self, name: str) -> list[str]:
+        path = self.base.with_suffix(f".{name}{self.base.suffix}")
+        return [f"--flagfile={path}"] if path.exists() else []

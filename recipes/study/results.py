@@ -1,6 +1,8 @@
 """Gathers a finished study's figures."""
 
+import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from docmt_tf.cli.command import Command
@@ -14,7 +16,7 @@ Entry = dict[str, Any]
 
 
 def gather_results(plan: Plan) -> dict[str, Any]:
-    judge = _Judge(plan.base_flags())
+    judge = _Judge(plan.base_flags(), plan.contrastive_sets)
     starts = [plan.rows(network)[0].start for network in plan.networks]
     return {
         "starts": [_own_figures(run) for run in starts],
@@ -24,7 +26,8 @@ def gather_results(plan: Plan) -> dict[str, Any]:
 
 
 class _Judge:
-    def __init__(self, flags: Mapping[str, Any]) -> None:
+    def __init__(self, flags: Mapping[str, Any], contrastive_sets: Sequence[Path]) -> None:
+        self._contrastive_sets = contrastive_sets
         self._command = Command.of(flags)
         self._references = [
             [document.target for document in read_corpus(files, **reader_options(flags))]
@@ -42,9 +45,15 @@ class _Judge:
         )
         kept = ("meteor", "p_values", "ter_no_worse")
         return [
-            _own_figures(run) | {key: compared[key] for key in kept}
+            _own_figures(run) | {key: compared[key] for key in kept} | self._contrastive(run)
             for run, compared in zip(runs, comparison["systems"], strict=True)
         ]
+
+    def _contrastive(self, run: Run) -> Entry:
+        files = {path.stem: run.contrastive_file(path) for path in self._contrastive_sets}
+        results = {name: json.loads(file.read_bytes()) for name, file in files.items()}
+        first = next(iter(results.values()), None)
+        return {"contrastive": results, "accuracy": first["accuracy"]} if first else {}
 
 
 def _own_figures(run: Run) -> Entry:

@@ -1,6 +1,7 @@
 """The rows of the papers' tables, grouped by the sentence model that they continue."""
 
 import dataclasses
+from collections.abc import Collection
 from pathlib import Path
 
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -24,6 +25,10 @@ class Network:
 
     def flagfile(self, row: Row) -> Path:
         return CONFIGS / self.paper / f"{row.name}.cfg"
+
+    def with_rows(self, names: Collection[str]) -> "Network":
+        sentence, *others = self.rows
+        return dataclasses.replace(self, rows=(sentence, *(x for x in others if x.name in names)))
 
 
 TRANSFORMER = Network(

@@ -38,22 +38,24 @@ class Runner:
         return self._tasks[run]
 
     async def _finish(self, run: Run) -> None:
-        if run.metrics_file.exists():
+        commands = [flags for last, flags in self._plan.commands(run).items() if not last.exists()]
+        if not commands:
             return
         if run.row:
             await self._finished(run.start)
         async with self._places:
             _log.info("Running %s.", run.name)
-            if await self._docmt(run):
-                last_line = run.log.read_text("utf-8").strip().rpartition("\n")[2]
-                raise UserError(f"{run.name} failed; see {run.log}. {last_line}")
+            for flags in commands:
+                if await self._docmt(run, flags):
+                    last_line = run.log.read_text("utf-8").strip().rpartition("\n")[2]
+                    raise UserError(f"{run.name} failed; see {run.log}. {last_line}")
         _log.info("Finished %s: dev BLEU %.1f.", run.name, run.dev_bleu())
 
-    async def _docmt(self, run: Run) -> int:
+    async def _docmt(self, run: Run, flags: list[str]) -> int:
         run.folder.mkdir(parents=True, exist_ok=True)
         with run.log.open("ab") as log:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-m", "docmt_tf.main", *self._plan.flags(run)),
+                *(sys.executable, "-m", "docmt_tf.main", *flags),
                 stdout=log,
                 stderr=log,
                 env=self._environment,

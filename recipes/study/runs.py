@@ -50,8 +50,10 @@ class Run:
 
     @property
     def metrics_file(self) -> Path:
-        """Written last, so it marks a finished run."""
         return self.folder / "test.json"
+
+    def contrastive_file(self, contrastive_set: Path) -> Path:
+        return self.folder / f"contrastive-{contrastive_set.stem}.json"
 
     def metrics(self) -> dict[str, Any]:
         return json.loads(self.metrics_file.read_bytes())

@@ -6,6 +6,7 @@ from typing import Any
 
 from tabulate import tabulate
 
+from docmt_tf.evaluation.accuracy import format_interval
 from docmt_tf.evaluation.comparison import SIGNIFICANCE_LEVEL
 from recipes.study.results import Entry
 
@@ -31,6 +32,9 @@ _LEGEND = (
 def format_tables(results: Mapping[str, Any]) -> str:
     sections = {"Starting models": _systems(results["starts"], _START_COLUMNS)}
     sections |= {title: _systems(rows, _ROW_COLUMNS) for title, rows in results["tables"].items()}
+    entries = [entry for rows in results["tables"].values() for entry in rows]
+    if any(entry.get("contrastive") for entry in entries):
+        sections["Context"] = _context(entries)
     if len(results["seeds"]) > 1:
         sections["Seeds"] = _seeds(results["seeds"])
     tables = [f"### {title}\n\n{table}\n" for title, table in sections.items()]
@@ -55,11 +59,38 @@ def _cell(entry: Entry, key: str, spec: str) -> str:
     return format(entry[key], spec) + "\\*" * is_significant
 
 
+def _context(entries: Sequence[Entry]) -> str:
+    cells = list(map(_context_cells, entries))
+    rows = [[f"`{x['name']}`", *own.values()] for x, own in zip(entries, cells, strict=True)]
+    return _markdown(["System", *cells[0]], rows)
+
+
+def _context_cells(entry: Entry) -> dict[str, str]:
+    """With 95% intervals. Each further set gets a column for each of its tags."""
+    cells = {"CXMI": "", "Above its control": ""}
+    if "cxmi" in entry:
+        lead = entry["cxmi"] - entry["cxmi_wrong_context"]
+        cells["CXMI"] = f"{entry['cxmi']:+.2f} ± {entry['cxmi_margin']:.2f}"
+        cells["Above its control"] = f"{lead:+.2f} ± {entry['cxmi_lead_margin']:.2f}"
+    (name, first), *others = entry["contrastive"].items()
+    shares = {name: first, "Written": first["written"]}
+    shares |= {tag: share for _, result in others for tag, share in result["by_tag"].items()}
+    return cells | {
+        heading: f"{x['accuracy']:.1f} ({format_interval(x['interval'])})" if x["items"] else ""
+        for heading, x in shares.items()
+    }
+
+
 def _seeds(pairs: Sequence[Sequence[Entry]]) -> str:
+    figures = {"bleu": "BLEU", "accuracy": "Contrastive accuracy"}
+    return "\n\n".join(_over_seeds(pairs, *x) for x in figures.items() if x[0] in pairs[0][0])
+
+
+def _over_seeds(pairs: Sequence[Sequence[Entry]], key: str, heading: str) -> str:
     sentences, windows = zip(*pairs, strict=True)
-    gains = [{"bleu": window["bleu"] - sentence["bleu"]} for sentence, window in pairs]
+    gains = [{key: window[key] - sentence[key]} for sentence, window in pairs]
     rows = [
-        [label, *(_cell(entry, "bleu", spec) for entry in entries), _spread(entries, spec)]
+        [label, *(_cell(entry, key, spec) for entry in entries), _spread(entries, key, spec)]
         for label, entries, spec in (
             (f"`{sentences[0]['name']}`", sentences, ".1f"),
             (f"`{windows[0]['name']}`", windows, ".1f"),
@@ -67,11 +98,11 @@ def _seeds(pairs: Sequence[Sequence[Entry]]) -> str:
         )
     ]
     seeds = [f"Seed {entry['seed']}" for entry in sentences]
-    return _markdown(["BLEU", *seeds, "Mean ± standard deviation"], rows)
+    return _markdown([heading, *seeds, "Mean ± standard deviation"], rows)
 
 
-def _spread(entries: Sequence[Entry], spec: str) -> str:
-    scores = [entry["bleu"] for entry in entries]
+def _spread(entries: Sequence[Entry], key: str, spec: str) -> str:
+    scores = [entry[key] for entry in entries]
     return f"{statistics.fmean(scores):{spec}} ± {statistics.stdev(scores):.1f}"
 
 

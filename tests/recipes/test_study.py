@@ -30,7 +30,7 @@ def test_the_study_has_every_row_of_the_papers():
     assert sorted(flagfiles) == sorted(CONFIGS.glob("*2018/*.cfg"))
 
 
-@pytest.mark.parametrize("base", ["chat.cfg", "iwslt.cfg"])
+@pytest.mark.parametrize("base", ["chat.cfg", "french.cfg", "iwslt.cfg"])
 def test_every_row_continues_its_networks_model_for_the_same_steps(base, tmp_path):
     plan = Plan(tmp_path, CONFIGS / "study" / base, row_steps=7, seeds=3, networks=NETWORKS)
     for network in NETWORKS:
@@ -71,17 +71,44 @@ def test_tables_mark_what_is_significant_and_leave_out_empty_columns():
     assert ["Difference", "+2.0", "+0.0", "+1.0 ± 1.4"] in rows
 
 
+def test_the_context_table_has_intervals_and_a_column_for_each_further_tag():
+    share = {"accuracy": 75, "interval": [70, 80], "items": 9}
+    sets = {"pronouns": {**share, "written": {"items": 0}}, "links": {"by_tag": {"far": share}}}
+    gains = {"cxmi": 0.5, "cxmi_margin": 0.1, "cxmi_wrong_context": -1, "cxmi_lead_margin": 0.2}
+    entries = [
+        {"name": "alone", "contrastive": sets},
+        {"name": "wide", "contrastive": sets, **gains},
+    ]
+    text = format_tables({"starts": [], "tables": {"Rows": entries}, "seeds": []})
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    assert ["System", "CXMI", "Above its control", "pronouns", "Written", "far"] in rows
+    interval = "75.0 (70.0-80.0)"
+    assert ["`wide`", "+0.50 ± 0.10", "+1.50 ± 0.20", interval, "", interval] in rows
+
+
+def test_the_rows_flagfile_reaches_no_starting_model_and_is_fixed_once_a_row_has_begun(plan):
+    flagfile, row = plan.base.with_name("base.rows.cfg"), plan.rows(GRU)[1]
+    flagfile.write_text("--dropout=0.4")
+    assert [parse_flags(plan.flags(run))["dropout"] == 0.4 for run in (row, row.start)] == [1, 0]
+    plan.check()
+    (row.folder / "checkpoints").mkdir(parents=True)
+    flagfile.write_text("--dropout=0.3")
+    with pytest.raises(UserError, match="another --dropout"):
+        plan.check()
+
+
 @pytest.mark.slow
 def test_a_study_finds_the_window_that_holds_the_cue_and_resumes(plan):
-    rows = tuple(row for row in TRANSFORMER.rows if row.name[12:] in ("sentence", "prev1"))
-    plan = dataclasses.replace(
-        plan, seeds=1, networks=[dataclasses.replace(TRANSFORMER, rows=rows)]
-    )
+    items = plan.base.with_name("pronouns.jsonl")
+    tasks.write_contrastive_set(items, tasks.examples("previous", 40, seed=1))
+    networks = [TRANSFORMER.with_rows(["transformer_prev1"])]
+    plan = dataclasses.replace(plan, seeds=1, networks=networks, contrastive_sets=[items])
     run_study(plan, jobs=2)
     results = json.loads((plan.folder / "results.json").read_text())
     alone, window = results["tables"][TRANSFORMER.title]
     assert window["ter"] < alone["ter"]
     assert window["cxmi"] > max(window["cxmi_wrong_context"], 0)
+    assert window["accuracy"] > alone["accuracy"]
     assert window["minutes"] > 0
 
     finished, unfinished = plan.rows(plan.networks[0])
