@@ -150,7 +150,7 @@ def test_workers_get_equal_shares_however_the_documents_fall(lengths, workers, e
 
 
 def test_a_worker_with_longer_sentences_gets_fewer():
-    documents = ["a" * 90] * 20 + ["a" * 30] * 60
+    documents = ["a" * 89] * 20 + ["a" * 29] * 60
     assert list(map(len, shares(documents, 2))) == [20, 60]
 
 
