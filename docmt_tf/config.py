@@ -285,11 +285,7 @@ class ModelConfig:
             given.get("target_language", self.target_language),
             self.controls,
         )
-        for name in ("memory", "memory_to"):
-            require(
-                config.context.has_memory or name not in given, f"--{name} needs --context=memory."
-            )
-        for name in ("memory_distances", "mean_cells"):
+        for name in ("memory", "memory_to", "memory_distances", "mean_cells"):
             require(
                 config.context.has_memory or not given.get(name),
                 f"--{name} needs --context=memory.",
