@@ -41,7 +41,7 @@ def count(text: str) -> int:
 
 def main() -> None:
     names = [network.name for network in NETWORKS]
-    rows = [row.name for network in NETWORKS for row in network.rows]
+    rows = [row.name for network in NETWORKS for row in network.rows + network.variants]
     windows = [row.name for row in TRANSFORMER.rows[1:]]
     parser = argparse.ArgumentParser("python -m recipes.study", description=__doc__)
     add = parser.add_argument

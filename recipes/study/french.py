@@ -21,8 +21,11 @@ from recipes.context_data.sentences import Pair, normalise, read_documents
 from recipes.context_data.translations import Translations
 
 STORIES = "maupassant", "transread", "storybooks", "chat"
-DEBATE_SENTENCES, PRONOUNS, FRAMES, TERMS, ITEMS_A_TAG = 30_000, 30_000, 3000, 6000, 400
-FAR_SHARE, FILLERS = 0.25, (2, 5)
+DEBATE_SENTENCES, PRONOUNS, FRAMES, TERMS, ITEMS_A_TAG = 15_000, 50_000, 3000, 6000, 400
+# In words. A small model learns little from a long sentence, and pays for it by the token.
+LONGEST, LONGEST_LINK = 20, 12
+SHORTEST_PASSAGE = 3
+FAR_SHARE, FILLERS, STRANGER_SHARE = 0.12, (2, 4), 0.3
 OTHER_GENDER = {"Il": "Elle", "Elle": "Il", "Ils": "Elles", "Elles": "Ils"}
 # A sentence with none of these can stand between a noun and its pronoun.
 REFERS = re.compile(r"(?i)\b(it|they|them|he|she|him|her|his|the|an?|th(is|at|ese|ose)|my|y?our)\b")
@@ -33,17 +36,15 @@ def build(corpora: Path, output: Path) -> None:
     stories, unseen = [], []
     for corpus in STORIES:
         for document in read_documents(corpora, corpus, "train", FRENCH):
-            (unseen if is_held_out(corpus + document.id) else stories).append(whole(document))
-    # A novel's chapter would outweigh the rest.
-    unseen = [Example(story.pairs[:200]) for story in unseen]
+            (unseen if is_held_out(corpus + document.id) else stories).append(passages(document))
     links, items = linked(material, rng)
     sets = {
-        "stories": stories,
+        "stories": joined(stories),
         "debates": debates(corpora, rng),
         "links": links,
-        "sentences": [Example((pair,)) for pair in material.lone_pairs],
-        "dev": unseen[::3],
-        "test": [story for number, story in enumerate(unseen) if number % 3],
+        "sentences": [Example((x,)) for x in material.lone_pairs if x.length <= LONGEST],
+        "dev": joined(unseen[::3]),
+        "test": joined(story for number, story in enumerate(unseen) if number % 3),
     }
     for name, examples in sets.items():
         write_documents(examples, output / name, FRENCH.code)
@@ -52,21 +53,28 @@ def build(corpora: Path, output: Path) -> None:
     print(describe("links.jsonl", items))
 
 
-def whole(document: Document) -> Example:
+def passages(document: Document) -> list[Example]:
+    """Its unbroken stretches of short sentences."""
     sides = zip(document.source, document.target, strict=True)
     pairs = (
         Pair(normalise(source, (("[“”]", '"'),)), normalise(target, FRENCH.spelling))
         for source, target in sides
     )
-    return Example(tuple(pair for pair in pairs if all(pair)))
+    groups = itertools.groupby(filter(all, pairs), lambda pair: pair.length <= LONGEST)
+    stretches = [tuple(group) for is_short, group in groups if is_short]
+    return [Example(stretch) for stretch in stretches if len(stretch) >= SHORTEST_PASSAGE]
+
+
+def joined(documents: Iterable[list[Example]]) -> list[Example]:
+    return list(itertools.chain.from_iterable(documents))
 
 
 def debates(corpora: Path, rng: random.Random) -> list[Example]:
-    speeches = [
-        whole(speech)
+    speeches = joined(
+        passages(speech)
         for speech in read_documents(corpora, "europarl", "train", FRENCH)
-        if len(speech.source) > 3 and not is_held_out(f"europarl{speech.id}")
-    ]
+        if not is_held_out(f"europarl{speech.id}")
+    )
     rng.shuffle(speeches)
     totals = itertools.accumulate(len(speech.pairs) for speech in speeches)
     return speeches[: sum(total <= DEBATE_SENTENCES for total in totals)]
@@ -77,6 +85,7 @@ def linked(material: Material, rng: random.Random) -> tuple[list[Example], list[
     translations = Translations(material.pairs, FRENCH)
     examples = pronouns.examples(material, PRONOUNS, rng) + frames.examples(material, FRAMES, rng)
     examples += terms.examples(translations, TERMS, rng)
+    examples = [x for x in examples if all(pair.length <= LONGEST_LINK for pair in x.pairs)]
     kept = [x for x in examples if not any(is_held_out(pair.source) for pair in x.pairs)]
     unseen = [x for x in examples if len(x.pairs) == 2 and is_held_out(x.pairs[0].source)]
     fillers = [x for x in material.lone_pairs if x.length < 7 and not REFERS.search(x.source)]
@@ -97,7 +106,7 @@ def linked(material: Material, rng: random.Random) -> tuple[list[Example], list[
     items += [x._replace(label="pronoun") for x in balanced(contrasted(unseen), ITEMS_A_TAG, rng)]
     # Twins get the same fillers, so that no sentence model can prefer the right word in both.
     items += [far(x, random.Random(x.pairs[0].source)) for x in items]
-    return [after_a_stranger(x) if rng.random() < 0.5 else x for x in spaced], items
+    return [after_a_stranger(x) if rng.random() < STRANGER_SHARE else x for x in spaced], items
 
 
 def contrasted(examples: Iterable[Example]) -> Iterator[Example]:

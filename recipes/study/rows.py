@@ -22,12 +22,13 @@ class Network:
     title: str
     paper: str
     rows: tuple[Row, ...]  # The sentence model comes first.
+    variants: tuple[Row, ...] = ()  # In no paper, and run only when they are named.
 
     def flagfile(self, row: Row) -> Path:
-        return CONFIGS / self.paper / f"{row.name}.cfg"
+        return CONFIGS / ("variants" if row in self.variants else self.paper) / f"{row.name}.cfg"
 
     def with_rows(self, names: Collection[str]) -> "Network":
-        sentence, *others = self.rows
+        sentence, *others = *self.rows, *self.variants
         return dataclasses.replace(self, rows=(sentence, *(x for x in others if x.name in names)))
 
 
@@ -80,5 +81,6 @@ GRU = Network(
         Row("target_memory_to_output"),
         Row("both_memory_to_output"),
     ),
+    variants=(Row("both_memory_mean_cells"),),
 )
 NETWORKS = (TRANSFORMER, BILSTM, GRU)

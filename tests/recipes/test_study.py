@@ -30,6 +30,15 @@ def test_the_study_has_every_row_of_the_papers():
     assert sorted(flagfiles) == sorted(CONFIGS.glob("*2018/*.cfg"))
 
 
+def test_a_variant_is_a_row_only_when_it_is_named():
+    (variant,) = GRU.variants
+    assert variant not in GRU.with_rows(["wang"]).rows
+    named = GRU.with_rows([variant.name])
+    assert named.rows == (GRU.rows[0], variant)
+    config = ModelConfig().updated(parse_flags([f"--flagfile={named.flagfile(variant)}"]))
+    assert config.context.mean_cells
+
+
 @pytest.mark.parametrize("base", ["chat.cfg", "french.cfg", "iwslt.cfg"])
 def test_every_row_continues_its_networks_model_for_the_same_steps(base, tmp_path):
     plan = Plan(tmp_path, CONFIGS / "study" / base, row_steps=7, seeds=3, networks=NETWORKS)
