@@ -1,4 +1,4 @@
-"""Writes the English-French text of configs/study/french.cfg.
+"""Writes the English-French text of configs/study/french.cfg and t5.cfg.
 
 python -m recipes.study.french corpora runs/data/study
 """
@@ -22,6 +22,7 @@ from recipes.context_data.translations import Translations
 
 STORIES = "maupassant", "transread", "storybooks", "chat"
 DEBATE_SENTENCES, PRONOUNS, FRAMES, TERMS, ITEMS_A_TAG = 15_000, 50_000, 3000, 6000, 400
+FEW_LINKS = 3600  # For T5-small, which must draft every sentence before it learns a memory.
 # In words. A small model learns little from a long sentence, and pays for it by the token.
 LONGEST, LONGEST_LINK = 20, 12
 SHORTEST_PASSAGE = 3
@@ -45,6 +46,7 @@ def build(corpora: Path, output: Path) -> None:
         "sentences": [Example((x,)) for x in material.lone_pairs if x.length <= LONGEST],
         "dev": joined(unseen[::3]),
         "test": joined(story for number, story in enumerate(unseen) if number % 3),
+        "few_links": balanced(links, FEW_LINKS, rng),
     }
     for name, examples in sets.items():
         write_documents(examples, output / name, FRENCH.code)
