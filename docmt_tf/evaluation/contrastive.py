@@ -92,6 +92,14 @@ def format_scores(items: Sequence[ContrastiveItem], scores: Sequence[Sequence[fl
     return "".join("\t".join(f"{score:.6f}" for score in row) + "\n" for row in rows)
 
 
+def outcomes_in(text: str, items: Sequence[ContrastiveItem]) -> list[bool]:
+    """Which items are right, by the `text` that `format_scores` gave."""
+    rows = [list(map(float, line.split())) for line in text.splitlines()]
+    return [
+        _is_right(item, [row.pop(item.right), *row]) for item, row in zip(items, rows, strict=True)
+    ]
+
+
 def _published(text: str, path: Path, encoding: str | None) -> list[tuple[str, Any]]:
     try:
         content = parse_json(text)

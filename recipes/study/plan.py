@@ -50,6 +50,7 @@ class Plan:
                 "--mode=contrastive",
                 f"--model={run.folder}",
                 f"--contrastive_set={path}",
+                f"--output={run.scores_file(path)}",
                 f"--metrics_file={run.contrastive_file(path)}",
                 *["--written"] * (number == 0),
             ]

@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from docmt_tf.cli.command import Command
 from docmt_tf.documents.corpus import read_corpus, reader_options
+from docmt_tf.evaluation.accuracy import margin
 from docmt_tf.evaluation.comparison import compare
+from docmt_tf.evaluation.contrastive import outcomes_in, read_contrastive_set
 from docmt_tf.evaluation.hypotheses import System, read_hypotheses
 from recipes.study.plan import Plan
 from recipes.study.runs import Run
@@ -45,15 +49,28 @@ class _Judge:
         )
         kept = ("meteor", "p_values", "ter_no_worse")
         return [
-            _own_figures(run) | {key: compared[key] for key in kept} | self._contrastive(run)
+            _own_figures(run)
+            | {key: compared[key] for key in kept}
+            | self._contrastive(run, runs[0])
             for run, compared in zip(runs, comparison["systems"], strict=True)
         ]
 
-    def _contrastive(self, run: Run) -> Entry:
+    def _contrastive(self, run: Run, baseline: Run) -> Entry:
         files = {path.stem: run.contrastive_file(path) for path in self._contrastive_sets}
         results = {name: json.loads(file.read_bytes()) for name, file in files.items()}
-        first = next(iter(results.values()), None)
-        return {"contrastive": results, "accuracy": first["accuracy"]} if first else {}
+        if not results:
+            return {}
+        first = self._contrastive_sets[0]
+        entry = {"contrastive": results, "accuracy": results[first.stem]["accuracy"]}
+        return entry if run == baseline else entry | paired_gain(first, run, baseline)
+
+
+def paired_gain(contrastive_set: Path, run: Run, baseline: Run) -> Entry:
+    """In points. Both runs answer the same items, so this is sharper than their two intervals."""
+    items = read_contrastive_set(contrastive_set)
+    texts = (x.scores_file(contrastive_set).read_text("utf-8") for x in (run, baseline))
+    own, other = (100 * np.array(outcomes_in(text, items)) for text in texts)
+    return {"gain": float(np.mean(own - other)), "gain_margin": margin(own - other)}
 
 
 def _own_figures(run: Run) -> Entry:

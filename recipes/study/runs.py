@@ -55,6 +55,9 @@ class Run:
     def contrastive_file(self, contrastive_set: Path) -> Path:
         return self.folder / f"contrastive-{contrastive_set.stem}.json"
 
+    def scores_file(self, contrastive_set: Path) -> Path:
+        return self.contrastive_file(contrastive_set).with_suffix(".tsv")
+
     def metrics(self) -> dict[str, Any]:
         return json.loads(self.metrics_file.read_bytes())
 

@@ -73,12 +73,17 @@ def _context_cells(entry: Entry) -> dict[str, str]:
         cells["CXMI"] = f"{entry['cxmi']:+.2f} ± {entry['cxmi_margin']:.2f}"
         cells["Above its control"] = f"{lead:+.2f} ± {entry['cxmi_lead_margin']:.2f}"
     (name, first), *others = entry["contrastive"].items()
-    shares = {name: first, "Written": first["written"]}
+    cells[name] = _share(first)
+    cells["Gain"] = f"{entry['gain']:+.1f} ± {entry['gain_margin']:.1f}" if "gain" in entry else ""
+    shares = {"Written": first["written"]}
     shares |= {tag: share for _, result in others for tag, share in result["by_tag"].items()}
-    return cells | {
-        heading: f"{x['accuracy']:.1f} ({format_interval(x['interval'])})" if x["items"] else ""
-        for heading, x in shares.items()
-    }
+    return cells | {heading: _share(share) for heading, share in shares.items()}
+
+
+def _share(share: Mapping[str, Any]) -> str:
+    if not share["items"]:
+        return ""
+    return f"{share['accuracy']:.1f} ({format_interval(share['interval'])})"
 
 
 def _seeds(pairs: Sequence[Sequence[Entry]]) -> str:

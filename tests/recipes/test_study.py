@@ -6,8 +6,10 @@ import pytest
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.config import ModelConfig
 from docmt_tf.errors import UserError
+from docmt_tf.evaluation.published_sets import RIGHT
 from recipes.study.__main__ import run_study
 from recipes.study.plan import Plan
+from recipes.study.results import paired_gain
 from recipes.study.rows import CONFIGS, GRU, NETWORKS, TRANSFORMER
 from recipes.study.tables import format_tables
 from tests import tasks
@@ -86,13 +88,26 @@ def test_the_context_table_has_intervals_and_a_column_for_each_further_tag():
     gains = {"cxmi": 0.5, "cxmi_margin": 0.1, "cxmi_wrong_context": -1, "cxmi_lead_margin": 0.2}
     entries = [
         {"name": "alone", "contrastive": sets},
-        {"name": "wide", "contrastive": sets, **gains},
+        {"name": "wide", "contrastive": sets, "gain": 3, "gain_margin": 1, **gains},
     ]
     text = format_tables({"starts": [], "tables": {"Rows": entries}, "seeds": []})
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
-    assert ["System", "CXMI", "Above its control", "pronouns", "Written", "far"] in rows
+    assert ["System", "CXMI", "Above its control", "pronouns", "Gain", "Written", "far"] in rows
     interval = "75.0 (70.0-80.0)"
-    assert ["`wide`", "+0.50 ± 0.10", "+1.50 ± 0.20", interval, "", interval] in rows
+    assert ["`wide`", "+0.50 ± 0.10", "+1.50 ± 0.20", interval, "+3.0 ± 1.0", "", interval] in rows
+
+
+def test_a_gain_has_a_margin_only_from_the_items_on_which_the_two_runs_differ(plan):
+    items = plan.base.with_name("items.jsonl")
+    item = {"source_before": [], "source": "It.", "candidates": ["Il.", "Elle."], RIGHT: 1}
+    items.write_text(f"{json.dumps(item)}\n" * 4)
+    runs, right, wrong = plan.rows(GRU)[:2], "-2\t-1\n", "-1\t-2\n"
+    for run, count in zip(runs, (2, 3), strict=True):
+        run.folder.mkdir(parents=True)
+        run.scores_file(items).write_text(right * count + wrong * (4 - count))
+    gain = paired_gain(items, runs[1], runs[0])
+    assert gain == {"gain": 25, "gain_margin": pytest.approx(49, abs=0.01)}
+    assert paired_gain(items, runs[0], runs[0]) == {"gain": 0, "gain_margin": 0}
 
 
 def test_the_rows_flagfile_reaches_no_starting_model_and_is_fixed_once_a_row_has_begun(plan):
@@ -117,7 +132,8 @@ def test_a_study_finds_the_window_that_holds_the_cue_and_resumes(plan):
     alone, window = results["tables"][TRANSFORMER.title]
     assert window["ter"] < alone["ter"]
     assert window["cxmi"] > max(window["cxmi_wrong_context"], 0)
-    assert window["accuracy"] > alone["accuracy"]
+    assert window["gain"] == pytest.approx(window["accuracy"] - alone["accuracy"])
+    assert window["gain"] > window["gain_margin"]
     assert window["minutes"] > 0
 
     finished, unfinished = plan.rows(plan.networks[0])
