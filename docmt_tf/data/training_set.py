@@ -182,7 +182,7 @@ class TrainingSet:
             for side, values in self._lengths.items()
         )
         return (
-            f"{corpus.name}: {corpus.document[-1] + 1:,} documents, {len(blank):,} sentences; "
+            f"{corpus.name}: {corpus.document[-1] + 1:,} document(s), {len(blank):,} sentences; "
             f"{lengths}. Dropped {blank.sum():,} with a blank side and "
             f"{(~usable & ~blank).sum():,} whose window is too long (over {self._source_limit} "
             f"source or {self.target_limit} target tokens); {usable.sum():,} remain."

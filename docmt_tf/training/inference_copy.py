@@ -26,6 +26,7 @@ from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
 from docmt_tf.models.weights import Weights, assign
 from docmt_tf.progress import progress_bar
+from docmt_tf.training.teacher import Teacher
 
 _SAMPLE_SENTENCES = 8
 _SENTENCES_PER_CALL = 2000
@@ -91,14 +92,25 @@ class InferenceCopy:
             metrics["bleu"] = bleu(hypotheses, [references], self.model.config.target_language)
         return DevResult(metrics, hypotheses)
 
-    def write_memory_inputs(self, sentences: TrainingSet, path: Path) -> None:
-        """For each training sentence, its frozen `summary` and its generated `draft`."""
+    def write_memory_inputs(
+        self, sentences: TrainingSet, path: Path, start: StoredModel | None = None
+    ) -> None:
+        """For each training sentence, its frozen `summary` and its generated `draft`.
+
+        A `start` writes the drafts: until it has learnt a new window or new letters, this model
+        writes nonsense.
+        """
         draft_width = sentences.target_limit if self.model.revises else 0
         record = np.dtype(
             [("summary", "<f4", (self.model.summary_width,)), ("draft", "<i4", (draft_width,))]
         )
-        compute = tf.function(self._memory_inputs, autograph=False).get_concrete_function(
-            SENTENCES_SPEC, draft_width
+        drafter = Teacher(
+            start.build() if start and draft_width else self.model, self.model.vocabulary
+        )
+        compute = tf.function(
+            lambda chunk: self._memory_inputs(chunk, drafter, draft_width),
+            input_signature=[SENTENCES_SPEC],
+            autograph=False,
         )
         bounds = sentences.document_bounds
         cuts = np.unique(bounds[np.searchsorted(bounds, range(0, bounds[-1], _SENTENCES_PER_CALL))])
@@ -109,12 +121,14 @@ class InferenceCopy:
                 for rows in filter(len, np.split(np.arange(len(sentences)), cuts)):
                     records = np.empty(len(rows), record)
                     chunk = Sentences(*map(tf.constant, sentences.read(rows)))
-                    records["summary"], records["draft"] = compute(chunk, draft_width)
+                    records["summary"], records["draft"] = compute(chunk)
                     file.write(records.tobytes())
                     bar.update(len(rows))
 
-    def _memory_inputs(self, sentences: Sentences, draft_width: int) -> tuple[tf.Tensor, tf.Tensor]:
-        decoder = DocumentDecoder(self.model, self.model.config.search)
-        drafts = decoder.draft(sentences, None).tokens[:, 0] if draft_width else sentences.target
+    def _memory_inputs(
+        self, sentences: Sentences, drafter: Teacher, draft_width: int
+    ) -> tuple[tf.Tensor, tf.Tensor]:
+        search = self.model.config.search
+        drafts = drafter.draft(sentences, search) if draft_width else sentences.target
         drafts = padded.widen(padded.pack(drafts), draft_width)[:, :draft_width]
-        return decoder.summarize(sentences.source), drafts
+        return DocumentDecoder(self.model, search).summarize(sentences.source), drafts

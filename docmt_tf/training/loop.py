@@ -15,6 +15,7 @@ from docmt_tf.devices import advising_on_memory
 from docmt_tf.documents.document import Document
 from docmt_tf.errors import UserError
 from docmt_tf.models.run_folder import RunFolder
+from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import Stage, TranslationModel
 from docmt_tf.models.weights import trainable_arrays, write_weights
 from docmt_tf.progress import progress_bar
@@ -49,6 +50,7 @@ class Run:
     summaries: Summaries
     on_best: Callable[[TranslationModel], object] | None = None
     teacher: Teacher | None = None
+    start: StoredModel | None = None
 
     @property
     def copy(self) -> InferenceCopy:
@@ -211,11 +213,11 @@ class StageLoop:
             _log.warning("No checkpoint was written (%s). The one before it stands.", error)
 
     def _memory_inputs(self) -> np.ndarray:
-        """Made once, by the model that the stage starts with, and kept for resuming."""
+        """Made once, before the stage, and kept for resuming."""
         run, path = self._run, self._run.folder.path / "memory-inputs.npy"
         if run.cluster.is_chief and not (self._progress.stage_step and path.exists()):
             run.copy.reflect(trainable_arrays(run.model))
-            run.copy.write_memory_inputs(run.sentences, path)
+            run.copy.write_memory_inputs(run.sentences, path, run.start)
         run.cluster.anyone(False)  # Waits for the chief.
         try:
             records = np.load(path, mmap_mode="r")

@@ -1,11 +1,12 @@
-"""Self-distillation: the model that training started from holds the new one close to itself."""
+"""The model that training started from: it holds the new one close, and writes its drafts."""
 
 import tensorflow as tf
 
-from docmt_tf.config import JOINED_WINDOW, ContextConfig
+from docmt_tf.config import JOINED_WINDOW, ContextConfig, SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary, is_control
 from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.integrity import checksum
 from docmt_tf.models.joined import as_plain_text
 from docmt_tf.models.loss import summed_loss
@@ -37,21 +38,26 @@ class Teacher:
         return checksum(repr(network).encode(), weights_checksum(model).encode())
 
     def predict(self, window: Window) -> Predictions:
-        context, size = self._model.config.context, len(self.vocabulary)
+        context = self._model.config.context
         slots = [
             s.shape[1] for s in (window.source_before, window.source_after, window.target_before)
         ]
-        if self._unread_ids:  # Controls and marks of terms that only the student knows.
-            window = Window(*map(self._without_unread, window))._replace(place=window.place)
+        window = Window(*map(self._readable, window))._replace(place=window.place)
         last = padded.lengths(window.target) + 2  # The end; one more shows a joined sentence.
         if slots != [context.source_prev, context.source_next, context.target_prev]:
             window = self._as_one_sentence(window)
-        unknown = self.vocabulary.unknown_id
-        known = Window(*(tf.where(part < size, part, unknown) for part in window))
-        return self._model(known._replace(place=window.place), last=last)[0]
+        return self._model(window, last=last)[0]
 
-    def _without_unread(self, ids: tf.Tensor) -> tf.Tensor:
-        return padded.keep(ids, tf.reduce_all(ids[..., None] != self._unread_ids, -1))
+    def draft(self, sentences: Sentences, search: SearchConfig) -> tf.Tensor:
+        """Its translations [N, T], with the context that it knows."""
+        readable = sentences._replace(source=padded.pack(self._readable(sentences.source)))
+        return DocumentDecoder(self._model, search).draft(readable, None).tokens[:, 0]
+
+    def _readable(self, ids: tf.Tensor) -> tf.Tensor:
+        """Without the student's own controls and marks of terms; its own letters are unknown."""
+        if self._unread_ids:
+            ids = padded.keep(ids, tf.reduce_all(ids[..., None] != self._unread_ids, -1))
+        return tf.where(ids < len(self.vocabulary), ids, self.vocabulary.unknown_id)
 
     def _as_one_sentence(self, window: Window) -> Window:
         """Even a sentence model takes terms and genders from the text that it is joined to."""

@@ -87,7 +87,9 @@ def train(
                 sentences.focus = find_focus(job, sentences, blueprint.vocabulary, teacher, cluster)
         teacher = teacher if any(shares) else None
         copy, config = InferenceCopy(blueprint), job.config
-        run = Run(model, copy, sentences, dev, config, folder, cluster, summaries, on_best, teacher)
+        run = Run(
+            model, copy, sentences, dev, config, folder, cluster, summaries, on_best, teacher, start
+        )
         run_stages(run, stages, resumed)
         baseline.report(copy)
     cluster.anyone(False)  # No worker leaves before the chief has saved.

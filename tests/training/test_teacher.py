@@ -91,6 +91,21 @@ def test_a_model_that_only_follows_itself_stays_as_it_is(tmp_path):
     assert change(1) < 1e-5 < 1e-3 < change(0.5)
 
 
+@pytest.mark.slow
+def test_a_new_window_and_new_letters_do_not_spoil_the_drafts(tmp_path):
+    assert main(runs.flags(tmp_path, "base", "--max_steps=30")) == 0
+
+    def drafts(name, *extra):
+        flags = [f"--model={tmp_path / 'base'}", "--context=memory", "--memory=target"]
+        assert main(runs.flags(tmp_path, name, *flags, "--max_steps=1", *extra)) == 0
+        return unpadded(tf.constant(np.load(tmp_path / name / "memory-inputs.npy")["draft"]))
+
+    plain = drafts("plain")
+    assert all(plain)
+    changed = drafts("changed", "--source_prev=1", "--target_prev=1", "--added_letters=ÖÉ")
+    assert changed == plain
+
+
 @pytest.mark.parametrize(
     ("flag", "message"),
     [
