@@ -97,8 +97,9 @@ class ContextConfig(Options):
     )
     memory_to: str = option(
         "context",
-        "Where memory reads enter: the decoder's input or its output layer.",
-        choices=("context", "output"),
+        "Where memory reads enter: the decoder's input, its logits, or the features that those are "
+        "made from, which suits a pretrained model.",
+        choices=("context", "output", "features"),
     )
     sentence_positions: bool = option(
         False,

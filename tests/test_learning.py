@@ -116,7 +116,14 @@ def test_each_of_the_papers_memories_reaches_a_cue_ten_sentences_away(
 
 
 @slow
-@pytest.mark.parametrize("flags", ["--memory=target --memory_distances", "--source_prev=1"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--memory=target --memory_distances",
+        "--source_prev=1",
+        "--memory=target --memory_to=features",
+    ],
+)
 def test_a_transformers_memory_reaches_a_cue_ten_sentences_away(tmp_path, flags):
     flags += " --context=memory --max_epochs=10 --memory_epochs=100"
     assert written_accuracy(train(tmp_path, "far", flags, steps=450), "far") > 90

@@ -87,6 +87,8 @@ class StoredModel:
         """Starts `model`, which may have more parts and pieces, from here. Returns what it set."""
         variables = named_variables(model)
         weights = dict(self.weights)
+        if model.config.context.memory_to != self.config.context.memory_to:
+            weights = {n: x for n, x in weights.items() if not n.endswith(_MEMORY_PROJECTION)}
         added = model.vocabulary.pieces[len(self.vocabulary) :]
         projects_memory = self.config.context.memory_to == "output"
         per_piece = (*_PER_PIECE, _MEMORY_PROJECTION) if projects_memory else _PER_PIECE

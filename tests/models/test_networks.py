@@ -26,9 +26,16 @@ def windows(model):
     return window, memory and memory.with_drafts(drafts)
 
 
-@pytest.fixture(scope="module", params=MECHANISMS)
+TO_FEATURES = {"context": "memory", "memory": "target", "memory_to": "features"}
+MODELS = MECHANISMS | {
+    "window-and-features": TO_FEATURES | {"source_prev": 1, "target_prev": 1},
+    "gru-features": TO_FEATURES | {"architecture": "gru"},
+}
+
+
+@pytest.fixture(scope="module", params=MODELS)
 def model(request):
-    return random_model(**MECHANISMS[request.param])
+    return random_model(**MODELS[request.param])
 
 
 def test_cached_steps_with_reordering_equal_the_full_pass(model):
@@ -96,6 +103,7 @@ def test_a_batch_equals_its_rows(model):
         {"architecture": "gru", "context": "memory"},
         {"architecture": "gru", "context": "memory", "memory_to": "output"},
         {"architecture": "transformer", "context": "memory"},
+        {"architecture": "transformer", **TO_FEATURES},
     ],
     ids=str,
 )
@@ -109,6 +117,14 @@ def test_a_context_model_starts_with_its_sentence_models_outputs(settings):
     window, memory = windows(model)
     expected, _ = sentence_model(windows(sentence_model)[0])
     np.testing.assert_allclose(model(window, memory=memory)[0].logits, expected.logits, atol=1e-5)
+
+
+@pytest.mark.parametrize(("memory_to", "is_kept"), [("context", True), ("features", False)])
+def test_a_read_that_enters_elsewhere_starts_at_zero(memory_to, is_kept):
+    start = StoredModel.of(random_model(context="memory"))
+    model = create_model(start.config.updated({"memory_to": memory_to}), start.vocabulary)
+    start.initialize(model)
+    assert model.memory.projection.kernel.numpy().any() == is_kept
 
 
 @pytest.mark.parametrize("restarts", [False, True])

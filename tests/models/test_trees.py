@@ -38,7 +38,7 @@ def assert_tree_equals_full_passes(model):
     "settings",
     [
         *(MECHANISMS[name] for name in ("sentence", "force", "generate", "window-and-memory")),
-        {"context": "memory", "memory_to": "output"},
+        *({"context": "memory", "memory_to": place} for place in ("output", "features")),
     ],
 )
 def test_with_each_kind_of_context(settings):

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import keras
 import tensorflow as tf
@@ -35,12 +35,13 @@ class DocumentMemories(ContextMechanism):
         super().__init__(config, vocabulary, query_width)
         width = config.network.width
         self.feeds_decoder = config.context.memory_to == "context"
-        self.biases_logits = not self.feeds_decoder
+        self.biases_logits = config.context.memory_to == "output"
+        self._shifts_features = config.context.memory_to == "features"
         self.memory = DocumentMemory(
             config.context.memory,
             width=width,
             query_width=query_width,
-            output_width=width if self.feeds_decoder else len(vocabulary),
+            output_width=len(vocabulary) if self.biases_logits else width,
             knows_distances=config.context.memory_distances,
         )
         self.revises = self.memory.reads_target
@@ -69,7 +70,12 @@ class DocumentMemories(ContextMechanism):
             read = self.memory(queries, window.place, memory, dropout=dropout)
         if self.biases_logits:
             return encoding._replace(logit_bias=tf.cast(read, tf.float32))
+        if self._shifts_features:
+            return encoding._replace(reading=read)
         return encoding._replace(input_bias=read)
+
+    def mix(self, reading: Any, features: tf.Tensor) -> tf.Tensor:
+        return features + reading[:, None] if self._shifts_features else features
 
     def stages(self, translation: Stage) -> list[Stage]:
         """The summariser as a language model, then the sentence model, then that with memories."""
