@@ -39,6 +39,7 @@ def write_corpus(folder):
         pytest.param("marian", "full", marks=pytest.mark.slow),
         pytest.param("marian", "memory", marks=pytest.mark.slow),
         pytest.param("t5", "adapter", marks=pytest.mark.slow),
+        pytest.param("t5", "window_and_memory", marks=pytest.mark.slow),
         pytest.param("t5-v1_1", "memory", marks=pytest.mark.slow),
     ],
 )
