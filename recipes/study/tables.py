@@ -34,7 +34,7 @@ def format_tables(results: Mapping[str, Any]) -> str:
     sections |= {title: _systems(rows, _ROW_COLUMNS) for title, rows in results["tables"].items()}
     entries = [entry for rows in results["tables"].values() for entry in rows]
     if any(entry.get("contrastive") for entry in entries):
-        sections["Context"] = _context(entries)
+        sections["Context"] = _context(entries, "`{name}`")
     if len(results["seeds"]) > 1:
         sections["Seeds"] = _seeds(results["seeds"])
     tables = [f"### {title}\n\n{table}\n" for title, table in sections.items()]
@@ -59,9 +59,9 @@ def _cell(entry: Entry, key: str, spec: str) -> str:
     return format(entry[key], spec) + "\\*" * is_significant
 
 
-def _context(entries: Sequence[Entry]) -> str:
+def _context(entries: Sequence[Entry], label: str) -> str:
     cells = list(map(_context_cells, entries))
-    rows = [[f"`{x['name']}`", *own.values()] for x, own in zip(entries, cells, strict=True)]
+    rows = [[label.format_map(x), *own.values()] for x, own in zip(entries, cells, strict=True)]
     return _markdown(["System", *cells[0]], rows)
 
 
@@ -88,7 +88,10 @@ def _share(share: Mapping[str, Any]) -> str:
 
 def _seeds(pairs: Sequence[Sequence[Entry]]) -> str:
     figures = {"bleu": "BLEU", "accuracy": "Contrastive accuracy"}
-    return "\n\n".join(_over_seeds(pairs, *x) for x in figures.items() if x[0] in pairs[0][0])
+    tables = [_over_seeds(pairs, *x) for x in figures.items() if x[0] in pairs[0][0]]
+    if "contrastive" in pairs[0][0]:
+        tables.append(_context([x for pair in pairs for x in pair], "`{name}`, seed {seed}"))
+    return "\n\n".join(tables)
 
 
 def _over_seeds(pairs: Sequence[Sequence[Entry]], key: str, heading: str) -> str:

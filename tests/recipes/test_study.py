@@ -97,6 +97,19 @@ def test_the_context_table_has_intervals_and_a_column_for_each_further_tag():
     assert ["`wide`", "+0.50 ± 0.10", "+1.50 ± 0.20", interval, "+3.0 ± 1.0", "", interval] in rows
 
 
+def test_each_seed_has_its_own_rows_of_context_figures():
+    share = {"accuracy": 75, "interval": [70, 80], "items": 9, "written": {"items": 0}}
+
+    def pair(seed, gain):
+        alone = {"name": "alone", "seed": seed, "bleu": 30, "contrastive": {"pronouns": share}}
+        return [alone, alone | {"name": "wide", "gain": gain, "gain_margin": 1}]
+
+    text = format_tables({"starts": [], "tables": {}, "seeds": [pair(1, 3), pair(2, -2)]})
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    assert ["`wide`, seed 1", "", "", "75.0 (70.0-80.0)", "+3.0 ± 1.0", ""] in rows
+    assert ["`wide`, seed 2", "", "", "75.0 (70.0-80.0)", "-2.0 ± 1.0", ""] in rows
+
+
 def test_a_gain_has_a_margin_only_from_the_items_on_which_the_two_runs_differ(plan):
     items = plan.base.with_name("items.jsonl")
     item = {"source_before": [], "source": "It.", "candidates": ["Il.", "Elle."], RIGHT: 1}
