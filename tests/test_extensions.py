@@ -30,6 +30,7 @@ def forget_new_parts(monkeypatch):
         monkeypatch.setattr(registry, "_entries", dict(registry._entries))
 
 
+@pytest.mark.slow
 def test_the_example_mechanism_learns_translates_and_exports(tmp_path):
     flags = [f"--{name}={value}" for name, value in CACHE.items()]
     flags += ["--width=32", "--encoder_layers=1", "--decoder_layers=1", "--batch_size=256"]
