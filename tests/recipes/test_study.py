@@ -69,14 +69,18 @@ def test_a_study_that_has_begun_refuses_other_settings(plan):
         plan.check()
 
 
+def table_rows(results):
+    lines = format_tables(results).splitlines()
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
 def test_tables_mark_what_is_significant_and_leave_out_empty_columns():
     def pair(seed, gain, p_value):
         window = {"name": "window", "seed": seed, "bleu": 30 + gain, "p_values": {"bleu": p_value}}
         return [{"name": "alone", "seed": seed, "bleu": 30}, window]
 
     pairs = [pair(1, 2, 0.01), pair(2, 0, 1.0)]
-    text = format_tables({"starts": pairs[0][:1], "tables": {"Rows": pairs[0]}, "seeds": pairs})
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    rows = table_rows({"starts": pairs[0][:1], "tables": {"Rows": pairs[0]}, "seeds": pairs})
     assert ["System", "BLEU", "p"] in rows
     assert ["`window`", "32.0\\*", "30.0", "31.0 ± 1.4"] in rows
     assert ["Difference", "+2.0", "+0.0", "+1.0 ± 1.4"] in rows
@@ -90,8 +94,7 @@ def test_the_context_table_has_intervals_and_a_column_for_each_further_tag():
         {"name": "alone", "contrastive": sets},
         {"name": "wide", "contrastive": sets, "gain": 3, "gain_margin": 1, **gains},
     ]
-    text = format_tables({"starts": [], "tables": {"Rows": entries}, "seeds": []})
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    rows = table_rows({"starts": [], "tables": {"Rows": entries}, "seeds": []})
     assert ["System", "CXMI", "Above its control", "pronouns", "Gain", "Written", "far"] in rows
     interval = "75.0 (70.0-80.0)"
     assert ["`wide`", "+0.50 ± 0.10", "+1.50 ± 0.20", interval, "+3.0 ± 1.0", "", interval] in rows
@@ -104,8 +107,7 @@ def test_each_seed_has_its_own_rows_of_context_figures():
         alone = {"name": "alone", "seed": seed, "bleu": 30, "contrastive": {"pronouns": share}}
         return [alone, alone | {"name": "wide", "gain": gain, "gain_margin": 1}]
 
-    text = format_tables({"starts": [], "tables": {}, "seeds": [pair(1, 3), pair(2, -2)]})
-    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()]
+    rows = table_rows({"starts": [], "tables": {}, "seeds": [pair(1, 3), pair(2, -2)]})
     assert ["`wide`, seed 1", "", "", "75.0 (70.0-80.0)", "+3.0 ± 1.0", ""] in rows
     assert ["`wide`, seed 2", "", "", "75.0 (70.0-80.0)", "-2.0 ± 1.0", ""] in rows
 
