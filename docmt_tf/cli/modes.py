@@ -4,8 +4,6 @@ import functools
 import itertools
 import json
 import logging
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,12 +13,10 @@ from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import Inputs
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
-from docmt_tf.cli.translation import translate_input
-from docmt_tf.config import SearchConfig
-from docmt_tf.decoding.journal import Journal
-from docmt_tf.documents.file_reading import is_repeatable
+from docmt_tf.cli.translation import run_translation
+from docmt_tf.config import ModelChanges, SearchConfig
 from docmt_tf.documents.glossary import Glossary
-from docmt_tf.documents.output_file import real_path, write_lines, write_output
+from docmt_tf.documents.output_file import write_lines, write_output
 from docmt_tf.engine_options import INT8
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.request_options import RequestOptions
@@ -94,25 +90,11 @@ class Modes:
         self._is_chief = cluster.is_chief
 
     def translate(self) -> None:
-        command, journal = self.command, None
-        if is_repeatable(command.input):
-            source = os.fstat(sys.stdin.fileno()).st_ino if command.input == "-" else None
-            places = [real_path(name) for name in (command.input, command.output)]
-            journal = Journal(
-                self._cache_dir, repr((places, source, command, self._settings.model))
-            )
-
-        def last_words() -> str:
-            is_kept = journal and journal.is_working
-            return "Stopped. The same command resumes." if is_kept else "Stopped."
-
-        with stopping_promptly(last_words):
+        def load() -> tuple[Translator, dict[str, Any], ModelChanges]:
             translator = self._translator
-            request, model = self._request_for(translator), self._settings_for(translator).model
-            resuming = translator.with_journal(journal) if journal else translator
-            translate_input(command, resuming, request, model)
-        if journal:
-            journal.discard()
+            return translator, self._request_for(translator), self._settings_for(translator).model
+
+        run_translation(self.command, self._settings.model, self._cache_dir, load)
 
     def evaluate(self) -> None:
         from docmt_tf.evaluation.cxmi import cxmi

@@ -1,16 +1,47 @@
-"""What `--mode=translate` does with a loaded model."""
+"""What `--mode=translate` does."""
 
 import functools
 import itertools
-from collections.abc import Mapping
+import os
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from docmt_tf.cli.command import Command
+from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.config import ModelChanges
+from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.document import Translation
+from docmt_tf.documents.file_reading import is_repeatable
 from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
-from docmt_tf.documents.output_file import write_lines
+from docmt_tf.documents.output_file import real_path, write_lines
 from docmt_tf.translator import Translator
+
+
+def run_translation(
+    command: Command,
+    asked: ModelChanges,
+    cache_dir: Path,
+    load: Callable[[], tuple[Translator, Mapping[str, Any], ModelChanges]],
+) -> None:
+    """`load` gives the translator, its request, and the settings in its languages."""
+    journal = None
+    if is_repeatable(command.input):
+        source = os.fstat(sys.stdin.fileno()).st_ino if command.input == "-" else None
+        places = [real_path(name) for name in (command.input, command.output)]
+        journal = Journal(cache_dir, repr((places, source, command, asked)))
+
+    def last_words() -> str:
+        is_kept = journal and journal.is_working
+        return "Stopped. The same command resumes." if is_kept else "Stopped."
+
+    with stopping_promptly(last_words):
+        translator, request, model = load()
+        resuming = translator.with_journal(journal) if journal else translator
+        translate_input(command, resuming, request, model)
+    if journal:
+        journal.discard()
 
 
 def translate_input(
