@@ -4,7 +4,6 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from docmt_tf._keras_names import announce_networks
-from docmt_tf._moved import keep_former_modules
 from docmt_tf.documents.document import Document, Passage, Problem, Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.registry import CONTEXTS, IMPORTERS, LAYOUTS, NETWORKS
@@ -56,7 +55,6 @@ _LAZY = {
 }
 
 configure_tensorflow()
-keep_former_modules()
 announce_networks()
 
 

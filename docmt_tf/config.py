@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from docmt_tf._moved import forwarded
 from docmt_tf.languages import base_language, same_language
 from docmt_tf.options import Changes, Options, option, require
 from docmt_tf.registry import CONTEXTS, NETWORKS
@@ -16,7 +15,6 @@ _NEWER_OPTIONS = {  # Stored only where they differ from their defaults.
     "context": ("sentence_positions", "memory_distances", "mean_cells"),
     "search": ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"),
 }
-__getattr__ = forwarded(__name__)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -4,7 +4,6 @@ import dataclasses
 
 import regex
 
-from docmt_tf._moved import forwarded
 from docmt_tf.documents.layouts.cue import Cue
 from docmt_tf.documents.layouts.styling import merge_line_styles
 from docmt_tf.documents.words import (
@@ -15,7 +14,6 @@ from docmt_tf.documents.words import (
     with_plain_spaces,
 )
 
-__getattr__ = forwarded(__name__)
 
 _MAX_SOUND_LINES = 4
 _SPEAKER_MARK = regex.compile(r"\s*(?:[-–—]|>>|\p{Lu}[\p{Lu}\d .'#-]{1,24}:(?:\s|$))")
