@@ -10,8 +10,9 @@ import sys
 from collections.abc import Iterator
 
 from docmt_tf import __version__
-from docmt_tf.cli.checks import check_call
+from docmt_tf.cli.checks import check_call, claim_outputs
 from docmt_tf.cli.flags import parse_flags, usage
+from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.documents.output_file import write_output
 from docmt_tf.errors import UserError
 
@@ -45,9 +46,12 @@ def _run(arguments: list[str]) -> None:
         write_output("-", usage() if "help" in given else f"docmt_tf {__version__}\n")
         return
     command = check_call(given)
-    from docmt_tf.cli.modes import Modes
+    # Training takes its time to stop, as it saves first.
+    stopping = contextlib.nullcontext() if "train" in command.mode else stopping_promptly()
+    with stopping, claim_outputs(command, given):
+        from docmt_tf.cli.modes import Modes
 
-    Modes(command, given).run()
+        Modes(command, given).run()
 
 
 class _Handler(logging.Handler):

@@ -102,10 +102,8 @@ IMPORTERS = Registry(
 STRUCTURED = {name: name for name in ("markdown", "docx", "epub", "xliff", "po")}
 STRUCTURED |= {"html": "html_page", "json": "json_strings"}
 LAYOUTS = Registry(
-    {
-        name: f"documents.layouts:_{name}_layout"
-        for name in ("auto", "text", "lines", "srt", "vtt", "ass")
-    }
+    {"auto": "documents.layouts:parse_layout"}
+    | {name: f"documents.layouts:_{name}_layout" for name in ("text", "lines", "srt", "vtt", "ass")}
     | {name: f"documents.structured.{place}:read_{name}" for name, place in STRUCTURED.items()},
     markdown=[".md", ".markdown", ".mdown", ".mkd"],
     html=[".html", ".htm", ".xhtml"],
@@ -117,6 +115,13 @@ LAYOUTS = Registry(
     srt=[".srt"],
     vtt=[".vtt"],
     ass=[".ass", ".ssa"],
+)
+# The formats that hold their own translations, so that an input is merged into an existing output.
+CATALOGUES = Registry(
+    {
+        "po": "documents.structured.po:merge_po",
+        "xliff": "documents.structured.xliff_merge:merge_xliff",
+    }
 )
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from docmt_tf.documents.file_translation import list_files
+from docmt_tf.documents.file_reading import FileOptions
+from docmt_tf.documents.folders import list_documents
 from docmt_tf.documents.output_file import real_path
 from docmt_tf.languages import parse_language, same_language
 
@@ -51,11 +52,11 @@ class _File(NamedTuple):
 
 
 def pair_files(
-    source_folder: Path, target_folder: Path, codes: LanguageCodes
+    source_folder: Path, target_folder: Path, codes: LanguageCodes, input_format: str = "auto"
 ) -> tuple[list[FilePair], list[Path]]:
     """The pairs, and the files left unpaired. The two folders may be one."""
     sources, targets = (
-        [_file(path, folder, codes) for path in list_files(folder)]
+        [_file(path, folder, codes) for path in list_documents(folder, FileOptions(input_format))]
         for folder in (source_folder, target_folder)
     )
     every_path = {file.path for file in sources + targets}

@@ -17,7 +17,8 @@ from docmt_tf.alignment.file_pairs import FilePair, LanguageCodes, pair_files
 from docmt_tf.alignment.pairs import is_copy, pair_of, sure_runs
 from docmt_tf.alignment.text import Text
 from docmt_tf.documents.document import Document
-from docmt_tf.documents.file_translation import FileOptions, list_files, read_layout
+from docmt_tf.documents.file_reading import FileOptions, read_layout
+from docmt_tf.documents.folders import list_documents
 from docmt_tf.documents.formats.items import one_line
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
@@ -40,10 +41,14 @@ class AlignOptions:
     encoding: str | None = None
 
 
-def check_alignment(input: str, prefix: str) -> None:
-    """What can be refused before a model has named the languages."""
-    _two_inputs(input)
+def check_alignment(
+    input: str, prefix: str, source_language: str | None, target_language: str | None
+) -> None:
+    """What can be refused before a model is loaded, which may yet name the languages."""
+    inputs = _two_inputs(input)
     check_prefix(prefix)
+    if source_language and target_language:
+        CorpusOutput.at(prefix, source_language, target_language).check(inputs)
 
 
 def align_files(
@@ -54,11 +59,19 @@ def align_files(
     output = CorpusOutput.at(prefix, options.source_language, options.target_language)
     job = _Job(options, translate)
     if source.is_dir():
-        output.check([source, target, *list_files(source), *list_files(target)])
-        output.write(job.documents_of_folders(source, target))
+        reading = FileOptions(options.input_format)
+        inputs = [
+            source,
+            target,
+            *list_documents(source, reading),
+            *list_documents(target, reading),
+        ]
+        documents = job.documents_of_folders(source, target)
     else:
-        output.check([source, target])
-        output.write(job.documents_of(FilePair(source, target, source.name)))
+        inputs = [source, target]
+        documents = job.documents_of(FilePair(source, target, source.name))
+    output.check(inputs)
+    output.write(documents, inputs)
     logger.info("Wrote %s, %s and %s: %d pairs in %d document(s).", *output, *job.written)
 
 
@@ -95,7 +108,7 @@ class _Job:
         self.written = 0, 0  # Pairs and documents.
 
     def documents_of_folders(self, source: Path, target: Path) -> Iterator[Document]:
-        pairs, unpaired = pair_files(source, target, self._codes)
+        pairs, unpaired = pair_files(source, target, self._codes, self._options.input_format)
         require(
             pairs,
             f"No file in {source} has a counterpart in {target}. Their names must be the same, or "

@@ -12,7 +12,8 @@ from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import SystemName
 from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.document import Document, Translation
-from docmt_tf.documents.file_translation import FileOptions, list_files, read_layout
+from docmt_tf.documents.file_reading import FileOptions, read_layout
+from docmt_tf.documents.folders import list_documents
 from docmt_tf.documents.formats.items import one_line
 from docmt_tf.errors import UserError
 from docmt_tf.integrity import checksum, file_checksum
@@ -43,7 +44,7 @@ class _Job:
         self._options = FileOptions(command.input_format, command.encoding, command.target_language)
 
     def write(self, original: Path, output: CorpusOutput) -> None:
-        files = list_files(original) if original.is_dir() else [original]
+        files = list_documents(original, self._options) if original.is_dir() else [original]
         reading = self._options.input_format, self._options.encoding
         key = checksum(ascii((self._model.text, reading, [*map(file_checksum, files)])).encode())
         record = Path(output.docids).with_suffix(".key")
@@ -59,7 +60,7 @@ class _Job:
         journal = Journal(self._cache_dir, key)
         translator = self._translator.with_journal(journal)
         record.unlink(missing_ok=True)
-        output.write(self._documents(original, files, translator))
+        output.write(self._documents(original, files, translator), files)
         atomic.write_text(record, key)
         journal.discard()
 

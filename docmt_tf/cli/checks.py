@@ -1,14 +1,23 @@
 """Refuses a call that cannot work, before TensorFlow is imported or anything is trained."""
 
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from docmt_tf.alignment.corpus_output import ids_file
 from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
-from docmt_tf.cli.systems import HypothesesFolder, SystemName
+from docmt_tf.cli.systems import HypothesesFolder, SystemName, refuse_training_precision
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
-from docmt_tf.documents.output_file import check_output, check_writable_folder, real_path
+from docmt_tf.documents.file_kinds import check_output_name, check_translation_name, is_catalogue
+from docmt_tf.documents.output_file import (
+    check_output,
+    check_output_folder,
+    check_writable_folder,
+    claiming,
+    real_path,
+)
 from docmt_tf.engine_options import EXPORTS_ARE_FLOAT, INT8, EngineOptions
 from docmt_tf.locations import RUN_MANIFEST, Kind, locate
 from docmt_tf.options import require
@@ -41,20 +50,37 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
     if "train" in command.mode:
         _check_back_translation(command)
         _check_training(command, given)
+    else:
+        refuse_training_precision(given)
     if "align" in command.mode:
         from docmt_tf.alignment.job import check_alignment  # Its imports would slow down --help.
 
-        check_alignment(command.input, command.output)
+        check_alignment(
+            command.input, command.output, command.source_language, command.target_language
+        )
     if set(command.mode) - {"train", "compare", "align"} and not has_model:
         _check_model(command)
     if EngineOptions.of(given).precision == INT8:
         require(not command.server and "export" not in command.mode, EXPORTS_ARE_FLOAT)
     request = RequestOptions.of(given)
     _check_request(command, request)
-    _check_files(command, SetupConfig.of(given), request)
+    _check_files(command, _inputs(command, given))
+    _check_output_names(command)
     if "compare" in command.mode:
         _check_systems(command)
     return command
+
+
+def claim_outputs(command: Command, given: dict[str, Any]) -> AbstractContextManager[None]:
+    """Refuses a command whose outputs another one is writing."""
+    outputs = _output_files(command)
+    if command.translates_folder:
+        outputs.append(command.output + os.sep)
+    if "align" in command.mode:
+        outputs.append(ids_file(command.output))
+    # The workers of a cluster all run one command, and training locks its own folder.
+    outputs = [] if "train" in command.mode else outputs
+    return claiming(outputs, [*_inputs(command, given), *command.systems])
 
 
 def _check_modes(command: Command) -> None:
@@ -80,6 +106,10 @@ def _check_modes(command: Command) -> None:
             not command.warnings_file == command.output == "-",
             "--warnings_file and --output would both write standard output.",
         )
+    require(
+        command.translates_folder or not (command.include or command.exclude),
+        "--include and --exclude need --mode=translate, with a folder as --input.",
+    )
     require(
         "contrastive" in command.mode or not command.written, "--written needs --mode=contrastive."
     )
@@ -177,22 +207,29 @@ def _check_systems(command: Command) -> None:
             locate(name)
 
 
-def _check_files(command: Command, setup: SetupConfig, request: RequestOptions) -> None:
-    inputs = _inputs(command, setup)
-    inputs += [request.glossary] if isinstance(request.glossary, str) else []
-    for path in inputs:
-        require(path == "-" or os.path.exists(path), f"{path}: no such file.")  # noqa: PTH110
+def _output_files(command: Command) -> list[str]:
     outputs = [
         name for name in (command.metrics_file, command.report, command.warnings_file) if name
     ]
-    is_folder = "translate" in command.mode and Path(command.input).is_dir()
-    if command.output != "-" and not is_folder and "align" not in command.mode:
+    if command.output != "-" and not command.translates_folder and "align" not in command.mode:
         outputs.append(command.output)
     if command.hypotheses_dir:
         systems = list(map(SystemName.parse, command.systems))
         outputs += HypothesesFolder(command.hypotheses_dir, systems).files
+    return outputs
+
+
+def _check_files(command: Command, inputs: list[str]) -> None:
+    for path in inputs:
+        require(path == "-" or os.path.exists(path), f"{path}: no such file.")  # noqa: PTH110
+    outputs = _output_files(command)
     for output in outputs:
-        check_output(output, [*inputs, *command.systems])
+        spared = [*inputs, *command.systems]
+        if output == command.output and _merges(command):
+            spared.remove(command.input)
+        check_output(output, spared)
+    if command.translates_folder:
+        check_output_folder(command.output, command.input)
     require(
         len(set(map(real_path, outputs))) == len(outputs),
         "--output, --warnings_file, --metrics_file and --report must be different files.",
@@ -201,6 +238,24 @@ def _check_files(command: Command, setup: SetupConfig, request: RequestOptions) 
         _check_beside_folders(command.warnings_file, command.input, command.output)
     if command.export_dir:
         check_writable_folder(real_path(command.export_dir), command.export_dir)
+
+
+def _translates_file(command: Command) -> bool:
+    return "translate" in command.mode and not (command.translates_folder or command.n_best)
+
+
+def _merges(command: Command) -> bool:
+    return _translates_file(command) and is_catalogue(command.input, command.input_format)
+
+
+def _check_output_names(command: Command) -> None:
+    if _translates_file(command):
+        check_translation_name(command.output, command.input, command.input_format)
+    elif command.output in _output_files(command):
+        check_output_name(command.output, "text", "tsv", "csv")
+    check_output_name(command.metrics_file or "", "json", "txt")
+    check_output_name(command.warnings_file or "", "json", "txt", "jsonl")
+    check_output_name(command.report or "", "html")
 
 
 def _check_beside_folders(warnings_file: str, input: str, output: str) -> None:
@@ -213,13 +268,13 @@ def _check_beside_folders(warnings_file: str, input: str, output: str) -> None:
     )
 
 
-def _inputs(command: Command, setup: SetupConfig) -> list[str]:
-    corpora = []
-    paths: list[str] = []
+def _inputs(command: Command, given: dict[str, Any]) -> list[str]:
+    corpora, glossary = [], RequestOptions.of(given).glossary
+    paths = [glossary] if isinstance(glossary, str) else []
     if "train" in command.mode:
         corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
         corpora = [corpus for corpus in corpora if corpus not in command.corpora_to_make()]
-        paths += map(str, setup.shortlist_paths)
+        paths += map(str, SetupConfig.of(given).shortlist_paths)
         paths += filter(None, command.training_glossaries())
     if {"evaluate", "score", "compare"} & set(command.mode):
         corpora += command.test_corpora()

@@ -61,6 +61,10 @@ class Command(Options):
         "auto goes by the extension; text is prose; lines is one sentence a line.",
         choices=LAYOUTS,
     )
+    include: tuple[str, ...] = option(
+        (), "Globs, as in .gitignore: translate only these files of a folder, and copy the rest."
+    )
+    exclude: tuple[str, ...] = option((), "Globs: copy these files of a folder untranslated.")
     line_width: int = option(42, "Characters in a line of subtitles.", least=1)
     n_best: int | None = option(
         None, "List this many translations of each sentence, with scores.", least=1, most=64
@@ -128,6 +132,10 @@ class Command(Options):
         if self.model and self.model_dir and not is_trained:
             is_trained = (Path(self.model_dir) / RUN_CHECKPOINTS).is_dir()
         return self.model_dir if is_trained else self.model
+
+    @property
+    def translates_folder(self) -> bool:
+        return "translate" in self.mode and self.input != "-" and os.path.isdir(self.input)  # noqa: PTH112 - never raises
 
     def training_corpora(self) -> list[CorpusFiles]:
         sources = _file_list(self.train_source)

@@ -1,17 +1,31 @@
-"""The test sets that a command names. Each is read once, as it may be a pipe."""
+"""The files that a command reads. A test set is read once, as it may be a pipe."""
 
 import functools
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from docmt_tf.cli.command import Command
+from docmt_tf.config import ModelChanges
 from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.documents.document import Document
-from docmt_tf.documents.file_reading import check_readable
+from docmt_tf.documents.file_reading import FileOptions, check_readable
 from docmt_tf.training.settings import Settings
 
 if TYPE_CHECKING:
     from docmt_tf.evaluation.contrastive import ContrastiveItem
+
+
+def file_options(command: Command, model: ModelChanges) -> FileOptions:
+    return FileOptions(
+        command.input_format,
+        command.encoding,
+        model.source_language,
+        command.line_width,
+        command.warnings_file,
+        model.target_language,
+        command.include,
+        command.exclude,
+    )
 
 
 class _TestSet(NamedTuple):
@@ -38,7 +52,8 @@ class Inputs:
             elif "train" in modes and files.source.is_file():
                 self._read_test_set(settings)  # Not kept: the model will choose its sides.
         if "translate" in modes:
-            check_readable(command.input, command.input_format, command.encoding)
+            output = "-" if command.n_best else command.output
+            check_readable(command.input, file_options(command, settings.model), output)
         if "contrastive" in modes:
             _ = self.contrastive_items
         if command.meteor:

@@ -1,4 +1,4 @@
-"""Ctrl-C during a translation: it acts soon, and says what becomes of the work."""
+"""Ctrl-C, SIGTERM and SIGHUP: they act soon, leave no draft, and say what becomes of the work."""
 
 import contextlib
 import logging
@@ -8,25 +8,43 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 
+from docmt_tf import atomic
+
 _GRACE_SECONDS = 1.0
+_TERMINATIONS = signal.SIGTERM, signal.SIGHUP
 
 _log = logging.getLogger(__name__)
 
 
+class _Terminated(KeyboardInterrupt):
+    def __init__(self, signal_number: int) -> None:
+        super().__init__()
+        self.signal_number = signal_number
+
+
 @contextlib.contextmanager
-def stopping_promptly(message: Callable[[], str]) -> Iterator[None]:
+def stopping_promptly(message: Callable[[], str] | None = None) -> Iterator[None]:
     """Python raises KeyboardInterrupt only once a graph has run, which can take minutes.
 
     So a thread hears of the signal too, and ends the process if nothing else has.
     """
     is_over = threading.Event()
 
+    def take_leave() -> None:
+        with contextlib.suppress(OSError):  # The terminal may be gone.
+            if message:
+                _log.info("%s", message())
+
     def watch(signals: socket.socket) -> None:
         with signals:
             while number := signals.recv(1):
-                if number[0] == signal.SIGINT and not is_over.wait(_GRACE_SECONDS):
-                    _log.info("%s", message())
-                    os._exit(128 + signal.SIGINT)
+                is_stop = number[0] in (signal.SIGINT, *_TERMINATIONS)
+                if is_stop and not is_over.wait(_GRACE_SECONDS):
+                    try:
+                        atomic.abandon()
+                        take_leave()
+                    finally:
+                        os._exit(128 + number[0])
 
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
@@ -34,10 +52,17 @@ def stopping_promptly(message: Callable[[], str]) -> Iterator[None]:
             stack.enter_context(announcer).setblocking(False)
             stack.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(announcer.fileno()))
             threading.Thread(target=watch, args=[listener], daemon=True).start()
+            for number in _TERMINATIONS:
+                if signal.getsignal(number) == signal.SIG_DFL:  # Not so under nohup.
+                    stack.callback(signal.signal, number, signal.signal(number, _terminate))
         try:
             yield
         except KeyboardInterrupt:
-            _log.info("%s", message())
+            take_leave()
             raise
         finally:
             is_over.set()
+
+
+def _terminate(number: int, _: object) -> None:
+    raise _Terminated(number)

@@ -10,7 +10,7 @@ from typing import Any, Self
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.config import SearchConfig
 from docmt_tf.documents.output_file import write_lines
-from docmt_tf.engine_options import EngineOptions
+from docmt_tf.engine_options import TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
 from docmt_tf.request_options import RequestOptions
@@ -33,6 +33,7 @@ class SystemName:
                 parse_flags([f"--{word.strip().lstrip('-')}" for word in words]) if words else {}
             )
             own = [x.changes(flags).values for x in (SearchConfig, RequestOptions, EngineOptions)]
+            refuse_training_precision(flags)
         except UserError as error:
             raise UserError(f"--{flag}={text}: {error}") from None
         others = ", ".join(f"--{name}" for name in set(flags).difference(*own))
@@ -43,6 +44,14 @@ class SystemName:
     @property
     def is_file(self) -> bool:
         return Path(self.model).is_file()
+
+
+def refuse_training_precision(flags: Mapping[str, Any]) -> None:
+    precision = flags.get("precision")
+    require(
+        precision not in TRAINING_PRECISIONS,
+        f"--precision={precision} is for training only. To translate faster, use --precision=int8.",
+    )
 
 
 class HypothesesFolder:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from docmt_tf.cli.command import Command
+from docmt_tf.cli.inputs import file_options
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.config import ModelChanges
 from docmt_tf.decoding.journal import Journal
 from docmt_tf.documents.document import Translation
-from docmt_tf.documents.file_reading import is_repeatable
-from docmt_tf.documents.file_translation import FileOptions, read_layout, translate_files
+from docmt_tf.documents.file_reading import is_repeatable, read_layout
+from docmt_tf.documents.file_translation import translate_files
 from docmt_tf.documents.output_file import real_path, write_lines
 from docmt_tf.translator import Translator
 
@@ -47,14 +48,7 @@ def run_translation(
 def translate_input(
     command: Command, translator: Translator, request: Mapping[str, Any], model: ModelChanges
 ) -> None:
-    options = FileOptions(
-        command.input_format,
-        command.encoding,
-        model.source_language,
-        command.line_width,
-        command.warnings_file,
-        model.target_language,
-    )
+    options = file_options(command, model)
 
     def whole(documents: list[list[str]]) -> list[list[Translation]]:
         """A file's tables, notes and strings are documents, yet share one form of address."""

@@ -14,20 +14,65 @@ logger = logging.getLogger(__name__)
 
 def split_at_blank_lines(lines: Iterable[Item], corpus_name: str) -> Iterator[Item]:
     """A line that is blank on both sides ends a document."""
-    one_sided = first_one_sided = 0
+    blanks = _OneSidedBlanks()
     for number, line in enumerate(lines, start=1):
-        if isinstance(line, Pair) and bool(line.source) != bool(line.target):
-            one_sided += 1
-            first_one_sided = first_one_sided or number
+        if isinstance(line, Pair):
+            blanks.note(line, number)
         yield Boundary() if line == BLANK_PAIR else line
-    if one_sided:
+    if blanks.slip and blanks.are_boundaries:
+        raise UserError(
+            f"{corpus_name}: the sides are out of step from line {blanks.slip[0]}, which is blank "
+            f"on one side, to line {blanks.slip[1]}, which is blank on the other. Mend that; or if "
+            "they only lack a sentence each, give the documents' ids with the docids flag."
+        )
+    if blanks.count:
         logger.warning(
             "%s: %d lines are blank on one side only, the first being line %d. They end no "
-            "document; if they were meant to, the files are out of step there.",
+            "document.",
             corpus_name,
-            one_sided,
-            first_one_sided,
+            blanks.count,
+            blanks.first,
         )
+
+
+class _OneSidedBlanks:
+    """Tells a boundary that stands on different lines of the two files from missing sentences."""
+
+    def __init__(self) -> None:
+        self.count = self.first = self._on_both_sides = self._surplus = 0
+        self.slip: tuple[int, int] | None = None  # The first two lines that may be one boundary.
+        self._opening: tuple[int, bool] | None = (
+            None  # The last one's line, and if it has a source.
+        )
+        self._previous = BLANK_PAIR
+        self._gain = 0  # How much better the lengths since then agree once a side is shifted.
+
+    @property
+    def are_boundaries(self) -> bool:
+        """Whether blank lines mark documents here: most are on both sides, or each has as many."""
+        return self._on_both_sides >= self.count or not self._surplus
+
+    def note(self, pair: Pair, number: int) -> None:
+        if self._opening and pair.source and pair.target:
+            has_source, last = self._opening[1], self._previous
+            shifted = (
+                Pair(last.source, pair.target) if has_source else Pair(pair.source, last.target)
+            )
+            self._gain += _misfit(pair) - _misfit(shifted)
+        elif pair == BLANK_PAIR:
+            self._on_both_sides, self._opening = self._on_both_sides + 1, None
+        elif not (pair.source and pair.target):
+            has_source = bool(pair.source)
+            self.count, self.first = self.count + 1, self.first or number
+            self._surplus += 1 if has_source else -1
+            if self._opening and self._opening[1] != has_source and self._gain >= 0:
+                self.slip = self.slip or (self._opening[0], number)
+            self._opening, self._gain = (number, has_source), 0
+        self._previous = pair
+
+
+def _misfit(pair: Pair) -> int:
+    return abs(len(pair.source) - len(pair.target))
 
 
 def split_by_ids(

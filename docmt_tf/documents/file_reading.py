@@ -10,17 +10,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from docmt_tf.documents.byte_blocks import read_blocks
-from docmt_tf.documents.layouts import (
-    AnyLayout,
-    Layout,
-    check_layout_options,
-    parse_layout,
-    resolved_format,
-)
+from docmt_tf.documents.file_kinds import ARCHIVES, refusal_by_content, resolved_format
+from docmt_tf.documents.layouts import AnyLayout, Layout, check_layout_options, parse_layout
 from docmt_tf.documents.limits import MAX_ARCHIVE_BYTES, MAX_FILE_CHARACTERS
-from docmt_tf.documents.output_file import (
-    STANDARD_STREAM,
-)
+from docmt_tf.documents.output_file import STANDARD_STREAM
 from docmt_tf.documents.structured.archive import Archive
 from docmt_tf.documents.structured.layout import Reading
 from docmt_tf.documents.text_file import (
@@ -30,10 +23,9 @@ from docmt_tf.documents.text_file import (
     split_lines,
     whole_text,
 )
+from docmt_tf.errors import UserError
 from docmt_tf.options import require
-from docmt_tf.registry import LAYOUTS, STRUCTURED
-
-_ARCHIVES = "docx", "epub"
+from docmt_tf.registry import CATALOGUES, LAYOUTS, STRUCTURED
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,17 +36,22 @@ class FileOptions:
     line_width: int = 42  # Of subtitles.
     warnings_file: str | None = None
     target_language: str | None = None  # For the formats that name their language.
+    include: tuple[str, ...] = ()  # Globs, for a folder.
+    exclude: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_layout_options(self.input_format, self.line_width)
 
 
-def read_layout(input: str, options: FileOptions) -> AnyLayout:
-    """Reads one file, or standard input for `-`."""
+def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM) -> AnyLayout:
+    """Reads one file, or standard input for `-`. A catalogue at `output` is merged with it."""
     with opened(input) as (stream, name):
         if (actual := resolved_format(options.input_format, name)) in STRUCTURED:
+            data = _whole_bytes(stream, name, actual)
             reading = Reading(name, options.encoding, options.language, options.target_language)
-            return LAYOUTS[actual](_whole_bytes(stream, name, actual), reading)
+            if actual in CATALOGUES and _has_content(output):
+                data, reading = _merged(data, reading, output, actual)
+            return LAYOUTS[actual](data, reading)
         text = whole_text(decode_stream(stream, name, options.encoding), name)
     layout = parse_layout(
         text,
@@ -66,20 +63,46 @@ def read_layout(input: str, options: FileOptions) -> AnyLayout:
     return layout.without_tags() if isinstance(layout, Layout) else layout
 
 
-def check_readable(input: str, input_format: str, encoding: str | None) -> None:
-    """Refuses a file that is no text or is too large, without waiting for a model."""
-    if input != STANDARD_STREAM and Path(input).is_file() and input_format != "lines":
-        with open_input(Path(input)) as stream:
-            if (actual := resolved_format(input_format, input)) in _ARCHIVES:
-                Archive(_whole_bytes(stream, input, actual), input, actual.upper())
-                return
-            text = whole_text(decode_stream(stream, input, encoding, quiet=True), input)
+def check_readable(input: str, options: FileOptions, output: str) -> None:
+    """Refuses a file that is no document or is too large, without waiting for a model."""
+    if input == STANDARD_STREAM or not Path(input).is_file() or options.input_format == "lines":
+        return
+    actual = resolved_format(options.input_format, input)
+    with open_input(Path(input)) as stream:
+        if actual in ARCHIVES:
+            Archive(_whole_bytes(stream, input, actual), input, actual.upper())
+        elif actual in CATALOGUES and _has_content(output):
+            reading = Reading(input, options.encoding, options.language, options.target_language)
+            _merged(_whole_bytes(stream, input, actual), reading, output, actual)
+        else:
+            text = whole_text(decode_stream(stream, input, options.encoding, quiet=True), input)
             if actual not in STRUCTURED:
                 split_lines(text, input)
+            is_guessed = (options.input_format, actual) == ("auto", "text")
+            if is_guessed and (refusal := refusal_by_content(text, input)):
+                raise UserError(refusal.reason)
+
+
+def _has_content(output: str) -> bool:
+    return output != STANDARD_STREAM and Path(output).is_file() and Path(output).stat().st_size > 0
+
+
+def _merged(template: bytes, reading: Reading, output: str, kind: str) -> tuple[bytes, Reading]:
+    """The catalogue at `output` with the template's new entries, and how to read that."""
+    with open_input(Path(output)) as stream:
+        data = _whole_bytes(stream, output, kind)
+    own = reading._replace(name=output, encoding=reading.encoding if data == template else None)
+    try:
+        merged = CATALOGUES[kind](template, reading, data, own)
+    except UserError as error:
+        raise UserError(f"Cannot merge {reading.name} into {output}. {error}") from error
+    if isinstance(merged, bytes):
+        return merged, own
+    return merged.encode(), own._replace(encoding="utf-8")
 
 
 def _whole_bytes(stream: BinaryIO, name: str, input_format: str) -> bytes:
-    most = MAX_ARCHIVE_BYTES if input_format in _ARCHIVES else 4 * MAX_FILE_CHARACTERS
+    most = MAX_ARCHIVE_BYTES if input_format in ARCHIVES else 4 * MAX_FILE_CHARACTERS
     blocks, size = [], 0
     for block in read_blocks(stream, name, BLOCK_BYTES, live=False, repetitive=False):
         blocks.append(block)

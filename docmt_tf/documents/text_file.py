@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 BLOCK_BYTES = 1 << 20  # The first block settles a file's encoding and its line ends.
 
 _WORD = re.compile(r"[^\s。]+")
+_PLAIN_ASCII = re.compile(rb"[\t-\r -~]+")
 _MARKED_ENCODINGS = ("utf-8-sig", "utf-16", "utf-32")  # chardet's names for byte-order marks.
 # Hardly used, yet they outscore Windows-1252 on some short French and Italian texts.
 _RARE_ENCODINGS = ["utf-7", "hz", *(f"iso8859-{part}" for part in (3, 4, 10, 13, 14, 16))]
@@ -136,10 +137,15 @@ def decode_stream(
     """A `live` pipe gives what has arrived. A `quiet` reading does not log its encoding."""
     blocks = read_blocks(stream, name, BLOCK_BYTES, live=live, repetitive=repetitive)
     head = next(blocks, b"")
+    line_feeds = returns = 0
+    # A pipe's first lines are few, and while they are plain ASCII they say nothing of the rest.
+    while live and not requested and _PLAIN_ASCII.fullmatch(head):
+        line_feeds += head.count(b"\n")
+        yield head.decode()
+        head = next(blocks, b"")
     encoding = _settle_encoding(head, name, requested, quiet)
     chunks = codecs.iterdecode(itertools.chain([head], blocks), encoding, _MARK_BAD_BYTES)
     advice = "Mend it, or name the right encoding with --encoding."
-    line_feeds = returns = 0
     try:
         for index, chunk in enumerate(chunks):
             text, bad_byte, _ = chunk.partition(_BAD_BYTE)

@@ -1,6 +1,7 @@
 import pytest
 
-from docmt_tf.documents.layouts import INPUT_FORMATS, format_of
+from docmt_tf.documents.file_kinds import format_of
+from docmt_tf.documents.layouts import INPUT_FORMATS
 from docmt_tf.errors import UserError
 from tests.documents.layout_helpers import layout_of, translated
 

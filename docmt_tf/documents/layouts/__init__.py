@@ -1,27 +1,30 @@
 """Users' files as sentences to translate, and as the places where the translations go."""
 
-import logging
 from collections.abc import Callable
-from pathlib import PurePath
 from typing import Any
 
+import regex
+
+from docmt_tf.documents.file_kinds import refusal_by_content, resolved_format
 from docmt_tf.documents.layouts.ass import ASS
 from docmt_tf.documents.layouts.layout import Layout, lines_layout
 from docmt_tf.documents.layouts.prose import prose_layout
 from docmt_tf.documents.layouts.srt_vtt import SRT, VTT, has_cue_times
 from docmt_tf.documents.layouts.subtitles import subtitle_layout
-from docmt_tf.documents.layouts.unread import refuse_markup_as_prose, refuse_unread_suffix
 from docmt_tf.documents.structured.layout import Reading, StructuredLayout
 from docmt_tf.documents.text_file import split_lines
 from docmt_tf.errors import UserError
 from docmt_tf.registry import LAYOUTS, STRUCTURED
 
-__all__ = ["INPUT_FORMATS", "Layout", "check_layout_options", "format_of", "parse_layout"]
-
-logger = logging.getLogger(__name__)
+__all__ = ["INPUT_FORMATS", "Layout", "check_layout_options", "parse_layout"]
 
 INPUT_FORMATS = tuple(LAYOUTS)  # The built-in ones.
 AnyLayout = Layout | StructuredLayout
+
+_SUBTITLES_OPENING = regex.compile(
+    r"\s*+(?:(?P<vtt>WEBVTT\b)|(?P<ass>(?i:\[Script Info\]))"
+    r"|(?P<srt>(?:\d++\s++)?\d++:[\d:,.]++ *-->))"
+)
 
 
 def parse_layout(
@@ -31,22 +34,23 @@ def parse_layout(
     check_layout_options(input_format, line_width)
     if (actual := resolved_format(input_format, name)) in STRUCTURED:
         return LAYOUTS[actual](text.encode(), Reading(name, "utf-8", language))
+    lines = split_lines(text, name)
     if input_format == "auto" and actual == "text":
-        refuse_markup_as_prose(text, name)
-    read = LAYOUTS[input_format]
-    return read(split_lines(text, name), name=name, language=language, line_width=line_width)
+        actual = _format_by_content(text, lines, name)
+    return LAYOUTS[actual](lines, name=name, language=language, line_width=line_width)
 
 
-def format_of(name: str) -> str:
-    """The format that a file's extension stands for."""
-    return LAYOUTS.for_suffix(PurePath(name.lower().removesuffix(".gz")).suffix) or "text"
-
-
-def resolved_format(input_format: str, name: str) -> str:
-    """Refuses, unless told its format, a file of a kind that is not read."""
-    if input_format == "auto" and format_of(name) == "text":
-        refuse_unread_suffix(name)
-    return format_of(name) if input_format == "auto" else input_format
+def _format_by_content(text: str, lines: list[str], name: str) -> str:
+    if subtitles := _SUBTITLES_OPENING.match(text):
+        return subtitles.lastgroup
+    if refusal := refusal_by_content(text, name):
+        raise UserError(refusal.reason)
+    if has_cue_times(lines):
+        raise UserError(
+            f"{name} holds the times of subtitles, but does not start like them. Give "
+            "--input_format=srt or vtt, or read it as prose with --input_format=text."
+        )
+    return "text"
 
 
 def check_layout_options(input_format: str, line_width: int) -> None:
@@ -58,13 +62,6 @@ def check_layout_options(input_format: str, line_width: int) -> None:
 
 
 # The built-in members of LAYOUTS.
-
-
-def _auto_layout(lines: list[str], *, name: str, **options: Any) -> Layout:
-    input_format = format_of(name)
-    if input_format == "text" and has_cue_times(lines):
-        logger.warning("Reading %s as prose. If it is subtitles, set --input_format.", name)
-    return LAYOUTS[input_format](lines, name=name, **options)
 
 
 def _text_layout(lines: list[str], *, language: str | None, **_: Any) -> Layout:

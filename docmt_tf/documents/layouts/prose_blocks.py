@@ -2,10 +2,12 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterator
 
 import regex
 
+from docmt_tf.documents.file_kinds import code_share
 from docmt_tf.documents.words import CODE_SPAN, ends_sentence, has_words
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+\p{Lu})"
@@ -21,7 +23,9 @@ _CELL = regex.compile(rf"(?=[^|\s])(?:{CODE_SPAN.pattern}|\\\||[^|\t])+")
 _FENCE = regex.compile(r"[\s>]*(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))")
 _LINK_DEFINITION = regex.compile(r"\s*\[[^\]]+\]:\s*\S*[/#.]\w\S*\s*(?:\".*\"\s*)?$")
 _FRONT_MATTER_KEY = regex.compile(r"[\w-]+:(?:\s|$)")
+_COMMAND = regex.compile(r"[a-z][\w./-]*+(?: ++[^\s,]*[^\s,.;:!?]){0,5}")
 _MIN_WRAPPED_LENGTH = 36
+_CODE_INDENT = 2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,7 +43,9 @@ class TextLine:
 def find_blocks(lines: list[str]) -> list[list[TextLine]]:
     """Groups the lines that may belong to one paragraph or list item."""
     blocks: list[list[TextLine]] = []
-    found = [line for index in _prose_indices(lines) for line in _text_of(lines[index], index)]
+    code = set(_indented_code(lines))
+    indices = (index for index in _prose_indices(lines) if index not in code)
+    found = [line for index in indices for line in _text_of(lines[index], index)]
     for line, following in itertools.zip_longest(found, found[1:]):
         if blocks and _has_false_marker(blocks[-1], line, following):
             line = _without_marker(line)
@@ -65,6 +71,46 @@ def _prose_indices(lines: list[str]) -> Iterator[int]:
         elif not _LINK_DEFINITION.match(lines[index]):
             yield index
         index += 1
+
+
+def _indented_code(lines: list[str]) -> Iterator[int]:
+    """Quotations and verse are indented too, so a passage must also look like code."""
+    passages = itertools.groupby(
+        (index for index, line in enumerate(lines) if line.strip()),
+        lambda index: _indent(lines[index]) >= _CODE_INDENT,
+    )
+    for is_indented, passage in passages:
+        code_indent = math.inf
+        for paragraph in _paragraphs(list(passage)) if is_indented else ():
+            first = paragraph[0]
+            above = "".join(lines[max(first - 2, 0) : first]).rstrip()
+            texts = [lines[index].strip() for index in paragraph]
+            indent = min(_indent(lines[index]) for index in paragraph)
+            is_announced = above.endswith(":")
+            if not is_announced and _touches_text(lines, paragraph):
+                continue  # An indented first line, or the rest of a list item.
+            may_be_commands = indent >= 4 and (is_announced or indent >= code_indent)
+            is_commands = may_be_commands and all(map(_COMMAND.fullmatch, texts))
+            if is_commands or code_share(texts) >= 1 / 3 or indent > code_indent:
+                code_indent = min(code_indent, indent)
+                yield from paragraph
+            else:
+                code_indent = math.inf
+
+
+def _touches_text(lines: list[str], indices: list[int]) -> bool:
+    neighbours = (index for index in (indices[0] - 1, indices[-1] + 1) if 0 <= index < len(lines))
+    return any(lines[index].strip() for index in neighbours)
+
+
+def _paragraphs(indices: list[int]) -> Iterator[list[int]]:
+    """The runs of adjacent lines."""
+    for _, run in itertools.groupby(enumerate(indices), lambda x: x[1] - x[0]):
+        yield [index for _, index in run]
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs(4))
 
 
 def _is_underline(lines: list[str], index: int) -> bool:

@@ -1,10 +1,12 @@
 """gettext catalogues and templates: empty translations are filled, and marked fuzzy."""
 
+import copy
 import functools
 import gettext
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Self
 
 import babel
 import polib
@@ -12,7 +14,12 @@ import regex
 from babel.messages import plurals
 
 from docmt_tf.documents.markup.inline import Inline, flattened, nest
-from docmt_tf.documents.structured.bilingual import bilingual_layout, has_target_language
+from docmt_tf.documents.structured.bilingual import (
+    bilingual_layout,
+    bilingual_source,
+    check_merged_language,
+    has_target_language,
+)
 from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
 from docmt_tf.documents.structured.messages import message_items
 from docmt_tf.documents.structured.source import Edit, Source
@@ -27,9 +34,12 @@ _ENTRY = regex.compile(
     (?:\s*msgid_plural{_STRINGS})?(?P<form>\s*msgstr(?:\[\d+\])?{_STRINGS})+|(?<=\n)(*SKIP)(*FAIL))""",
     regex.VERBOSE,
 )
+_OBSOLETE = regex.compile(r"(?m)^#~(\|?) ?")
 # gettext reads these, and the library does not.
 _TIGHT_COMMENT = regex.compile(r"(?m)^#(?!~)[,:.|]?+(?=\S)")
 _ESCAPE = regex.compile(r"\\(?:(?P<octal>0?33|0?0?7)|(?P<hex>x1[bB])|(?P<bell>a)|.)")
+_LINE_END = regex.compile(r"\r\n?|\n")
+_LANGUAGE_OF_PATH = regex.compile(r"(?:^|[/.])([a-z]{2}(?:_[A-Z]{2})?)(?:\.po$|/LC_MESSAGES/)")
 _PLURAL_FORMS = regex.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
 _PERCENT_FORMATS = {
     f"{name}-format" for name in ("c", "objc", "python", "php", "perl", "javascript")
@@ -37,11 +47,17 @@ _PERCENT_FORMATS = {
 
 
 def read_po(data: bytes, reading: Reading) -> StructuredLayout:
-    return _Catalogue(Source(data, reading.name, reading.encoding), reading).layout()
+    return _Catalogue(data, reading).layout()
+
+
+def merge_po(template: bytes, reading: Reading, data: bytes, own: Reading) -> str | bytes:
+    """The catalogue in `data`, with the entries that only `template` has."""
+    return _Catalogue(data, own).merged(_Catalogue(template, reading))
 
 
 class _Catalogue:
-    def __init__(self, source: Source, reading: Reading) -> None:
+    def __init__(self, data: bytes, reading: Reading) -> None:
+        source = bilingual_source(data, reading)
         self._source, self._reading = source, reading
         self._entries = _parse(source)
         self._header = self._completed(self._entries.metadata)
@@ -51,20 +67,69 @@ class _Catalogue:
             self._singular = gettext.c2py(forms[2].strip())(1) if forms else 0
         except (ValueError, ArithmeticError) as error:
             raise UserError(f"{source.name}: its Plural-Forms cannot be read: {error}.") from error
+        # Obsolete entries are found too, with blanks in place of their marks.
+        text = _OBSOLETE.sub(lambda x: ("#|" * len(x[1])).rjust(len(x[0])), source.with_line_feeds)
+        places = list(_ENTRY.finditer(text))
+        self._header_place = places.pop(0) if len(places) == len(self._entries) + 1 else None
+        if len(places) != len(self._entries):
+            raise UserError(f"{source.name} is not a valid PO file: an entry lacks its msgstr.")
+        self._placed = list(zip(self._entries, places, strict=True))
+        if self._header != self._entries.metadata:
+            self._write_header(self._header_place)
 
     def layout(self) -> StructuredLayout:
-        source, flows = self._source, Flows()
-        places = list(_ENTRY.finditer(source.with_line_feeds))
-        entries = [entry for entry in self._entries if not entry.obsolete]
-        header = places.pop(0) if len(places) == len(entries) + 1 else None
-        if len(places) != len(entries):
-            raise UserError(f"{source.name} is not a valid PO file: an entry lacks its msgstr.")
-        if self._header != self._entries.metadata:
-            self._write_header(header)
+        flows = Flows()
         is_context = has_target_language(self._reading, self._entries.metadata.get("Language"))
-        for entry, place in zip(entries, places, strict=True):
-            flows.main += self._paragraphs(entry, place, is_context and not entry.fuzzy)
-        return bilingual_layout(flows, source, self._reading)
+        for entry, place in self._placed:
+            if not entry.obsolete:
+                flows.main += self._paragraphs(entry, place, is_context and not entry.fuzzy)
+        return bilingual_layout(flows, self._source, self._reading)
+
+    def merged(self, template: Self) -> str | bytes:
+        """A new entry goes behind its neighbour in the template, which is its best context."""
+        source, end = self._source, self._source.line_end
+        check_merged_language(source.name, self._language, self._reading.target_language)
+        if any(map(_has_translation, template._entries)):
+            wanted = self._language or self._reading.target_language
+            check_merged_language(template._source.name, template._language, wanted)
+        live_last = sorted(self._placed, key=lambda x: not x[0].obsolete)
+        known = {(entry.msgctxt, entry.msgid): (entry, place) for entry, place in live_last}
+        at, edits = self._header_place.end() if self._header_place else len(source.text), []
+        for new, new_place in template._placed:
+            if new.obsolete:
+                continue
+            if found := known.get((new.msgctxt, new.msgid)):
+                span, at = range(*found[1].span()), found[1].end()
+                if text := self._updated(found[0], source[span], new):
+                    edits.append(Edit(span, _LINE_END.sub(end, text)))
+            else:
+                text = "\n\n" + template._source[range(*new_place.span())]
+                edits.append(Edit.inserting(at, _LINE_END.sub(end, text)))
+        return source.edited(edits)
+
+    @property
+    def _language(self) -> str | None:
+        """Without a header, its place may say: `fr.po` or `fr/LC_MESSAGES/shop.po`."""
+        by_place = _LANGUAGE_OF_PATH.search(self._reading.name)
+        return self._entries.metadata.get("Language") or (by_place and by_place[1])
+
+    def _updated(self, old: polib.POEntry, text: str, new: polib.POEntry) -> str | None:
+        """The new `text` of an entry that the template has too, if it needs any."""
+        entry = copy.copy(old)
+        if new.translated() and not (_has_translation(old) and not old.fuzzy):
+            entry.msgstr, entry.msgstr_plural, entry.flags = (
+                new.msgstr,
+                new.msgstr_plural,
+                new.flags,
+            )
+        elif old.msgid_plural != new.msgid_plural:  # As msgmerge does, the translation stays fuzzy.
+            forms = old.msgstr_plural or dict.fromkeys(range(self._forms), "") | {0: old.msgstr}
+            entry.msgstr, entry.msgstr_plural = ("", forms) if new.msgid_plural else (forms[0], {})
+            entry.flags = list(dict.fromkeys(["fuzzy", *old.flags, *new.flags]))
+        else:
+            return _OBSOLETE.sub(lambda x: "#| " * len(x[1]), text) if old.obsolete else None
+        entry.msgid_plural, entry.obsolete = new.msgid_plural, False
+        return str(entry).rstrip("\n")
 
     def _completed(self, header: dict[str, str]) -> dict[str, str]:
         """A template leaves these open."""
@@ -138,6 +203,10 @@ class _Catalogue:
         )
         end = self._source.line_end
         return f"{end}{name} {end.join(quoted)}".replace("\x1b", r"\033").replace("\a", r"\a")
+
+
+def _has_translation(entry: polib.POEntry) -> bool:
+    return bool(entry.msgstr or any(entry.msgstr_plural.values()))
 
 
 def _as_character(escape: regex.Match) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+import regex
 
 from docmt_tf.documents.markup.inline import Inline, flattened
 from docmt_tf.documents.text_file import decode_text
@@ -18,6 +19,7 @@ from docmt_tf.errors import UserError
 Part: TypeAlias = str | range | tuple["Part", ...]
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_MARGIN = regex.compile(r"(?r)\s*")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 
 
@@ -56,6 +58,13 @@ class Source:
     def line_of(self, offset: int) -> str:
         return f"line {bisect.bisect_right(self.line_starts, offset)}"
 
+    def margin_before(self, offset: int) -> str:
+        return _MARGIN.match(self.text, endpos=offset)[0]
+
+    def stretch(self, span: range, edits: Sequence[Edit]) -> str:
+        """A part of the text with its edits, to put elsewhere."""
+        return "".join(_Splice(self.text, edits).stretch(span))
+
     def error(self, offset: int, problem: str) -> UserError:
         return UserError(f"{self.name}, {self.line_of(offset)}: {problem}.")
 
@@ -63,7 +72,7 @@ class Source:
         """Text to write in UTF-8. A file in another encoding that has no edits stays its bytes."""
         mark = "\ufeff" * self.data.startswith(codecs.BOM_UTF8)
         if edits:
-            return mark + "".join(_Splice(self.text, [*self.settings, *edits]).whole())
+            return mark + self.stretch(range(len(self.text) + 1), [*self.settings, *edits])
         return text if (text := mark + self.text).encode() == self.data else self.data
 
 
@@ -86,15 +95,12 @@ class _Splice:
         self._edits = sorted(distinct, key=lambda x: (x.span.start, bool(x.span), -x.span.stop))
         self._starts = [edit.span.start for edit in self._edits]
 
-    def whole(self) -> Iterator[str]:
-        return self._stretch(range(len(self._text) + 1))
-
     def _write(self, part: Part) -> Iterable[str]:
         if isinstance(part, tuple):
             return itertools.chain.from_iterable(map(self._write, part))
-        return [part] if isinstance(part, str) else self._stretch(part)
+        return [part] if isinstance(part, str) else self.stretch(part)
 
-    def _stretch(self, span: range) -> Iterator[str]:
+    def stretch(self, span: range) -> Iterator[str]:
         copied = span.start
         for index in range(*(bisect.bisect_left(self._starts, x) for x in (span.start, span.stop))):
             own, new = self._edits[index]

@@ -3,8 +3,6 @@
 import functools
 from collections.abc import Iterator, Mapping, Sequence
 
-import regex
-
 from docmt_tf.documents.markup.inline import (
     Closing,
     Inline,
@@ -15,7 +13,11 @@ from docmt_tf.documents.markup.inline import (
     nest,
     text_of,
 )
-from docmt_tf.documents.structured.bilingual import bilingual_layout, has_target_language
+from docmt_tf.documents.structured.bilingual import (
+    bilingual_layout,
+    bilingual_source,
+    has_target_language,
+)
 from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
 from docmt_tf.documents.structured.messages import message_items, tag_item
 from docmt_tf.documents.structured.source import Edit, Part, Source, as_part
@@ -28,14 +30,11 @@ _REVIEW_2 = {"state": "translated", "subState": "docmt:needs-review"}
 # The codes that open a stretch, and those that close it with the attribute that names them.
 _STARTS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
 _ENDS = set(_STARTS.values())
-_MARGIN = regex.compile(r"(?r)\s*")
 
 
 def read_xliff(data: bytes, reading: Reading) -> StructuredLayout:
-    source = Source(data, reading.name, reading.encoding)
-    root, flows = parse_xml(source), Flows()
-    require(root.name == "xliff", f"{source.name} is not XLIFF: its root is <{root.name}>.")
-    is_new = not root.attributes.get("version", "1").startswith("1")
+    source, root = parse_xliff(data, reading)
+    flows, is_new = Flows(), is_version_2(root)
     fits = functools.cache(functools.partial(has_target_language, reading))
     for file in root.find("file"):
         holder, name = (root, "trgLang") if is_new else (file, "target-language")
@@ -45,6 +44,17 @@ def read_xliff(data: bytes, reading: Reading) -> StructuredLayout:
         units = _Units(source, fits(declared))
         flows.aside().extend(units.paragraphs(file, root.attributes))
     return bilingual_layout(flows, source, reading)
+
+
+def parse_xliff(data: bytes, reading: Reading) -> tuple[Source, Node]:
+    source = bilingual_source(data, reading)
+    root = parse_xml(source)
+    require(root.name == "xliff", f"{source.name} is not XLIFF: its root is <{root.name}>.")
+    return source, root
+
+
+def is_version_2(root: Node) -> bool:
+    return not root.attributes.get("version", "1").startswith("1")
 
 
 class _Units:
@@ -99,7 +109,7 @@ class _Units:
             yield Paragraph(content, self._source, self._location, write, existing=existing)
 
     def _new_target(self, holder: Node, source: Node, content: Part) -> Edit:
-        margin = _MARGIN.match(self._source.text, endpos=source.opening.start)[0]
+        margin = self._source.margin_before(source.opening.start)
         own = {} if holder.name == "segment" else dict(_REVIEW_1)
         own |= {"xml:space": "preserve"} if source.attributes.get("space") == "preserve" else {}
         name = f"{source.prefix}target"
