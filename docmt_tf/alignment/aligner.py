@@ -26,7 +26,7 @@ _LEAST_MEAN_ODDS = -0.2
 
 def align(source: Text, target: Text, translation: Sequence[str] = ()) -> list[Bead]:
     """The beads that are likelier than not. `translation` is a model's, of each source sentence."""
-    wordings = [Wording(side, target.sentences) for side in (source.sentences, translation) if side]
+    wordings = _wordings(source, target, translation)
     beads: list[Bead] = []
     for _ in range(_PASSES):
         # An untranslated licence would teach that every word stays as it is.
@@ -42,6 +42,17 @@ def align(source: Text, target: Text, translation: Sequence[str] = ()) -> list[B
             band, [lengths, *words, *_timing(source, target, known)], _priors(known)
         )
     return _where_lengths_agree(beads, lengths) if source.times and target.times else beads
+
+
+def support(beads: list[Bead], source: Text, target: Text, translation: Sequence[str]) -> float:
+    """The beads' log-odds against chance, by nothing that was learnt from these beads."""
+    words = [Words(wording, []) for wording in _wordings(source, target, translation)]
+    evidence = [Lengths(source.lengths, target.lengths, []), *words, *_timing(source, target, [])]
+    return sum(itertools.starmap(log_odds_of, itertools.product(beads, evidence)))
+
+
+def _wordings(source: Text, target: Text, translation: Sequence[str]) -> list[Wording]:
+    return [Wording(side, target.sentences) for side in (source.sentences, translation) if side]
 
 
 def _where_lengths_agree(beads: list[Bead], lengths: Lengths) -> list[Bead]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from docmt_tf.alignment.aligner import align
+from docmt_tf.alignment.aligner import align, support
 from docmt_tf.alignment.beads import Bead
 from docmt_tf.alignment.corpus_output import CorpusOutput, check_prefix
 from docmt_tf.alignment.file_pairs import FilePair, LanguageCodes, pair_files
@@ -31,6 +31,10 @@ Translate = Callable[[list[list[str]]], Sequence[Sequence[str]]]
 _LEAST_SHARE = 0.2
 _USUAL_SHARE = 0.5
 _FEW_PAIRS = 10
+# Chance pairs much of two short texts. So these need either strong support, in nats, or some
+# support and most of their sentences.
+_SHORT_TEXT_PAIRS = 30
+_STRONG_SUPPORT, _SOME_SUPPORT, _MOST_SHARE = 20, 2.5, 0.75
 
 
 @dataclasses.dataclass(frozen=True)
@@ -126,16 +130,17 @@ class _Job:
 
     def documents_of(self, files: FilePair) -> Iterator[Document]:
         """Refuses the files before it yields anything."""
-        if self._codes.leaning(files.source.name) < 0 < self._codes.leaning(files.target.name):
-            logger.warning(
-                "By their names, %s and %s are the wrong way round: --input takes %s first.",
-                *(files.source, files.target, self._languages[0]),
-            )
+        require(
+            not self._codes.leaning(files.source.name) < 0 < self._codes.leaning(files.target.name),
+            f"By their names, {files.source} and {files.target} are the wrong way round: --input "
+            f"takes {self._languages[0]} first.",
+        )
         source, target = map(self._read, (files.source, files.target), self._languages)
         translations = self._translate(source.documents) if self._translate else []
-        beads = align(source, target, list(itertools.chain.from_iterable(translations)))
+        translation = list(itertools.chain.from_iterable(translations))
+        beads = align(source, target, translation)
         runs = sure_runs(beads, source, target)
-        _judge(files, source, target, beads, list(itertools.chain.from_iterable(runs)))
+        _judge(files, source, target, translation, beads, list(itertools.chain.from_iterable(runs)))
         for number, run in enumerate(runs, 1):
             sources, targets = zip(*(pair_of(bead, source, target) for bead in run), strict=True)
             self.written = self.written[0] + len(run), self.written[1] + 1
@@ -150,7 +155,12 @@ class _Job:
 
 
 def _judge(
-    files: FilePair, source: Text, target: Text, beads: list[Bead], kept: list[Bead]
+    files: FilePair,
+    source: Text,
+    target: Text,
+    translation: list[str],
+    beads: list[Bead],
+    kept: list[Bead],
 ) -> None:
     """Says how much was kept, and refuses what is too little to be more than chance."""
     both = f"{files.source} and {files.target}"
@@ -163,6 +173,13 @@ def _judge(
         raise UserError(
             f"{both} do not seem to translate each other: only {used[0]} of {counts[0]} and "
             f"{used[1]} of {counts[1]} sentences could be paired."
+        )
+    if len(kept) < _SHORT_TEXT_PAIRS:
+        needed = _SOME_SUPPORT if max(shares) >= _MOST_SHARE else _STRONG_SUPPORT
+        require(
+            support(kept, source, target, translation) > needed,
+            f"{both} are too short to show that they translate each other: their {len(kept)} "
+            "pair(s) could be chance. Join short texts, or give a --model.",
         )
     logger.info(
         "%s: kept %d pairs, with %d of %d (%.0f%%) and %d of %d (%.0f%%) sentences.",

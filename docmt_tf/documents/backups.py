@@ -33,8 +33,8 @@ def sparing(destination: Path, draft: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        if backup and draft.exists() and destination.is_file():  # Nothing was replaced.
-            backup.unlink()
+        if backup and destination.is_file() and _receipt(destination, destination) == old:
+            backup.unlink()  # The rename has failed.
         elif backup:
             _announce(destination, backup)
     if old:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.languages import parse_language
+from docmt_tf.languages import base_language
 from docmt_tf.registry import CATALOGUES, LAYOUTS
 
 ARCHIVES = "docx", "epub"
@@ -45,7 +45,7 @@ _TOOLS_FILES = regex.compile(
 _OPENINGS = regex.compile(
     r"""(?i)\s*+(?:(?P<html>(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html)\b)"""
     r"""|(?P<xliff>(?:<\?xml[^>]*>\s*)?<xliff\b)|(?P<json>(?:\[\s*)?\{\s*"[^"\n]*"\s*:)"""
-    r"""|(?P<po>(?:\#.*\n\s*)*+msgid\s+")|\#!\s*/|<\?(?:xml|php)\b|-----BEGIN\ [A-Z ]*KEY)"""
+    r"""|(?P<po>(?:\#.*\n\s*)*+msgid\s+")|\#!\s*/|%!PS|<\?(?:xml|php)\b|-----BEGIN\ [A-Z ]*KEY)"""
 )
 _CODE_LINE = regex.compile(
     r"""(?x) ^\s*+(?: [\w.$@\[\]-]++\s*+[-+:?]?=(?!=) | (?:\$|>>>|//|;;)\s | \./\w | \#include\b
@@ -130,8 +130,13 @@ def code_share(lines: list[str]) -> float:
     return sum(verdicts) / max(len(verdicts), 1)
 
 
-def has_prose_name(name: str) -> bool:
-    return suffix_of(name) in ("", "txt", "text") or _is_label(suffix_of(name))
+def has_prose_name(name: str, language: str) -> bool:
+    """Whether it may be prose in `language`, if that is known."""
+    suffix = suffix_of(name)
+    if suffix in ("", "txt", "text") or (name.startswith("README.") and not _is_label(suffix)):
+        return True
+    own = base_language(suffix)
+    return _is_label(suffix) and (len(own) != 2 or language in ("", own))
 
 
 def check_output_name(output: str, content: str, *fitting_suffixes: str) -> None:
@@ -152,7 +157,7 @@ def check_output_name(output: str, content: str, *fitting_suffixes: str) -> None
         held = "plain text" if is_plain else content.upper()
         raise UserError(
             f"The output {output} would hold {held}, as formats are not converted. Give it an "
-            "extension that fits, or if the input is misjudged, set --input_format."
+            "extension that fits."
         )
 
 
@@ -163,20 +168,22 @@ def check_translation_name(output: str, input: str, input_format: str) -> None:
         own.append("docx")
     if input == "-" and input_format in ("text", "lines"):  # Only the user knows what it is.
         own += [x for x, advice in _ADVICE_BY_SUFFIX.items() if _AS_PROSE in advice] + [*_DATA]
-    check_output_name(output, content, *own)
+    try:
+        check_output_name(output, content, *own)
+    except UserError as error:
+        raise UserError(f"{error} If the input is something else, set --input_format.") from None
 
 
 def _is_label(suffix: str) -> bool:
     """Whether it may only number a text, or name its language or its side of a corpus."""
     if suffix.isdigit() or suffix in ("src", "tgt", "ref", "hyp", "tst"):
         return True
-    language = parse_language(suffix)
     # Most groups of three letters are the code of some language, so only the large ones count.
-    return suffix not in ("sh", "ts") and len((language and language.language) or "") == 2
+    return suffix not in ("br", "sh", "ts") and len(base_language(suffix)) == 2
 
 
 def _has_media_type(suffix: str) -> bool:
-    return _media_types().get(f".{suffix}", "text/plain") != "text/plain"
+    return _media_types().get(f".{suffix}") not in (None, "text/plain", "application/octet-stream")
 
 
 @functools.cache

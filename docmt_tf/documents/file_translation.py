@@ -137,7 +137,10 @@ class _Mirror:
             require(os.path.isfile(file), f"{file} is not a file or folder that can be read.")  # noqa: PTH113 - never raises
             job.write(str(file), self._cleared(self._catalogue_for(file)))
 
-        failures = _count_failures(self._make_folder, contents.folders)
+        # A folder that has no place in the output fails with its files.
+        for folder in contents.folders:
+            with contextlib.suppress(UserError, OSError):
+                self._make_folder(folder)
         progress = tqdm(contents.documents, desc="Translating", unit="file", file=sys.stderr)
         untranslated = _count_failures(translate, progress)
         uncopied = _count_failures(self._copy, contents.copied)
@@ -148,7 +151,7 @@ class _Mirror:
             len(contents.copied) + len(contents.links) - uncopied,
         )
         self._name_exceptions()
-        return failures + untranslated + uncopied
+        return untranslated + uncopied
 
     def _name_exceptions(self) -> None:
         contents = self._contents

@@ -1,6 +1,7 @@
 """Sorts a folder's files into documents, files to copy, and files that must not be spread."""
 
 import dataclasses
+import fnmatch
 import itertools
 import os
 from collections.abc import Iterator, Sequence
@@ -46,7 +47,7 @@ _LITTER = regex.compile(
     rf"(~\$|\.~lock\.|\.#|\._|{regex.escape(PARTIAL_PREFIX)}).*|.*~|#.*#|~.*\.tmp|\..*\.sw[a-p]"
     r"|\.DS_Store|Thumbs\.db|__MACOSX"
 )
-_OTHER_PEOPLES = {"node_modules", "bower_components", "site-packages"}
+_ASIDE = regex.compile(r"\..*|node_modules|bower_components|site-packages")
 _NOTICE = regex.compile(
     r"(?i:(un)?licen[cs]e|copying)([-.].*)?|(NOTICE|AUTHORS|CONTRIBUTORS|PATENTS|OFL)(\.\w+)?"
     r"|copyright"
@@ -101,9 +102,12 @@ def survey(folder: Path, options: FileOptions) -> Contents:
 class _Sorter:
     def __init__(self, folder: Path, options: FileOptions) -> None:
         self._folder, self._options = folder, options
+        self._language = base_language(options.language)
         self._included, self._excluded = _globs(options.include or ["*"]), _globs(options.exclude)
-        # `docs/*` narrows the choice, whereas `*.json` asks for those very files.
-        self._named = _globs([x for x in options.include if not x.strip().endswith(("*", "/"))])
+        globs = [PurePath(glob.strip()) for glob in options.include]
+        # `docs/*` only narrows the choice, whereas `*.json` asks for those very files.
+        self._names = [glob.name for glob in globs if glob.name.strip("*")]
+        self._named_parts = {part for glob in globs for part in glob.parts}
 
     def is_linked_document(self, link: Path) -> bool:
         """Whether it leads to a document that is not translated under its own name."""
@@ -118,39 +122,31 @@ class _Sorter:
         return self.group_of(path, contents) is contents.documents
 
     def group_of(self, path: Path, contents: Contents) -> list[Path]:
-        place, told = path.relative_to(self._folder), self._options.input_format
+        place, is_told = path.relative_to(self._folder), self._options.input_format != "auto"
         if self._excluded.match_file(place) or not self._included.match_file(place):
             return contents.others
-        is_named = self._named.match_file(place.name) or self._is_named_by_path(place)
-        is_aside = any(part.startswith(".") or part in _OTHER_PEOPLES for part in place.parts)
-        if is_named and told != "auto":
-            return contents.documents
-        if is_aside and not self._is_named_by_path(place):
+        if any(map(_ASIDE.fullmatch, set(place.parts) - self._named_parts)):
             return contents.others
-        refusal, own = refusal_by_name(str(path)), format_of(path.name)
-        if not refusal and own == "text":
+        is_named = any(fnmatch.fnmatchcase(path.name, name) for name in self._names)
+        if is_named and is_told:
+            return contents.documents
+        refusal = refusal_by_name(str(path))
+        if not refusal and format_of(path.name) == "text":
             head = self._read(path, whole=False)
-            if head is None and suffix_of(path.name) != "txt":  # That one is reported as damaged.
-                return contents.others
+            if head is None and suffix_of(path.name) not in ("txt", self._language or "txt"):
+                return contents.others  # With those names, it is reported as damaged.
             refusal = refusal_by_content(head or "", str(path))
-        if refusal and not (refusal.role is Role.UNREAD and own == "text" and self._is_told(path)):
+            if refusal and refusal.role is Role.UNREAD and is_told:
+                refusal = None
+        if refusal:
             return contents.unread if refusal.role is Role.UNREAD else contents.others
-        is_sure = is_named or not (_NOTICE.fullmatch(path.name) or self._may_be_data(path, own))
-        return contents.documents if is_sure else contents.doubtful
+        is_doubtful = _NOTICE.fullmatch(path.name) or not (is_told or self._is_for_readers(path))
+        return contents.doubtful if is_doubtful and not is_named else contents.documents
 
-    def _is_named_by_path(self, place: PurePath) -> bool:
-        return place.as_posix() in (x.strip().removeprefix("./") for x in self._options.include)
-
-    def _is_told(self, path: Path) -> bool:
-        """Whether --input_format says what a file is whose name does not."""
-        return self._options.input_format != "auto" and not refusal_by_name(str(path))
-
-    def _may_be_data(self, path: Path, own_format: str) -> bool:
-        if self._options.input_format != "auto":
-            return False
-        if own_format == "json":
-            return not self._is_locale(path)
-        return own_format == "text" and not has_prose_name(path.name)
+    def _is_for_readers(self, path: Path) -> bool:
+        if format_of(path.name) == "json":
+            return self._is_locale(path)
+        return format_of(path.name) != "text" or has_prose_name(path.name, self._language)
 
     def _is_locale(self, path: Path) -> bool:
         """A JSON file of strings that people read, in the source language."""
@@ -159,7 +155,7 @@ class _Sorter:
         is_placed = any(map(_LOCALE_PLACE.fullmatch, [*place, *words]))
         tags = filter(_LANGUAGE_TAG.fullmatch, [*words[-1:], *place[-1:] * is_placed])
         language = next(filter(None, map(base_language, tags)), "")
-        if language and base_language(self._options.language) not in ("", language):
+        if language and self._language not in ("", language):
             return False
         if is_placed or language:
             return True

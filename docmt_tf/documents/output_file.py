@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import functools
 import itertools
+import operator
 import os
 import select
 import stat
@@ -66,13 +67,15 @@ def claiming(outputs: Iterable[str], inputs: Inputs) -> Iterator[None]:
 
     The name of a folder ends in a slash.
     """
-    locks = set()
+    locks, inputs = set(), list(inputs)
+    modes = [Path(name).stat().st_mode for name in filter(os.path.isdir, inputs)]
     with contextlib.ExitStack() as stack:
         for output in filter(_is_replaced, outputs):
-            place = real_path(output) / ("all" if output.endswith(os.sep) else "")
-            locks.add(lock := atomic.beside(place, "lock"))
+            is_folder = output.endswith(os.sep)
+            locks.add(lock := atomic.beside(real_path(output) / ("all" * is_folder), "lock"))
+            mode = functools.reduce(operator.and_, modes * is_folder, 0o777) | stat.S_IRWXU
             with _reported_as(output):
-                stack.enter_context(_folder_on_demand(lock.parent))
+                stack.enter_context(_folder_on_demand(lock.parent, mode))
                 stack.enter_context(atomic.locking(lock, wait=False))
         stack.callback(_claim.reset, _claim.set(_Claim(frozenset(locks), _permissions(inputs))))
         yield
@@ -181,17 +184,16 @@ def _draft(destination: Path, draft: Path, permissions: int, usual: int) -> Iter
 
 
 @contextlib.contextmanager
-def _folder_on_demand(folder: Path) -> Iterator[None]:
+def _folder_on_demand(folder: Path, mode: int = 0o777) -> Iterator[None]:
     """Makes it, and takes it away again if nothing has come of it."""
     missing = list(itertools.takewhile(lambda x: not x.exists(), [folder, *folder.parents]))
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode, parents=True, exist_ok=True)
     try:
         yield
-    except BaseException:
+    finally:
         with contextlib.suppress(OSError):
             for made in missing:
                 made.rmdir()
-        raise
 
 
 def _is_replaced(output: str) -> bool:

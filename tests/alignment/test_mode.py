@@ -109,12 +109,60 @@ def test_a_name_may_hold_a_comma():
     assert corpus() == {"Me,myself.txt#1": PAIRS}
 
 
-def test_too_few_pairs_and_swapped_names_get_warnings(capsys):
-    write("x.ru.txt", SOURCE[:4])
-    write("x.en.txt", TARGET[:4])
-    assert run("--input=x.ru.txt,x.en.txt") == 0
-    shown = capsys.readouterr().err
-    assert "may not translate each other" in shown and "wrong way round" in shown
+def test_few_pairs_get_a_warning(capsys):
+    write("a.txt", SOURCE[:4])
+    write("b.txt", TARGET[:4])
+    assert run() == 0
+    assert "may not translate each other" in capsys.readouterr().err
+
+
+def test_files_that_are_named_the_wrong_way_round_are_refused(capsys):
+    write("x.ru.txt", TARGET)
+    write("x.en.txt", SOURCE)
+    assert run("--input=x.ru.txt,x.en.txt") == 1
+    assert "wrong way round" in capsys.readouterr().err
+
+
+def test_two_short_texts_of_about_one_length_are_not_thereby_a_translation(capsys):
+    write("a.txt", ["The shop opens early.", "Bring your own bag."])
+    write("b.txt", ["Вчера шёл сильный дождь.", "Кошка спит на окне."])
+    assert run() == 1
+    assert "could be chance" in capsys.readouterr().err
+
+
+def test_folders_give_only_their_documents(capsys):
+    for folder, sentences in (("a", SOURCE), ("b", TARGET)):
+        for name in ("book.txt", "book.txt.~1~", "style.css", "LICENSE"):
+            write(f"{folder}/{name}", sentences)
+    assert run("--input=a,b") == 0
+    assert corpus() == {"book.txt#1": PAIRS}
+    assert "Warning" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("failing", ["out.en", "out.ru", "out.docids"])
+@pytest.mark.parametrize("has_run", [True, False])
+def test_all_three_files_are_written_or_none(failing, has_run, monkeypatch):
+    assert not has_run or run() == 0
+    write("a.txt", SOURCE[:40])
+    before, replace = everything(), Path.replace
+
+    def fail_once(path, target):
+        if target.name == failing and path.name.endswith("draft"):
+            raise OSError(28, "No space left on device")
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", fail_once)
+    assert run() == 1
+    assert everything() == before
+
+
+def test_another_pair_of_languages_cannot_take_the_same_prefix(capsys):
+    assert run() == 0
+    before = everything()
+    assert run("--target_language=uk") == 1
+    assert "out.ru and out.docids are the corpus of another pair" in capsys.readouterr().err
+    assert everything() == before
+    assert run() == 0
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Pipes, kills and full disks: the real command, against a server that needs no TensorFlow."""
 
+import contextlib
 import os
 import random
 import resource
@@ -15,6 +16,7 @@ from docmt_tf.main import main
 from tests.serving.rest_double import STALL, Shouter, error_reply, serving
 from tests.tasks import ROOT
 
+STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 TEXT = "".join(f"sentence {number}.\n" + "\n" * (number % 50 == 7) for number in range(3000))
 
 
@@ -64,9 +66,10 @@ def start(flags, environment=(), **options):
     )
 
 
-def heed_ctrl_c():
-    """A job in the background of a shell ignores it, and so do its children."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+def heed_signals():
+    """A job in the background of a shell, or under nohup, ignores some, and so do its children."""
+    for stop in STOPS:
+        signal.signal(stop, signal.SIG_DFL)
 
 
 def files_in(folder):
@@ -171,35 +174,75 @@ def test_a_cache_that_cannot_be_written_costs_only_the_resuming(flags, tmp_path,
     assert capsys.readouterr().err.count("cannot be resumed") == 1
 
 
-def test_ctrl_c_says_how_to_go_on(flags, server, model, tmp_path):
+@contextlib.contextmanager
+def stalled(command, server, model):
     is_busy = threading.Event()
     model.before = lambda: (server.faults.append(STALL), is_busy.set())
-    with start([*flags, *FILES], preexec_fn=heed_ctrl_c) as process:
-        assert is_busy.wait(120)
-        process.send_signal(signal.SIGINT)
+    with start(command, preexec_fn=heed_signals) as process:
+        try:
+            assert is_busy.wait(120)
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("stop", STOPS)
+def test_a_stop_says_how_to_go_on_and_leaves_no_draft(stop, flags, server, model, tmp_path):
+    with stalled([*flags, *FILES], server, model) as process:
+        process.send_signal(stop)
         assert process.communicate()[1].splitlines()[-1] == b"Stopped. The same command resumes."
-    assert process.returncode == 130
-    assert not (tmp_path / "out.txt").exists()
+    assert process.returncode == 128 + stop
+    assert [x.name for x in tmp_path.iterdir() if x.is_file()] == ["in.txt"]
 
 
-def test_ctrl_c_does_not_wait_for_a_long_call_into_a_library():
+@pytest.mark.parametrize("stop", STOPS)
+def test_a_stop_does_not_wait_for_a_long_call_into_a_library(stop, tmp_path):
     program = """
-import hashlib, logging
+import hashlib, logging, sys
 from docmt_tf.cli.interruption import stopping_promptly
+from docmt_tf.documents.output_file import open_output
 logging.basicConfig(level="INFO")
-with stopping_promptly(lambda: "Stopped."):
+with stopping_promptly(lambda: "Stopped."), open_output(sys.argv[1]):
     print(flush=True)
     hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
 """
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": heed_ctrl_c}
-    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, **pipes) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": heed_signals}
+    command = [sys.executable, "-c", program, tmp_path / "out"]
+    with subprocess.Popen(command, cwd=ROOT, **pipes) as process:
         process.stdout.readline()
-        threading.Timer(0.3, process.send_signal, [signal.SIGINT]).start()
+        threading.Timer(0.3, process.send_signal, [stop]).start()
         try:
             assert process.communicate(timeout=120)[1].endswith(b"Stopped.\n")
         finally:
             process.kill()
-    assert process.returncode == 130
+    assert process.returncode == 128 + stop
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("files", [FILES, ["--input=in", "--output=out"]])
+def test_the_same_command_is_refused_while_it_runs(files, flags, server, model, tmp_path, capsys):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.txt").write_text(TEXT)
+    with stalled([*flags, *files], server, model):
+        drafts = [*tmp_path.glob(".*"), *tmp_path.glob("out/.*lock")]
+        assert main([*flags, *files, "--server=never reached"]) == 1
+        assert "Another command is already writing out" in capsys.readouterr().err
+        assert drafts and all(draft.exists() for draft in drafts)
+
+
+def test_a_private_folder_stays_private(flags, tmp_path):
+    (tmp_path / "in").mkdir(0o700)
+    (tmp_path / "in/a.txt").write_text("Hello.")
+    assert main([*flags, "--input=in", "--output=out"]) == 0
+    assert (tmp_path / "out").stat().st_mode & 0o777 == 0o700
+
+
+def test_a_pipe_that_starts_in_ascii_may_go_on_in_another_encoding(flags):
+    text = "Schöne Grüße für später, die Tür ist geöffnet.\n"
+    with start(flags, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"one\n\n")
+        assert read_answer(process.stdout) == b"ONE\n\n"
+        assert process.communicate(text.encode("cp1252"))[0] == text.upper().encode()
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])

@@ -27,6 +27,19 @@ def test_a_line_blank_on_one_side_keeps_its_place(tmp_path, caplog):
     assert "one side only, the first being line 2" in caplog.text
 
 
+def test_a_boundary_on_different_lines_is_refused(tmp_path):
+    source = "Hello.\n\nIt is a very long way home.\nYes.\nGood night to you all.\n"
+    target = "Hallo.\nDer Weg nach Hause ist sehr weit.\nJa.\n\nGute Nacht euch allen.\n"
+    with pytest.raises(UserError, match=r"out of step from line 2, .* to line 4"):
+        pairs(write_corpus(tmp_path, source, target))
+
+
+def test_a_sentence_missing_on_each_side_is_no_slip_if_the_pairs_between_fit(tmp_path):
+    source = "Hello.\n\nIt is a very long way home.\nYes.\nGood night to you all.\n"
+    target = "Hallo.\nAch.\nDer Weg nach Hause ist sehr weit.\nJa.\n\n"
+    assert len(pairs(write_corpus(tmp_path, source, target))[0]) == 5
+
+
 def test_a_corpus_without_boundaries_is_one_document_with_a_warning(tmp_path, caplog):
     assert len(pairs(write_corpus(tmp_path, "a\nb\n", "x\ny\n"))) == 1
     assert "read as one document" in caplog.text

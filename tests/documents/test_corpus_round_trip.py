@@ -89,5 +89,7 @@ def test_documents_come_back_the_same(tmp_path, monkeypatch, writer, seed):
     monkeypatch.setattr(text_file, "BLOCK_BYTES", 151)  # Tags and letters straddle blocks.
     rng = random.Random(seed)
     documents = [[random_pair(rng) for _ in range(rng.randint(1, 6))] for _ in range(5)]
+    if writer == "blank lines":  # Blanks on both sides would pass for a boundary that has slipped.
+        documents = [[(source or "lamp", target) for source, target in d] for d in documents]
     contents = [save(lines, rng) if lines else None for lines in WRITERS[writer](documents)]
     assert pairs(write_corpus(tmp_path, *contents)) == documents

@@ -1,4 +1,3 @@
-import gzip
 import io
 import os
 import subprocess
@@ -9,32 +8,10 @@ import pytest
 
 from docmt_tf.documents.file_translation import FileOptions, translate_files
 from docmt_tf.errors import UserError
+from tests.documents.file_helpers import contents, never, shout, write
 from tests.documents.layout_helpers import srt
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def shout(documents):
-    return [[sentence.upper() for sentence in document] for document in documents]
-
-
-def never(documents):
-    pytest.fail("The model was loaded.")
-
-
-def write(name, content="Hello.\n"):
-    path = Path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
-
-
-def contents(folder):
-    files = filter(Path.is_file, Path(folder).rglob("*"))
-    return {str(file.relative_to(folder)): file.read_text("utf-8") for file in files}
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def test_options_reach_the_file():
@@ -116,26 +93,58 @@ def test_a_read_only_folder_is_refused_before_translating(monkeypatch):
         translate_files("-", "new/b.txt", never, FileOptions())
 
 
-def test_another_extension_converts_nothing_and_says_so(caplog):
-    write("a.srt", srt("Hello."))
-    translate_files("a.srt", "b.vtt", shout, FileOptions())
-    assert "b.vtt will hold srt" in caplog.text
+@pytest.mark.parametrize(
+    ("input", "output"),
+    [
+        ("a.srt", "b.vtt"),
+        ("a.docx", "b.pdf"),
+        ("a.docx", "b.dotx"),
+        ("a.html", "b.txt"),
+        ("a.txt", "b.xlf"),
+        ("a.txt", "b.srt.gz"),
+        ("a.txt", "b.txt.xz"),
+        ("a.po", "b.png"),
+    ],
+)
+def test_a_name_that_promises_another_format_is_refused(input, output):
+    write(input)
+    with pytest.raises(UserError, match="formats are not converted"):
+        translate_files(input, output, never, FileOptions())
 
 
-def test_a_folder_is_mirrored_without_its_hidden_files(capsys):
-    for name in ["in/a.txt", "in/.hidden", "in/.git/config"]:
-        write(name)
-    write("in/deep er/b.SRT", srt("We went", "home."))
-    write("in/c.txt.gz", gzip.compress(b"Packed.\n"))
-    translate_files("in", "out", shout, FileOptions())
-    assert contents("out") == {
-        "a.txt": "HELLO.\n",
-        "c.txt": "PACKED.\n",
-        "deep er/b.SRT": srt("WE WENT", "HOME."),
-    }
-    printed = capsys.readouterr()
-    assert "3/3" in printed.err
-    assert not printed.out
+@pytest.mark.parametrize("output", ["b.md", "b.pl", "b.tr", "b.src", "b.out", "b"])
+def test_prose_may_have_any_name_that_promises_nothing_else(output):
+    translate_files(str(write("a.txt")), output, shout, FileOptions())
+    assert Path(output).read_text() == "HELLO.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *((name, "Hello.") for name in ["a.css", "a.PY", "a.rst", "a.adoc", "a.mdx", "a.js.gz"]),
+        *((name, "Hello.") for name in ["Dockerfile", "robots.txt", "CMakeLists.txt", "a.sh"]),
+        ("package.json", "{}"),
+        ("deploy", "#!/bin/sh\necho Hello\n"),
+        ("a.pl", 'use strict;\nprint "Hello";\n'),
+        ("ls.1", ".TH LS 1\n.SH NAME\nls lists files\n"),
+        ("settings", "colour = red\nsize = 4\n"),
+    ],
+)
+def test_code_is_refused_until_it_is_called_text(name, text):
+    write(name, text)
+    with pytest.raises(UserError, match=f"{name}.*--input_format="):
+        translate_files(name, "out", never, FileOptions())
+    translate_files(name, "out", shout, FileOptions("lines"))
+    assert Path("out").read_text().strip() == text.upper().strip()
+
+
+@pytest.mark.parametrize(
+    "name", ["notes", "todo.txt", "corpus.en", "corpus.pl", "news.es", "chapter.1", "1. A start"]
+)
+def test_prose_under_an_ordinary_name_is_translated(name):
+    write(name, "First this;\nthen that (twice).\n")
+    translate_files(name, "out", shout, FileOptions())
+    assert "THEN THAT" in Path("out").read_text()
 
 
 def test_bad_files_are_reported_and_the_rest_go_on(caplog):
@@ -144,15 +153,15 @@ def test_bad_files_are_reported_and_the_rest_go_on(caplog):
             raise UserError("Too large.")
         return shout(documents)
 
-    write("in/a.pdf", b"%PDF-1.4\n\x00\x01\x02\xff")
+    write("in/a.txt", b"%PDF-1.4\n\x00\x01\x02\xff")
     write("in/b.srt", "No cues.")
     write("in/c.txt", "One. Two.")
     os.mkfifo("in/d.pipe")
     write("in/e.txt")
-    with pytest.raises(UserError, match="4 of 5 files"):
+    with pytest.raises(UserError, match="3 of 4 files"):
         translate_files("in", "out", refuse_large, FileOptions())
     assert contents("out") == {"e.txt": "HELLO.\n"}
-    for name in ["in/a.pdf", "in/b.srt", "in/c.txt: Too large.", "in/d.pipe"]:
+    for name in ["in/a.txt", "in/b.srt", "in/c.txt: Too large."]:
         assert name in caplog.text
 
 

@@ -169,3 +169,17 @@ def test_time_grows_in_proportion_to_length(sentence):
         return time.process_time() - start
 
     assert seconds(10_000) < 25 * seconds(1000)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "    for item in items:\n        print(item)\n\n        continue",
+        "\t$ make install",
+        "    pip install lamp\n    lamp start",
+        "  body {\n    color: red;\n  }",
+    ],
+)
+def test_indented_code_is_kept_and_an_indented_quotation_is_not(code):
+    text = f"Run this:\n\n{code}\n\nShe wrote:\n\n    the door is open, my dear.\n"
+    assert sentences_of(text, "text") == ["Run this:", "She wrote:", "the door is open, my dear."]

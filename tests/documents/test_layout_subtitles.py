@@ -212,6 +212,7 @@ def test_a_malformed_file_is_refused_by_name_and_line(input_format, text, line):
         layout_of(text, input_format)
 
 
-def test_subtitles_taken_for_prose_get_a_hint(caplog):
-    layout_of(srt("Hello."), "auto")
-    assert "--input_format" in caplog.text
+def test_subtitles_without_an_extension_are_known_by_their_start():
+    assert layout_of(srt("We went", "home."), "auto").documents == [["We went home."]]
+    with pytest.raises(UserError, match="--input_format=srt"):
+        layout_of("My film\n\n" + srt("Hello."), "auto")

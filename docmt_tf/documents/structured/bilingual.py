@@ -28,6 +28,11 @@ def bilingual_source(data: bytes, reading: Reading) -> Source:
     return Source(data, reading.name, encoding)
 
 
+def is_source_language(reading: Reading, declared: str | None) -> bool:
+    """A template may name that as its target, which its translation must not."""
+    return bool(declared) and base_language(declared) == (base_language(reading.language) or None)
+
+
 def check_merged_language(name: str, declared: str | None, wanted: str | None) -> None:
     own, ours = (base_language((code or "").partition("@")[0]) for code in (declared, wanted))
     require(not (own and ours) or own == ours, f"{name} is for {declared}, not for {wanted}.")

@@ -1,4 +1,4 @@
-"""Word files: the body, tables, text boxes, headers, footers, notes and comments."""
+"""Word files: the body, tables, text boxes, headers, footers, notes, comments and drawings."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ import langcodes
 
 from docmt_tf.documents.markup.inline import Inline, text_of
 from docmt_tf.documents.structured.archive import Archive
+from docmt_tf.documents.structured.docx_drawings import drawing_paragraphs
 from docmt_tf.documents.structured.docx_runs import paragraph_content, runs_of
 from docmt_tf.documents.structured.layout import Flow, Flows, Paragraph, Reading, StructuredLayout
 from docmt_tf.documents.structured.source import Edit, Source
@@ -18,6 +19,7 @@ _MAIN = re.compile(r".*(?:wordprocessingml|ms-word)\..*\.main\+xml")
 _OTHERS = re.compile(
     r".*wordprocessingml\.(?:header|footer|footnotes|endnotes|comments|styles)\+xml"
 )
+_DRAWINGS = re.compile(r".*drawingml\.(?:chart|chartshapes|diagramData|diagramDrawing)\+xml")
 _WORD = re.compile(r".*wordprocessingml(?:/2006)?/main")
 _ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
 # A style's id is in its author's language, but a table of contents leaves a bookmark.
@@ -37,6 +39,9 @@ def read_docx(data: bytes, reading: Reading) -> StructuredLayout:
     for name in dict.fromkeys([*main, *others]):
         source = archive.source(name)
         _Part(source, name, reading, flows).read(parse_xml(source), flows.aside())
+    for name in (x for x, kind in types.items() if _DRAWINGS.fullmatch(kind) and x in archive):
+        source = archive.source(name)
+        flows.aside().extend(drawing_paragraphs(parse_xml(source), source, name))
     return StructuredLayout(flows.all, reading.language, archive.assemble)
 
 

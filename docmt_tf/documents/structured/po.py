@@ -19,6 +19,7 @@ from docmt_tf.documents.structured.bilingual import (
     bilingual_source,
     check_merged_language,
     has_target_language,
+    is_source_language,
 )
 from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
 from docmt_tf.documents.structured.messages import message_items
@@ -79,7 +80,7 @@ class _Catalogue:
 
     def layout(self) -> StructuredLayout:
         flows = Flows()
-        is_context = has_target_language(self._reading, self._entries.metadata.get("Language"))
+        is_context = has_target_language(self._reading, self._header.get("Language"))
         for entry, place in self._placed:
             if not entry.obsolete:
                 flows.main += self._paragraphs(entry, place, is_context and not entry.fuzzy)
@@ -136,6 +137,10 @@ class _Catalogue:
         header, target = dict(header), language_tag(self._reading.target_language)
         if "utf-8" not in header.get("Content-Type", "").lower():
             header["Content-Type"] = "text/plain; charset=UTF-8"
+        is_blank = not any(map(_has_translation, self._entries))
+        if target and is_blank and is_source_language(self._reading, header.get("Language")):
+            header["Language"] = ""
+            header.pop("Plural-Forms", None)
         if target and not header.get("Language"):
             header["Language"] = target.replace("-", "_")
         language = base_language(header.get("Language"))

@@ -17,6 +17,7 @@ from docmt_tf.documents.structured.bilingual import (
     bilingual_layout,
     bilingual_source,
     has_target_language,
+    is_source_language,
 )
 from docmt_tf.documents.structured.layout import Flows, Paragraph, Reading, StructuredLayout
 from docmt_tf.documents.structured.messages import message_items, tag_item
@@ -39,6 +40,8 @@ def read_xliff(data: bytes, reading: Reading) -> StructuredLayout:
     for file in root.find("file"):
         holder, name = (root, "trgLang") if is_new else (file, "target-language")
         declared, target = holder.attributes.get(name), language_tag(reading.target_language)
+        if is_source_language(reading, declared) and not any(x.text for x in file.find("target")):
+            declared = None
         if target and not declared:
             source.settings.append(set_attribute(source.text, holder.opening, name, target))
         units = _Units(source, fits(declared))

@@ -181,11 +181,27 @@ def test_a_folder_of_all_kinds_names_those_that_are_not_read(tmp_path, caplog):
     (tmp_path / "in").mkdir()
     for name, data in files.items():
         (tmp_path / "in" / name).write_bytes(data)
-    with pytest.raises(UserError, match="3 of 5 files"):
-        translate_files(
-            str(tmp_path / "in"), str(tmp_path / "out"), lambda _: [["Hallo"]], FileOptions()
-        )
+    translate_files(
+        str(tmp_path / "in"), str(tmp_path / "out"), lambda _: [["Hallo"]], FileOptions()
+    )
     assert body_of((tmp_path / "out/a.DOCX").read_bytes()) == paragraph(run("Hallo"))
     assert (tmp_path / "out/b.md").read_text() == "Hallo"
-    for words in ("YAML files are not read", "XLSX files are not read", "--input_format=json"):
-        assert words in caplog.text
+    assert "their format is not read: d.xlsx, e.txt." in caplog.text
+    assert (tmp_path / "out/c.yaml").read_bytes() == files["c.yaml"]
+
+
+def test_charts_and_smart_art_are_translated():
+    kind = "application/vnd.openxmlformats-officedocument.drawingml"
+    members = unzipped(docx(""))
+    members["[Content_Types].xml"] = members["[Content_Types].xml"].replace(
+        "</Types>", f'<Override PartName="/c.xml" ContentType="{kind}.chart+xml"/></Types>'
+    )
+    members["c.xml"] = (
+        '<c><p><r><rPr lang="en"/><t>Sa</t></r><r><t>les by </t></r><r><rPr b="1"/><t>year</t></r>'
+        "<endParaRPr/></p><strCache><v>North</v></strCache><numCache><v>12</v></numCache></c>"
+    )
+    assert unzipped(translated(zipped(members), "docx", str.upper))["c.xml"] == (
+        '<c><p><r><rPr lang="en"/><t>SALES BY </t></r><r><rPr b="1"/><t>YEAR</t></r>'
+        '<r><rPr lang="en"/><t></t></r><endParaRPr/></p><strCache><v>NORTH</v></strCache>'
+        "<numCache><v>12</v></numCache></c>"
+    )
