@@ -54,6 +54,7 @@ _CODE_LINE = regex.compile(
     | \{\s*$ | ^\s*+\} | \w\((?!\p{Ll}{1,3}\))[^()]{0,200}+\)[;:)]?\s*$ | \)\)\s*$ | \s--?[a-z]++\b
     | \s(?:==|&&|\|\||:=)\s"""
 )
+_SENTENCE = regex.compile(r"^[\s*•-]*+\p{Lu}\p{Ll}*+,? \p{L}.*[^;{)\s]\s*+$|\p{L}[.?!]\s*+$")
 
 
 class Role(enum.Enum):
@@ -117,16 +118,17 @@ def refusal_by_content(text: str, name: str) -> Refusal | None:
         advice = f"Give --input_format={found.lastgroup}, or {_AS_PROSE}"
         return Refusal(Role.UNREAD, f"{name} looks like {found.lastgroup.upper()}. {advice}")
     # Polish shares its extension with Perl, and a first chapter with a manual page.
-    least = 0.2 if _has_lexer(PurePath(name).name.removesuffix(".gz")) else 0.5
+    is_suspect = _has_lexer(PurePath(name).name.removesuffix(".gz"))
     lines = text[:_HEAD_CHARACTERS].splitlines()
-    if found or (suffix_of(name) != "txt" and code_share(lines) > least):
+    can_tell = is_suspect or (suffix_of(name) != "txt" and len(lines) > 1)
+    if found or (can_tell and code_share(lines) > (0.2 if is_suspect else 0.5)):
         return Refusal(Role.OTHER, f"{name} looks like code or data. If it is text, {_AS_PROSE}")
     return None
 
 
 def code_share(lines: list[str]) -> float:
     """Of the lines that are not blank, how many look like a program's or a shell's."""
-    verdicts = [bool(_CODE_LINE.search(line)) for line in lines if line.strip()]
+    verdicts = [bool(_CODE_LINE.search(x)) and not _SENTENCE.search(x) for x in lines if x.strip()]
     return sum(verdicts) / max(len(verdicts), 1)
 
 

@@ -147,6 +147,12 @@ def test_prose_under_an_ordinary_name_is_translated(name):
     assert "THEN THAT" in Path("out").read_text()
 
 
+@pytest.mark.parametrize("text", ["total = sum", "Pass --force to it.\nOr pass -f.\n"])
+def test_a_mention_of_code_is_still_prose(text):
+    translate_files(str(write("notes", text)), "out", shout, FileOptions())
+    assert Path("out").read_text().strip() == text.upper().strip()
+
+
 def test_bad_files_are_reported_and_the_rest_go_on(caplog):
     def refuse_large(documents):
         if len(documents[0]) > 1:
