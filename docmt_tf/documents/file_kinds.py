@@ -40,7 +40,7 @@ _TOOLS_FILES = regex.compile(
         |requirements([-_.]\w+)?|(dev|test|docs?)[-_]requirements)\.txt
     | (package|composer|bower|deno|vercel|firebase|angular|renovate|.*manifest|.*[-.]lock
         |.*config(\..+)?|npm-shrinkwrap|.*schema|openapi|swagger)\.json
-    | (?-i:[A-Z][a-z]+file|CNAME|CODEOWNERS|VERSION|_redirects|_headers)"""
+    | (?-i:(?!Profile)[A-Z][a-z]+file|CNAME|CODEOWNERS|VERSION|_redirects|_headers)"""
 )
 _OPENINGS = regex.compile(
     r"""(?i)\s*+(?:(?P<html>(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html)\b)"""

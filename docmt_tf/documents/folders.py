@@ -49,10 +49,11 @@ _LITTER = regex.compile(
 )
 _ASIDE = regex.compile(r"\..*|node_modules|bower_components|site-packages")
 _NOTICE = regex.compile(
-    r"(?i:(un)?licen[cs]e|copying)([-.].*)?|(NOTICE|AUTHORS|CONTRIBUTORS|PATENTS|OFL)(\.\w+)?"
-    r"|copyright"
+    r"((UN)?LICEN[CS]E|COPYING)([-.].*)?|(?i:licen[cs]e(\.txt|\.md)?|copyright)"
+    r"|(NOTICE|AUTHORS|CONTRIBUTORS|PATENTS|OFL)(\.\w+)?"
 )
 _LOCALE_PLACE = regex.compile(r"(?i)_?locales?|i18n|l10n|lang|translations?|messages|strings")
+_DATA_PLACE = regex.compile(r"(?i)_?data|fixtures|api|db")
 _LANGUAGE_TAG = regex.compile(r"[a-z]{2}([-_][A-Za-z]{2,4})?")
 _WORDING = regex.compile(r"\p{Lu}\p{Ll}|\p{Lo}|.*\w\W? \W?\w")
 
@@ -96,6 +97,10 @@ def survey(folder: Path, options: FileOptions) -> Contents:
             x for x in folders if not (_LITTER.fullmatch(x) or _PRIVATE.fullmatch(x))
         )
     contents.documents.sort()
+    # A web server would send these in place of the translations.
+    stale = {Path(f"{file}{end}") for file in contents.documents for end in (".br", ".zst")}
+    contents.others = [file for file in contents.others if file not in stale]
+    contents.doubtful = [file for file in contents.doubtful if file not in stale]
     return contents
 
 
@@ -159,6 +164,8 @@ class _Sorter:
             return False
         if is_placed or language:
             return True
+        if any(map(_DATA_PLACE.fullmatch, [*place[1:], *words])):
+            return False
         try:
             value = parse_json(self._read(path, whole=True) or "")
         except ValueError:

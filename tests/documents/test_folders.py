@@ -41,7 +41,9 @@ def test_only_json_that_people_read_is_translated():
     locales = dict.fromkeys(["en.json", "app.json", "_locales/en/messages.json"], GREETING)
     locales["i18n/shop.json"] = '{"size": 3, "buy": "buy"}'
     data = ["package.json", "tsconfig.app.json", "manifest.json", "package-lock.json"]
-    others = dict.fromkeys([*data, "locales/fr.json", "locales/de/shop.json"], GREETING)
+    others = dict.fromkeys(
+        [*data, "data/a.json", "locales/fr.json", "locales/de/shop.json"], GREETING
+    )
     others |= {"people.json": '[{"name": "Rose Hill"}]', "ids.json": '{"a": "left", "b": "top"}'}
     others |= {"sizes.json": '{"title": "Big box", "width": 3}', "broken.json": "{"}
     assert translate(locales | others) == set(locales)
@@ -52,6 +54,7 @@ def test_secrets_and_litter_stay_behind(caplog):
     for name in [".git/config", ".env", "a/.env.local", "~$a.docx", ".~lock.a.odt#", ".a.md.swp"]:
         write(f"in/{name}")
     write("in/a.txt.~1~")
+    write("in/a.txt.br", b"\x0b\0\x80Hello.\x03")
     translate({"a.txt": "Hello."})
     assert set(contents("out")) == {"a.txt"}
     assert "may be private: .env, .git, a/.env.local." in caplog.text

@@ -1,31 +1,13 @@
 """What XLIFF and PO share: they name their target language, and hold translations already."""
 
-import codecs
-import contextlib
 import logging
-import re
 
 from docmt_tf.documents.structured.layout import Flows, Reading, StructuredLayout
 from docmt_tf.documents.structured.source import Source
 from docmt_tf.languages import base_language
 from docmt_tf.options import require
 
-_DECLARED_ENCODING = re.compile(rb"""(?:charset=|<\?xml[^>]*encoding\s*=\s*["'])([\w-]+)""")
-
 _log = logging.getLogger(__name__)
-
-
-def bilingual_source(data: bytes, reading: Reading) -> Source:
-    """A wrong guess would spoil its translations, so what is not UTF-8 is read as it declares."""
-    encoding = reading.encoding
-    try:
-        data.decode()
-    except UnicodeError:
-        with contextlib.suppress(LookupError):
-            found = _DECLARED_ENCODING.search(data)
-            if found and (own := codecs.lookup(found[1].decode()).name) not in ("utf-8", "ascii"):
-                encoding = encoding or ("cp1252" if own == "iso8859-1" else own)
-    return Source(data, reading.name, encoding)
 
 
 def is_source_language(reading: Reading, declared: str | None) -> bool:

@@ -16,7 +16,6 @@ from babel.messages import plurals
 from docmt_tf.documents.markup.inline import Inline, flattened, nest
 from docmt_tf.documents.structured.bilingual import (
     bilingual_layout,
-    bilingual_source,
     check_merged_language,
     has_target_language,
     is_source_language,
@@ -35,6 +34,7 @@ _ENTRY = regex.compile(
     (?:\s*msgid_plural{_STRINGS})?(?P<form>\s*msgstr(?:\[\d+\])?{_STRINGS})+|(?<=\n)(*SKIP)(*FAIL))""",
     regex.VERBOSE,
 )
+_HEADER = regex.compile(r'(?:\s*#.*)*+\s*msgid(?:\s*"")+\s*msgstr')
 _OBSOLETE = regex.compile(r"(?m)^#~(\|?) ?")
 # gettext reads these, and the library does not.
 _TIGHT_COMMENT = regex.compile(r"(?m)^#(?!~)[,:.|]?+(?=\S)")
@@ -58,7 +58,7 @@ def merge_po(template: bytes, reading: Reading, data: bytes, own: Reading) -> st
 
 class _Catalogue:
     def __init__(self, data: bytes, reading: Reading) -> None:
-        source = bilingual_source(data, reading)
+        source = Source(data, reading.name, reading.encoding)
         self._source, self._reading = source, reading
         self._entries = _parse(source)
         self._header = self._completed(self._entries.metadata)
@@ -71,7 +71,8 @@ class _Catalogue:
         # Obsolete entries are found too, with blanks in place of their marks.
         text = _OBSOLETE.sub(lambda x: ("#|" * len(x[1])).rjust(len(x[0])), source.with_line_feeds)
         places = list(_ENTRY.finditer(text))
-        self._header_place = places.pop(0) if len(places) == len(self._entries) + 1 else None
+        has_header = places and _HEADER.match(text, places[0].start("body"))
+        self._header_place = places.pop(0) if has_header else None
         if len(places) != len(self._entries):
             raise UserError(f"{source.name} is not a valid PO file: an entry lacks its msgstr.")
         self._placed = list(zip(self._entries, places, strict=True))
@@ -117,12 +118,9 @@ class _Catalogue:
     def _updated(self, old: polib.POEntry, text: str, new: polib.POEntry) -> str | None:
         """The new `text` of an entry that the template has too, if it needs any."""
         entry = copy.copy(old)
-        if new.translated() and not (_has_translation(old) and not old.fuzzy):
-            entry.msgstr, entry.msgstr_plural, entry.flags = (
-                new.msgstr,
-                new.msgstr_plural,
-                new.flags,
-            )
+        if new.translated() and (old.fuzzy or not _has_translation(old)):
+            entry.msgstr, entry.msgstr_plural = new.msgstr, new.msgstr_plural
+            entry.flags = new.flags
         elif old.msgid_plural != new.msgid_plural:  # As msgmerge does, the translation stays fuzzy.
             forms = old.msgstr_plural or dict.fromkeys(range(self._forms), "") | {0: old.msgstr}
             entry.msgstr, entry.msgstr_plural = ("", forms) if new.msgid_plural else (forms[0], {})

@@ -2,6 +2,7 @@
 
 import bisect
 import codecs
+import contextlib
 import functools
 import itertools
 import re
@@ -18,6 +19,10 @@ from docmt_tf.errors import UserError
 # New text, or a stretch of the original with whatever changes lie inside it.
 Part: TypeAlias = str | range | tuple["Part", ...]
 
+_DECLARATION = re.compile(
+    rb"""(?i)(?:(?:<meta\b|content-type)[^>\n]{0,99}?charset"""
+    rb"""|<\?xml[^>]{0,99}?encoding)=["']?([\w-]+)"""
+)
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MARGIN = regex.compile(r"(?r)\s*")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
@@ -35,7 +40,7 @@ class Edit(NamedTuple):
 class Source:
     def __init__(self, data: bytes, name: str, encoding: str | None = None) -> None:
         self.data, self.name = data, name
-        self.text = decode_text(data, name, encoding)
+        self.text = decode_text(data, name, encoding or _declared_encoding(data))
         self.settings: list[Edit] = []  # Such as its language. They come with any other change.
 
     def __getitem__(self, span: range) -> str:
@@ -74,6 +79,18 @@ class Source:
         if edits:
             return mark + self.stretch(range(len(self.text) + 1), [*self.settings, *edits])
         return text if (text := mark + self.text).encode() == self.data else self.data
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """Editors save as UTF-8 whatever a file declares, so that counts only for other bytes."""
+    try:
+        data.decode()
+    except UnicodeError:
+        with contextlib.suppress(LookupError):
+            found = _DECLARATION.search(data)
+            if found and not (name := codecs.lookup(found[1].decode()).name).startswith("utf"):
+                return {"iso8859-1": "cp1252", "ascii": None}.get(name, name)  # As browsers do.
+    return None
 
 
 def offsets_of_bytes(text: str) -> Callable[[int], int]:

@@ -15,7 +15,6 @@ from docmt_tf.documents.markup.inline import (
 )
 from docmt_tf.documents.structured.bilingual import (
     bilingual_layout,
-    bilingual_source,
     has_target_language,
     is_source_language,
 )
@@ -50,7 +49,7 @@ def read_xliff(data: bytes, reading: Reading) -> StructuredLayout:
 
 
 def parse_xliff(data: bytes, reading: Reading) -> tuple[Source, Node]:
-    source = bilingual_source(data, reading)
+    source = Source(data, reading.name, reading.encoding)
     root = parse_xml(source)
     require(root.name == "xliff", f"{source.name} is not XLIFF: its root is <{root.name}>.")
     return source, root

@@ -149,6 +149,7 @@ XLIFF = xliff(unit("1.2", 1, "Door"))
         ("po", CATALOGUE.replace(": de", ": fr"), CATALOGUE, "new.po is for fr"),
         ("po", template("Key"), "<<<<<<< HEAD\n" + CATALOGUE, "old.po is not a valid PO"),
         ("xlf", XLIFF, XLIFF.replace("<file", '<file target-language="fr"'), "is for fr"),
+        ("po", template("Key"), CATALOGUE + '\n#~ msgid "Cut"\n', "lacks its msgstr"),
         ("xlf", XLIFF, XLIFF[:-3], "not well-formed"),
         ("xlf", XLIFF, xliff(version="2.0"), "versions of XLIFF differ"),
     ],
