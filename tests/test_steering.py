@@ -93,7 +93,7 @@ def test_a_document_has_one_form(sources, options, form, live, session):
 
 def test_the_article_and_the_pronoun_follow_the_term(live):
     for noun, (article, pronoun) in LAMPS.items():
-        (found,) = live.translate([["I see a lamp.", "It is old."]], glossary={"LAMP": noun})
+        (found,) = live.translate([["I see a lamp.", "It is old."]], glossary={"Lamp": noun})
         assert found == [f"Ich sehe {article} {noun}.", f"{pronoun} ist alt."]
 
 

@@ -10,6 +10,7 @@ import tensorflow as tf
 import tensorflow_text as tf_text
 
 from docmt_tf.data import padded, ragged
+from docmt_tf.data.folding import folded
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.documents.glossary import WORD, plural_rules
 from docmt_tf.documents.limits import MAX_TERM_WORDS
@@ -22,6 +23,8 @@ MARKED = f"{OPEN}[^{OPEN}{CLOSERS}]*[{CLOSERS}]"
 
 # A very short term must be a word, with an ending or the rest of a compound: Ei is not in "eine".
 _SHORT_STEM = r" \1(?:[aeiounsx]|e[nrsm]|ern|\\pL{4,})? "
+_HYPHENS = "‐‑-"
+_ACRONYM = r"\P{Ll}*\p{Lu}\P{Ll}*\p{Lu}\P{Ll}*(?:e?s)?"
 _CODES = 1 << 38
 _WEIGHTS = [pow(48_271, power, 262_139) for power in range(1, MAX_TERM_WORDS + 3)]
 
@@ -54,12 +57,12 @@ def mark_terms(
     opaque: str = MARKED,
 ) -> tf.Tensor:
     """`opaque` matches spans, such as URLs, that a term can only match as a whole."""
-    pattern = rf"{opaque}|(?:{WORD})(?:['’]t\b)?|[^ -]"
+    pattern = rf"{opaque}|(?:{WORD})(?:['’]t\b)?|[^ {_HYPHENS}]"
     tokens = ragged.split_around(lines, pattern)
     text, line = tokens.flat_values, ragged.rows_of(tokens)
-    at = padded.indices(ragged.positions(tokens) % 2 == 1)  # The words among the tokens.
-    words, word_line = tf.gather(text, at), tf.gather(line, at)
-    entry, is_plural, size = _longest_matches(words, word_line, owner, entries, language, pattern)
+    words = _Words.of(tokens)
+    at, keys = words.at, _Keys.of(entries, language, pattern)
+    entry, is_plural, size = keys.longest_matches(words, owner)
 
     starts = padded.indices(size > 0)
     first, last = tf.gather(at, starts), tf.gather(at, starts + tf.gather(size, starts) - 1)
@@ -79,56 +82,98 @@ def mark_terms(
     return ragged.join(text, line, tf.size(lines))
 
 
-def _longest_matches(
-    words: tf.Tensor,
-    line: tf.Tensor,
-    owner: tf.Tensor,
-    entries: Entries,
-    language: str | None,
-    pattern: str,
-) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """For each word: the entry that begins there, whether in the plural, and its words, or 0."""
-    count, source = tf.size(entries.source), normalize(entries.source)
-    small = tf.strings.lower(source, "utf-8")
-    plurals = tf.concat([replace(small, *rule) for rule in plural_rules(language)], 0)
-    differs = padded.indices(plurals != tf.tile(small, [len(plural_rules(language))]))
-    # In the order of preference: as it is written, in any case, in the plural.
-    forms = tf.concat([source, source, tf.gather(plurals, differs)], 0)
-    entry_of = tf.concat([tf.range(2 * count), differs], 0) % tf.maximum(count, 1)
-    parts = ragged.split_around(forms, pattern)
-    parts = ragged.select(parts, ragged.positions(parts) % 2 == 1)
-    form, place = ragged.rows_of(parts), tf.minimum(ragged.positions(parts), MAX_TERM_WORDS)
-    codes = tf.where(form < count, *_codes(parts.flat_values))
-    weights = tf.constant(_WEIGHTS, tf.int64)
-    keys = tf.math.unsorted_segment_sum(codes * tf.gather(weights, place), form, tf.size(forms))
-    keys += _owner_key(tf.gather(entries.owner, entry_of))
-    keys = tf.concat([keys, [tf.int64.max]], 0)
-    order = tf.math.top_k(-keys, tf.size(keys)).indices  # Equal keys keep their order.
-    keys = tf.gather(keys, order)
+class _Words(NamedTuple):
+    """The words and marks [W] of some lines or terms."""
 
-    # The key of the phrase of each size that begins at each word: [2, W, sizes].
-    sizes = tf.range(1, 1 + tf.minimum(padded.longest(place) + 1, MAX_TERM_WORDS))
-    ends = tf.range(tf.size(words))[:, None] + sizes - 1
-    within = tf.minimum(ends, tf.size(words) - 1)
-    weighted = tf.gather(tf.stack(_codes(words)), within, axis=1) * weights[: tf.size(sizes)]
-    phrases = tf.cumsum(weighted, 2) + _owner_key(tf.gather(owner, line))[:, None]
-    nearest = tf.reshape(tf.searchsorted(keys, tf.reshape(phrases, [-1])), tf.shape(phrases))
-    fits = (ends == within) & (tf.gather(line, within) == line[:, None])
-    none = tf.size(forms)
-    is_found = fits & (tf.gather(keys, nearest) == phrases)
-    best = tf.reduce_min(tf.where(is_found, tf.gather(order, nearest), none), 0)
+    text: tf.Tensor
+    at: tf.Tensor  # Among the tokens.
+    row: tf.Tensor
+    place: tf.Tensor  # In its row.
+    is_tied: tf.Tensor  # A hyphen makes one word of it and the word before.
 
-    size = _without_overlaps(best < none)
-    chosen = tf.gather(best, tf.maximum(size - 1, 0), batch_dims=1)
-    return tf.gather(tf.concat([entry_of, [0]], 0), chosen), chosen >= 2 * count, size
+    @classmethod
+    def of(cls, tokens: tf.RaggedTensor) -> "_Words":
+        position, token = ragged.positions(tokens), tokens.flat_values
+        at = padded.indices(position % 2 == 1)
+        text, place = tf.gather(token, at), tf.gather(position, at) // 2
+        joint = tf.roll(text, 1, 0) + OPEN + tf.gather(token, at - 1) + OPEN + text
+        is_tied = (place > 0) & match(joint, rf".*[\pL\pM\pN]{OPEN}[{_HYPHENS}]{OPEN}[\pL\pN].*")
+        text = tf.strings.strip(replace(text, "’", "'"))
+        return cls(text, at, tf.gather(ragged.rows_of(tokens), at), place, is_tied)
+
+    def codes(self) -> tf.Tensor:
+        """[3, W]: as it is written, in any case, and also without its hyphen."""
+        hyphen, small = tf.where(self.is_tied, "-", ""), folded(self.text)
+        spellings = tf.stack(["=" + hyphen + self.text, hyphen + small, small])
+        return tf.strings.to_hash_bucket_fast(spellings, _CODES)
 
 
-def _codes(words: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    """Of each word as it is written, and in any case. The two never agree."""
-    words = tf.strings.strip(replace(words, "’", "'"))
-    spellings = "=" + words, tf_text.case_fold_utf8(words)
-    exact, folded = (tf.strings.to_hash_bucket_fast(x, _CODES) for x in spellings)
-    return exact, folded
+class _Keys(NamedTuple):
+    """A number for each form of each entry [F]. The last stands for no entry."""
+
+    key: tf.Tensor
+    entry: tf.Tensor
+    is_plural: tf.Tensor
+    acronyms: tf.Tensor  # A bit for each of its words that only capitals can match.
+    most_words: tf.Tensor
+
+    @classmethod
+    def of(cls, entries: Entries, language: str | None, pattern: str) -> "_Keys":
+        count, source = tf.size(entries.source), normalize(entries.source)
+        small = tf.strings.lower(source, "utf-8")
+        plurals = tf.concat([replace(small, *rule) for rule in plural_rules(language)], 0)
+        differs = padded.indices(plurals != tf.tile(small, [len(plural_rules(language))]))
+        # In the order of preference: as it is written, in any case, in the plural.
+        forms = tf.concat([source, source, tf.gather(plurals, differs)], 0)
+        entry = tf.concat([tf.range(2 * count), differs], 0) % tf.maximum(count, 1)
+        words = _Words.of(ragged.split_around(forms, pattern))
+        place, codes = tf.minimum(words.place, MAX_TERM_WORDS), words.codes()
+
+        def total(values: tf.Tensor) -> tf.Tensor:
+            return tf.math.unsorted_segment_sum(values, words.row, tf.size(forms))
+
+        weights = tf.gather(tf.constant(_WEIGHTS, tf.int64), place)
+        key = total(tf.where(words.row < count, codes[0], codes[1]) * weights)
+        key += _owner_key(tf.gather(entries.owner, entry))
+        is_acronym = match(words.text, _ACRONYM) | tf.gather(match(forms, r"\p{Lu}"), words.row)
+        acronyms = tf.gather(total(tf.where(is_acronym, 2**place, 0)), entry)
+        is_plural = tf.range(tf.size(forms) + 1) >= 2 * count
+        key, entry, acronyms = (tf.pad(x, [[0, 1]]) for x in (key, entry, acronyms))
+        most_words = tf.minimum(padded.longest(place) + 1, MAX_TERM_WORDS)
+        return cls(key, entry, is_plural, acronyms, most_words)
+
+    def longest_matches(self, words: _Words, owner: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        """For each word: the entry that begins there, whether in the plural, and its size, or 0."""
+        count, none = tf.size(words.at), tf.size(self.key) - 1
+        # The phrase of each size that begins at each word: [W, sizes].
+        offsets = tf.range(self.most_words)
+        ends = tf.range(count)[:, None] + offsets
+        last = tf.minimum(ends, count - 1)
+        is_whole = (ends == last) & (tf.gather(words.row, last) == words.row[:, None])
+        is_whole &= ~words.is_tied[:, None] & ~tf.gather(tf.roll(words.is_tied, -1, 0), last)
+        weights = tf.constant(_WEIGHTS, tf.int64)[: self.most_words]
+        phrases = tf.cumsum(tf.gather(words.codes(), last, axis=1) * weights, 2)
+        form = self._form_with(phrases + _owner_key(tf.gather(owner, words.row))[:, None])
+
+        is_small = ~match(words.text, rf"\P{{Ll}}*|{_ACRONYM}")
+        small = tf.cumsum(tf.where(tf.gather(is_small, last), 2**offsets, 0), 1)
+        fits = is_whole & (tf.bitwise.bitwise_and(tf.gather(self.acronyms, form), small) == 0)
+        form = tf.where(fits, form, none)
+        best = tf.minimum(form[0], form[1])
+        best = tf.where(best < none, best, form[2])  # "oil-lamp", if only "oil lamp" is an entry.
+
+        size = _without_overlaps(best < none)
+        chosen = tf.gather(best, tf.maximum(size - 1, 0), batch_dims=1)
+        return tf.gather(self.entry, chosen), tf.gather(self.is_plural, chosen), size
+
+    def _form_with(self, wanted: tf.Tensor) -> tf.Tensor:
+        """The first with each key. One with an acronym comes last, so "Us" finds us before US."""
+        ranks = 2 * self.key + tf.cast(self.acronyms > 0, tf.int64)
+        order = tf.math.top_k(-ranks[:-1], tf.size(ranks) - 1).indices  # Ties keep their order.
+        nearest = tf.searchsorted(tf.gather(ranks, order), tf.reshape(2 * wanted, [-1]))
+        none = tf.size(order)
+        form = tf.reshape(tf.gather(tf.concat([order, [none]], 0), nearest), tf.shape(wanted))
+        return tf.where(tf.gather(self.key, form) == wanted, form, none)
 
 
 def _owner_key(owner: tf.Tensor) -> tf.Tensor:
@@ -186,4 +231,4 @@ def _only_words(text: tf.Tensor) -> tf.Tensor:
 
 def _plain(text: tf.Tensor) -> tf.Tensor:
     """Without case and accents: Haus is in Häuser."""
-    return replace(tf_text.normalize_utf8(tf_text.case_fold_utf8(text), "NFD"), r"\pM", "")
+    return replace(tf_text.normalize_utf8(folded(text), "NFD"), r"\pM", "")

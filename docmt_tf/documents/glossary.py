@@ -142,4 +142,4 @@ _parts = regex.compile(rf"{WORD}|[^\s-]").findall
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("\xad", "")
+    return unicodedata.normalize("NFKC", text).upper().casefold().replace("\xad", "")

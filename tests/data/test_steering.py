@@ -85,6 +85,32 @@ def test_terms_match_on_words_longest_first_in_any_case_and_number(line, expecte
     assert shown(mark([line], sent)) == [expected]
 
 
+SPELLINGS = {"IT": "EDV", "CPU": "P", "US": "USA", "us": "uns", "A": "L", "AI model": "K"}
+SPELLINGS |= {"add": "A", "sign in": "V", "sign-in": "N", "follow-up": "F", "Acme": ""}
+SPELLINGS |= {"Straße": "S", "office": "B", "οδός": "O", "USB": "U", "ガス": "G", "m2": "Q"}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("It is IT, and its CPUs use it.", "It is ⟨EDV⟩, and its ⟨P⟫ use it."),
+        ("Us, the US and us", "⟨uns⟩, the ⟨USA⟩ and ⟨uns⟩"),
+        ("As a rule, A is a cpu.", "As a rule, ⟨L⟩ is a cpu."),
+        ("AI Models, no ai model", "⟨K⟫, no ai model"),
+        ("add an add-on, re‑add, Acme-add", "⟨A⟩ an add-on, re‑add, Acme-add"),
+        ("-add - add--add- (add)-x", "-⟨A⟩ - ⟨A⟩--⟨A⟩- (⟨A⟩)-x"),
+        ("Sign in at the Sign-in.", "⟨V⟩ at the ⟨N⟩."),
+        ("We follow up on follow‐ups.", "We follow up on ⟨F⟫."),
+        ("STRASSE, STRAẞE, strasse, oﬃce, ΟΔΌΣ", "⟨S⟩, ⟨S⟩, ⟨S⟩, ⟨B⟩, ⟨O⟩"),
+        ("ＵＳＢ, 5 m²", "⟨U⟩, 5 ⟨Q⟩"),
+    ],
+)
+def test_acronyms_hyphens_and_variant_letters_match_as_they_are_meant(line, expected):
+    assert shown(mark([line], SPELLINGS)) == [expected]
+    sent = dict(Glossary.of(SPELLINGS).candidates(line, "en"))
+    assert shown(mark([line], sent)) == [expected]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_matching_equals_a_plain_search_and_keeps_glossaries_apart(seed):
     generator = random.Random(seed)
@@ -112,6 +138,7 @@ def test_a_term_counts_in_any_inflection_and_a_name_only_as_it_is():
         ("⟨Haus⟩", "Die Häuser."): True,
         ("⟨Strahler⟩", "mit Deckenstrahlern"): True,
         ("⟨Strahler⟩", "Der Strahl."): False,
+        ("⟨Fußweg⟩", "AUF FUSSWEGEN"): True,
         ("⟨cheval⟩", "Chevaux"): True,
         ("⟨base_de_données⟩", "des bases de données"): True,
         ("⟨base_de_données⟩", "une base"): False,

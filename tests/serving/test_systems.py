@@ -8,6 +8,7 @@ import re
 
 import pytest
 import tensorflow as tf
+import tensorflow_text as tf_text
 from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
@@ -18,7 +19,7 @@ from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.models.weights import named_variables
 from docmt_tf.serving.client import ServerBackend
 from tests.serving.rest_double import serving
-from tests.serving.server_ops import SERVER_OPS
+from tests.serving.server_ops import unservable
 from tests.serving.systems import BUNDLED, assert_same, replies
 from tests.support import WORDS, random_documents, random_sentence
 
@@ -60,11 +61,22 @@ def offers_next_sentence(system):
     return not system.model.config.context.has_memory
 
 
-def test_uses_only_ops_that_the_server_has(system):
-    graph = graph_of(system)
-    assert {node.op for node in all_nodes(graph)} - SERVER_OPS == set()
-    for part in [*all_nodes(graph), *graph.graph_def.library.function]:
-        assert "_XlaMustCompile" not in part.attr
+def test_uses_only_ops_that_the_server_can_run(system):
+    assert unservable(graph_of(system).graph_def) == set()
+
+
+@pytest.mark.parametrize(
+    ("function", "fault"),
+    [
+        (tf_text.case_fold_utf8, "CaseFoldUTF8"),
+        (tf_text.normalize_utf8, "NormalizeUTF8 NFKC"),
+        (lambda x: tf.strings.unicode_transcode(x, "cp1252", "UTF-8"), "UnicodeTranscode cp1252"),
+        (tf.function(lambda x: tf.size(x), jit_compile=True), "XLA"),
+    ],
+)
+def test_the_op_check_sees_what_the_server_lacks(function, fault):
+    traced = tf.function(lambda x: function(x)).get_concrete_function(tf.constant(["a"]))
+    assert unservable(traced.graph.as_graph_def()) == {fault}
 
 
 def test_leaves_placement_to_the_server(system):

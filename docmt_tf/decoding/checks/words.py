@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import tensorflow as tf
-import tensorflow_text as tf_text
 
 from docmt_tf.data import ragged
+from docmt_tf.data.folding import caseless
 from docmt_tf.decoding.verbatim import STAND_IN
 
 CODES = 1 << 40  # So many that no two words of a language share one.
@@ -14,7 +14,7 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 
 def codes_of(words: tf.Tensor) -> tf.Tensor:
     """A number for each word, whatever its case."""
-    return tf.strings.to_hash_bucket_fast(tf_text.case_fold_utf8(words), CODES)
+    return tf.strings.to_hash_bucket_fast(caseless(words), CODES)
 
 
 def keys_of(codes: tf.Tensor, row: tf.Tensor) -> tf.Tensor:
