@@ -6,7 +6,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from docmt_tf.config import FORMAL, INFORMAL
-from docmt_tf.data import padded
+from docmt_tf.data import imperatives, padded
 from docmt_tf.data.vocabulary import WORD_START, Vocabulary, control_piece
 from docmt_tf.languages import base_language
 
@@ -33,6 +33,7 @@ def _in_either_case(words: str) -> str:
 
 class _Rules(NamedTuple):
     informal: str
+    orders: imperatives.Orders
     formal: str
     formal_after_you: str  # At the start of a sentence, the capital tells nothing.
     lookalikes: str
@@ -44,6 +45,7 @@ class _Rules(NamedTuple):
 _RULES = {
     "de": _Rules(
         informal=_word(f"(?i:{_DU}|ihr (?:{_IHR_VERB})|(?:{_IHR_VERB}) ihr)"),
+        orders=imperatives.GERMAN,
         formal=_word(rf"[\pL\pN]+,? (?:{_SIE})"),
         formal_after_you=_word(_SIE),
         lookalikes=r"\pL du \p{Lu}\pL+ (?:de|et)\b|\b(?:Cirque|Tour|Rue|Place|Musée|Prix) du ",
@@ -53,6 +55,7 @@ _RULES = {
     ),
     "fr": _Rules(
         informal=_word(rf"(?i:{_TU}|t['’]\pL+|l[ea]s? tien(?:ne)?s?)"),
+        orders=imperatives.FRENCH,
         formal=_word(rf"(?i:{_VOUS}|vôtres?|\pL{{2,}}ez|êtes|(?:fai|di)tes-\pL+)"),
         formal_after_you="",
         lookalikes=r"(?i)rendez-vous|\b(?:as|che|ne|re)s?s?e?z\b|\b(?:le|un|ce|du|son|au|bon) ton\b"
@@ -88,15 +91,19 @@ def forms_of(
     if not has_rules(languages[1]):
         return (tf.zeros_like(targets, tf.bool),) * 2
     rules = _RULES[base_language(languages[1])]
+    verbs = tf.strings.regex_replace(targets, rules.orders.lookalikes, "x")
+    is_order = match(verbs, rules.orders.opening)
     targets = tf.strings.regex_replace(targets, rules.lookalikes, " ")
     is_formal = match(targets, rules.formal)
     if base_language(languages[0]) == "en":
+        is_order &= ~match(sources, imperatives.ENGLISH_STATEMENT)
         if rules.formal_after_you:
             means_you = match(sources, YOU) & ~match(sources, _THIRD_PERSON)
             is_formal |= means_you & match(targets, rules.formal_after_you)
         if rules.formal_is_plural:
             is_formal &= ~match(sources, SEVERAL_ADDRESSEES)
-    return is_formal, match(targets, rules.informal)
+    is_order |= match(verbs, rules.orders.within)
+    return is_formal, is_order | match(targets, rules.informal)
 
 
 def form_of(

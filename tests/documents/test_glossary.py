@@ -46,6 +46,48 @@ def test_a_table_as_people_save_it(content, tmp_path):
     assert read(tmp_path, content) == TERMS
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "No,English word,German translation\n1,door,Tür",
+        "ID,en,de,fr\n1,door,Tür,porte",
+        "Term [en];Note [en];Term [de];Note [de]\ndoor;of a room;Tür;feminine",
+        "term_de,term_en,Part of speech\nTür,door,noun",
+        "Source (German),Target (English)\nTür,door",
+        "English (US),German (Germany),German (deprecated)\ndoor,Tür,Pforte",
+        "Begriff;Übersetzung;Kommentar\ndoor;Tür;",
+        "Exported,2026-03-01\nTerm,Deutsch\ndoor,Tür",
+        "en,de-CH,de\ndoor,Türe,Tür",
+        "en,fr,de,it\ndoor,porte,Tür,porta\ncup,tasse,,tazza\n,lit,Bett,",
+        "door,porte,en,fr\ndoor,Tür,EN-GB,DE\nTor,gate,de,en",
+        "Source,Target,Source language,Target language\ndoor,porte,en,fr\ndoor,Tür,English,German",
+        "en,de,Status\ndoor,Pforte,Deprecated\ndoor,Tür,approved",
+        "en,de,Forbidden,Case\ndoor,Pforte,yes,no\ndoor,Tür,no,no",
+        "door,Tür",
+    ],
+)
+@pytest.mark.parametrize("name", ["terms.csv", "terms.txt"])
+def test_the_right_columns_and_rows_are_read(content, name, tmp_path):
+    assert read(tmp_path, content, name) == [("door", "Tür")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["en,pt-PT,pt-BR", "English,pt,pt_br", "English,Portuguese (Portugal),Portuguese (Brazil)"],
+)
+def test_a_region_chooses_its_column(header, tmp_path):
+    table = f"{header}\ntrain,comboio,trem"
+    assert read(tmp_path, table, languages=("en", "pt-BR")) == [("train", "trem")]
+    assert read(tmp_path, table, languages=("eng", "pt-PT")) == [("train", "comboio")]
+
+
+def test_without_languages_a_table_must_leave_one_choice(tmp_path):
+    assert read(tmp_path, "ID,English,German\n1,door,Tür", languages=()) == [("door", "Tür")]
+    for table in ("en,de,fr\ndoor,Tür,porte", "door,Tür,en,de\ndoor,porte,en,fr"):
+        with pytest.raises(UserError, match="--target_language"):
+            read(tmp_path, table, languages=())
+
+
 def test_the_encoding_of_the_input_does_not_garble_utf8(tmp_path):
     for encoding in ("utf-8", "cp850"):
         (tmp_path / "a.csv").write_text(ROWS, encoding)
@@ -74,7 +116,24 @@ def test_a_first_term_is_not_taken_for_a_header(row, tmp_path):
     [
         (ROWS + ",Tisch\n", "line 4: .*'Tisch' has no source"),
         (ROWS + '"open,offen\n', "line 4: a quote"),
-        ("English,French\nlamp,lampe\n", "line 1: the columns are en, fr"),
+        ("English,French\nlamp,lampe\n", "line 1: the columns are 'English', 'French'"),
+        ("en,sv\nlamp,lampa\n", "the columns are 'en', 'sv'"),
+        ("French,Polish\nlampe,lampa\n", "the columns are 'French', 'Polish'"),
+        ("Source (en),Target (fr)\nlamp,lampe\n", "the columns are"),
+        ("Term,Definition\nlamp,a light\n", "the columns are 'Term', 'Definition'"),
+        ("en,de-AT,de-CH\nbag,Sackerl,Sack\n", "the columns are"),
+        ("7,door,Tür\n8,cup,Tasse\n", "line 1: the columns are '7', 'door', 'Tür'"),
+        ("Acme,,a brand\n", "the columns are 'Acme', 'a brand'"),
+        ("1,door\n2,cup\n", "the columns are '1', 'door'"),
+        ("Key,Wording,Rendering\nk1,door,Tür\n", "the columns are 'Key'"),
+        ("door,Tür\nAcme, Inc.,Acme AG\n", "line 2: the columns are"),
+        ("door,porte,en,fr\ndoor,porta,EN,IT\n", "has terms for en-fr, en-it"),
+        ("door,Tür\ncup -> Tasse\nbed,Bett\n", "line 2: 'cup -> Tasse' has no separator"),
+        ("door=Tür\ncup=Tasse\n", "line 1: .* no separator"),
+        ("door: Tür\ncup: Tasse\nAcme\n", "line 1: .* no separator"),
+        ("| door | Tür |\n| cup | Tasse |\n", "line 1: .* no separator"),
+        ('{"door": "Tür", "cup": "Tasse"}', "is JSON"),
+        ('[\n  {"source": "door"}\n]', "is JSON"),
         ("a " * 17 + ",b", "line 1: .* over 16 words"),
         ("a," + "b" * 500, "line 1: .* over 500 bytes"),
         ("<?xml version='1.0'?><html/>", "no entries of TBX"),
