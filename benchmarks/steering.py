@@ -4,6 +4,7 @@ python -m benchmarks.steering formality formality/test-en-de.jsonl
 python -m benchmarks.steering changes film.en.vtt
 python -m benchmarks.steering terms corpora/ted-en-de/test,corpora/news-en-de/test --seen=GLOSSARY
 python -m benchmarks.steering time corpora/ted-en-de/test
+python -m benchmarks.steering poll corpora/ted-en-de/test
 """
 
 import argparse
@@ -54,7 +55,7 @@ def formality(translator: Translator, options: argparse.Namespace) -> None:
 def changes(translator: Translator, options: argparse.Namespace) -> None:
     """By the product's own rules, so read the translations too."""
     (sources,) = read_layout(options.path, FileOptions(language="en")).documents
-    for form in (*FORMS, "auto", None):
+    for form in (*FORMS, "auto", "free"):
         (found,) = translator.translate([sources], formality=form)
         shown = address.forms_of(sources, found, translator.config.language_pair)
         seen = [
@@ -167,6 +168,22 @@ def cost(translator: Translator, options: argparse.Namespace) -> None:
     print(f"{sum(map(len, sources))} sentences, {min(plain):.1f} s: {ratio(ours, plain)}")
 
 
+def poll(translator: Translator, options: argparse.Namespace) -> None:
+    """What settling the form costs, with each talk as a job of its own and with all as one."""
+    talks = [document.source for document in read_test_set(translator, options)]
+
+    def seconds(documents: list[tuple[str, ...]], formality: str) -> float:
+        started = time.perf_counter()
+        translator.translate(documents, formality=formality)
+        return time.perf_counter() - started
+
+    warm_up(translator)
+    for name, jobs in (("One by one", [[talk] for talk in talks]), ("Together", [talks])):
+        rounds = [[(seconds(job, "auto"), seconds(job, "free")) for job in jobs] for _ in range(3)]
+        auto, free = ([sum(pair[side] for pair in pairs) for pairs in rounds] for side in (0, 1))
+        print(f"{name}, {sum(map(len, talks))} sentences, {min(free):.1f} s: {ratio(auto, free)}")
+
+
 def read_test_set(translator: Translator, options: argparse.Namespace) -> list[Document]:
     ends = "en", translator.config.target_language, "docids"
     sets = (CorpusFiles(*(Path(f"{x}.{end}") for end in ends)) for x in options.path.split(","))
@@ -174,7 +191,13 @@ def read_test_set(translator: Translator, options: argparse.Namespace) -> list[D
 
 
 if __name__ == "__main__":
-    benchmarks = {"formality": formality, "changes": changes, "terms": terms, "time": cost}
+    benchmarks = {
+        "formality": formality,
+        "changes": changes,
+        "terms": terms,
+        "time": cost,
+        "poll": poll,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("path")

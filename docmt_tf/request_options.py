@@ -6,6 +6,8 @@ from typing import Any
 from docmt_tf.config import FORMAL, INFORMAL, ModelConfig
 from docmt_tf.options import Options, option, require
 
+AUTO, FREE = "auto", "free"
+
 
 @dataclasses.dataclass(frozen=True)
 class RequestOptions(Options):
@@ -14,8 +16,9 @@ class RequestOptions(Options):
     use_context: bool = option(True, "--nouse_context translates each sentence alone.")
     formality: str | None = option(
         None,
-        "The form of address; auto lets the model settle one for each document.",
-        choices=(FORMAL, INFORMAL, "auto"),
+        "The form of address. auto settles one for each document, and is the default of a model "
+        "that was trained for it; free leaves each sentence to the model.",
+        choices=(FORMAL, INFORMAL, AUTO, FREE),
     )
     glossary: Any = option(  # noqa: RUF009 - in Python, also a dict or a Glossary
         None, "A TSV, CSV or TBX file. A term without a target stays as it is."
@@ -32,11 +35,17 @@ class RequestOptions(Options):
         lines = [f"{name}={value}" for name, value in values.items() if value]
         return "\n".join(lines if self.use_context else ["use_context=False", *lines])
 
+    def settles_form(self, config: ModelConfig | None) -> bool:
+        """Without context, only if it is asked to: the form would come from other sentences."""
+        if self.formality or self.control or not config:
+            return self.formality == AUTO
+        return config.settles_formality and config.search.use_context and self.use_context
+
     def check_against(self, config: ModelConfig) -> None:
         """Refuses what the model was not trained for."""
-        if self.formality == "auto" and {FORMAL, INFORMAL} <= set(config.controls):
+        if self.formality == AUTO and {FORMAL, INFORMAL} <= set(config.controls):
             require(config.settles_formality, "--formality=auto knows only German and French.")
-        elif value := self.formality or self.control:
+        elif (value := self.formality or self.control) and self.formality != FREE:
             require(
                 value.lower() in config.controls,
                 f"This model was not trained for --{'formality' if self.formality else 'control'}="

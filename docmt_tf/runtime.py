@@ -1,12 +1,15 @@
 """How TensorFlow is started: the settings that it reads once, and its log."""
 
 import contextlib
+import functools
 import importlib
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Iterator
+
+from docmt_tf.errors import UserError
 
 _DEFAULTS = {
     "KERAS_BACKEND": "tensorflow",
@@ -28,6 +31,21 @@ def import_tensorflow() -> None:
     if "tensorflow" not in sys.modules:
         with without_log(rb"WARNING: All log messages before absl|[IWE]0000 "):
             importlib.import_module("tensorflow")
+
+
+def refuse_forked_process() -> None:
+    """A fork copies TensorFlow's thread pools without their threads, so its work would hang."""
+    if _first_user() != os.getpid():
+        raise UserError(
+            "This process was forked after a model was loaded, and TensorFlow cannot run in it. "
+            "Load the model only after the fork, start workers with multiprocessing's 'spawn', "
+            "or share the Translator between threads."
+        )
+
+
+@functools.cache
+def _first_user() -> int:
+    return os.getpid()
 
 
 @contextlib.contextmanager

@@ -36,7 +36,8 @@ from docmt_tf.errors import UserError
 from docmt_tf.integrity import file_checksum
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.options import require
-from docmt_tf.request_options import RequestOptions
+from docmt_tf.request_options import AUTO, RequestOptions
+from docmt_tf.runtime import refuse_forked_process
 
 if TYPE_CHECKING:
     from docmt_tf.decoding.scorer import Scorer
@@ -100,6 +101,7 @@ class Translator:
         require(isinstance(cache_dir, str | os.PathLike | None), "cache_dir must be a path.")
         languages = {name: code for name, code in given.items() if code}
         location = locate(str(model)) if isinstance(model, str | os.PathLike) else None
+        refuse_forked_process()
         if location and location.kind is Kind.EXPORT:
             from docmt_tf.serving.exported_backend import ExportedBackend
 
@@ -169,9 +171,15 @@ class Translator:
 
     def settle_formality(self, documents: Documents, **options: Any) -> str:
         """The one form of address that `formality="auto"` would choose for all of them."""
-        request = self._request({**options, "formality": "auto"})
+        request = self._request({**options, "formality": AUTO})
         sentences = itertools.chain.from_iterable(sentence_lists(documents))
         return SectionOptions(self._backend, request).settled_formality(sentences)
+
+    def in_one_form(self, documents: Documents, **options: Any) -> dict[str, Any]:
+        """`options` with which the parts of one file, such as its strings, address alike."""
+        if self._request(options).settles_form(self.config):
+            return options | {"formality": self.settle_formality(documents, **options)}
+        return options
 
     def n_best(self, documents: Documents, count: int, **options: Any) -> list[list[Alternatives]]:
         """For each sentence, up to `count` distinct translations with their ranking scores."""
@@ -190,9 +198,11 @@ class Translator:
 
     def score(self, documents: Iterable[Document]) -> list[list[float]]:
         """The log-probability of each target sentence, given the reference context."""
+        self._live("score")
         return self._scorer.documents(documents)
 
     def score_candidates(self, passages: Iterable[Passage]) -> list[list[float]]:
+        self._live("score")
         return self._scorer.passages(passages)
 
     def without_context(self) -> Self:
@@ -284,6 +294,7 @@ class Translator:
     def _live(self, action: str) -> "TranslationModel":
         if self._model is None:
             raise UserError(f"An export or a server cannot {action}: use the model's run folder.")
+        refuse_forked_process()
         return self._model
 
 

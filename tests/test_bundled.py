@@ -114,12 +114,27 @@ ADDRESS = {
 
 
 @pytest.mark.parametrize("name", ADDRESS)
-@pytest.mark.parametrize("form", ["formal", "informal", "auto"])
+@pytest.mark.parametrize("form", ["formal", "informal", None])
 def test_a_document_has_one_form_of_address(name, form):
     lines = ["Mom, can you help me?", "Sir, do you have your ticket?", "I think you are right."]
     (found,) = translator(name).translate([lines], formality=form)
     shown = [[x for x, words in ADDRESS[name].items() if re.search(words, text)] for text in found]
-    assert shown in [[[x]] * 3 for x in ADDRESS[name] if form in (x, "auto")], found
+    assert shown in [[[x]] * 3 for x in ADDRESS[name] if form in (x, None)], found
+
+
+@pytest.mark.parametrize(
+    ("name", "informal"),
+    [("en-de", r"(Zeig|Geh|Hör)e?t?\b"), ("en-fr", r"(Reste|Regarde|Viens)\b")],
+)
+def test_an_order_is_formal_too(name, informal):
+    orders = ["Show the hidden files.", "Go to the next page.", "Stay here.", "Watch the video."]
+    found = translator(name).translate([[order] for order in orders], formality="formal")
+    assert [text for (text,) in found if re.match(informal, text)] == []
+
+
+def test_text_in_the_target_language_is_counted(caplog):
+    translator("en-de").translate([["Wir fahren morgen nach Hause.", "Yes.", "Das ist schön."]])
+    assert "2 of 3 sentences are in the target language" in caplog.text
 
 
 def test_she_and_they_survive_an_informal_address():

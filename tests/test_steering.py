@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from docmt_tf import Translator, UserError
+from docmt_tf import Translated, Translator, UserError
 from docmt_tf.decoding.limits import Status
 from docmt_tf.serving.client import ServerBackend
 from docmt_tf.serving.session import ExportSession
@@ -77,8 +77,12 @@ CASES = [
     ([SIR, YES, PAL, "You go."], {"formality": "informal"}, "informal"),
     ([SIR, *[YES] * 20, PAL, PAL], {"formality": "auto"}, "informal"),
     ([PAL, *[YES] * 20, SIR, SIR], {"formality": "auto"}, "formal"),
-    ([PAL, YES, YES, SIR], {}, "informal"),
-    ([SIR, YES, YES, PAL], {}, "formal"),
+    ([SIR, *[YES] * 20, PAL, PAL], {}, "informal"),
+    ([PAL, *[YES] * 20, SIR], {}, "formal"),
+    ([*[SIR] * 8, *[PAL] * 42], {}, "informal"),
+    ([PAL], {}, "informal"),
+    ([PAL, YES, YES, SIR], {"formality": "free"}, "informal"),
+    ([SIR, YES, YES, PAL], {"formality": "free"}, "formal"),
 ]
 
 
@@ -89,6 +93,24 @@ def test_a_document_has_one_form(sources, options, form, live, session):
         backend = ServerBackend(server.url)
         backend.sentences_per_call = 7
         assert Translator(backend).translate([sources], **options) == [in_form(sources, form)]
+
+
+def test_an_export_keeps_one_form_without_an_option(session):
+    sources = [SIR, *[YES] * 20, PAL, PAL]
+    inputs = {"documents": ["\n".join(sources)]}
+    (usual,) = replies(session.run("serving_default", **inputs))
+    (free,) = replies(session.run("with_options", **inputs, options=["formality=free"]))
+    assert usual.translation.split("\n") == in_form(sources, "informal")
+    assert free.translation.split("\n")[0] == FORMS[SIR][0]
+
+
+def test_given_translations_outvote_the_model(live, session):
+    sources = [Translated("You go.", FORMS["You go."][1]), *[YES] * 20, SIR, SIR]
+    assert live.translate([sources]) == [in_form(sources, "informal")]
+    with serving(session) as server:
+        backend = ServerBackend(server.url)
+        backend.sentences_per_call = 7
+        assert Translator(backend).translate([sources]) == [in_form(sources, "informal")]
 
 
 def test_the_article_and_the_pronoun_follow_the_term(live):

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import multiprocessing
 from unittest import mock
 
 import numpy as np
@@ -201,6 +202,26 @@ def test_more_terms_than_the_search_takes_are_a_warning():
         [["a " * 8 + "lamp."]], glossary={"a": "it", "lamp": "tablet"}
     )
     assert "term" in found.problems
+
+
+def test_a_forked_process_is_told_what_to_do_and_does_not_hang():
+    translator = translator_for("force")
+    calls = [
+        lambda: translator.translate([["we buy."]]),
+        lambda: translator.link_words([("we buy.", "we see.")]),
+        lambda: translator.score([]),
+        lambda: Translator.load("en-de"),
+    ]
+
+    def child():
+        for call in calls:
+            with pytest.raises(UserError, match="spawn"):
+                call()
+
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0
 
 
 def test_a_model_that_was_not_trained_for_formality_says_so():

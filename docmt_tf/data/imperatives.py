@@ -29,10 +29,10 @@ ENGLISH_STATEMENT = (
 _GERMAN_STEMS = _either("""
     abonnier akzeptier aktivier aktualisier änder beeil beend befolg behalt benutz beschreib
     bestätig bestell besorg bewert bezahl bleib bring deaktivier denk dreh drück entdeck entfern
-    entschuldig erfahr erinner erklär erstell erzähl fahr fang find flieg füg führ füll geh gönn guck
-    häng hol hör informier installier komm konfigurier kontaktier kopier leg lern lösch mach meld
-    nehm nenn nutz öffn pack probier prüf registrier schick schlaf schließ schreib send setz sing
-    speicher spring steh steig tipp trag trink überleg überprüf verbind verlass verschieb
+    entschuldig erfahr erinner erklär erstell erzähl fahr fang find flieg füg führ füll geh gönn
+    guck häng hol hör informier installier komm konfigurier kontaktier kopier leg lern lösch mach
+    meld nehm nenn nutz öffn pack probier prüf registrier schick schlaf schließ schreib send setz
+    sing speicher spring steh steig tipp trag trink überleg überprüf verbind verlass verschieb
     versteck verwend verzeih wähl wart weck zeig zieh
 """)
 _GERMAN_IRREGULAR = _either("""

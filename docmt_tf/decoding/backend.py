@@ -10,7 +10,7 @@ from docmt_tf.errors import UserError
 SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound RAM.
 
 Options = str | Sequence[str]  # For all documents, or for each.
-OPTION_NAMES = "use_context", "formality", "control", "term", "name", "target"
+OPTION_NAMES = "use_context", "formality", "control", "term", "name", "target", "remarks", "free"
 
 _Item = TypeVar("_Item")
 

@@ -16,6 +16,12 @@ class Status(enum.IntFlag):
     SPLIT = 2  # A long line was translated in parts.
     TOO_LARGE = 4  # Past a limit: nothing was translated, and the lines are empty.
     UNKNOWN_OPTIONS = 8  # Nothing was translated either.
+    SEVERAL_SENTENCES = 16  # A line holds several, which are translated worse together.
+    IN_TARGET_LANGUAGE = 32  # A line is so already, and came back as it was.
+
+
+# With the option `remarks=true`, a line's problems also name those of these that it set.
+REMARKS = {str(x.name).lower(): x for x in (Status.SEVERAL_SENTENCES, Status.IN_TARGET_LANGUAGE)}
 
 
 def too_large() -> UserError:

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from docmt_tf.data import padded, ragged, terms
 from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.decoding import verbatim
 from docmt_tf.decoding.limits import MAX_SENTENCE_TOKENS
 from docmt_tf.decoding.protection import (
     Protected,
@@ -21,6 +22,14 @@ from docmt_tf.decoding.protection import (
 _PART = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
 _NAME = rf"{terms.OPEN}?\p{{Lu}}[\pL\pM'’.{terms.MARKS}-]*"
 _LABEL = rf"^((?:\[?[0-9][0-9:]*\]? )?{_NAME}(?: {_NAME}| [0-9]+){{0,2}} ?:) (.*\pL)"
+_NO_END = (  # Initials, ordinals and abbreviations that a capital follows.
+    r"(?:^|[^\pL\pN])(?:(?:\pL\.)*\pL|[0-9]{1,3}|Mrs?|Ms|Mme|Mlle|MM|[DJS]r|Sra|Prof|Gen|Gov|Sen"
+    r"|Rep|Rev|Lt|Col|Capt|Sgt|St|Mt|Inc|Ltd|Co|Corp|Fig|Nr|vs|cf|etc|bzw|ca|vgl|sog|inkl)\."
+)
+_SEVERAL_SENTENCES = (
+    r""".*\pL.*(?:(?:[^.]\.["'”“»)]?|[!?؟।]) ["'“„«(¿¡]?[\p{Lu}\p{Lo}]|[!?]["”“] ["“„]"""
+    r"|[。！？] ?\pL).*"
+)
 
 
 class Lines(NamedTuple):
@@ -84,6 +93,11 @@ class Lines(NamedTuple):
         joined = ragged.join(translations, self.line, tf.size(self.raw), " ")
         restored = restore(joined, self.protected)
         return tf.where(self.has_words & (restored != ""), restored, tf.strings.strip(self.raw))
+
+
+def has_several_sentences(lines: tf.Tensor) -> tf.Tensor:
+    text = tf.strings.regex_replace(lines, f"{verbatim.CODE}|{_NO_END}", " ")
+    return tf.strings.regex_full_match(text, _SEVERAL_SENTENCES)
 
 
 def without_label(lines: tf.Tensor) -> tf.Tensor:

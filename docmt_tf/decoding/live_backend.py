@@ -21,6 +21,7 @@ from docmt_tf.devices import advising_on_memory
 from docmt_tf.integrity import checksum
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables, weights_checksum
+from docmt_tf.runtime import refuse_forked_process
 
 # Optimising the graph takes as long as it then saves on about so many sentences.
 _LINES_WORTH_OPTIMIZING = 400
@@ -41,6 +42,7 @@ class LiveBackend:
         cache_dir: Path | None = None,
         workers: int = 1,
     ) -> None:
+        refuse_forked_process()
         self.workers = workers
         self.sentences_per_call = max(self.sentences_per_call, workers * _SENTENCES_PER_WORKER)
         self.config: ModelConfig | None = dataclasses.replace(model.config, search=search)
@@ -74,6 +76,7 @@ class LiveBackend:
         return tf.function(functools.partial(word_links, self._model), signature, autograph=False)
 
     def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str]:
+        refuse_forked_process()
         with optimizing(False), self._model.on_its_device():
             links = self._link(tf.constant(sources), tf.constant(targets))
         return [text.decode() for text in links.numpy()]
@@ -91,6 +94,7 @@ class LiveBackend:
         self._lines_so_far += sum(document.count("\n") + 1 for document in documents)
 
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
+        refuse_forked_process()
         requests = list(zip(documents, for_each(documents, options), strict=True))
         parts = [[requests[at] for at in share] for share in shares(documents, self.workers)]
         self.pass_over(documents)

@@ -29,7 +29,8 @@ class RowOptions(NamedTuple):
     control: tf.Tensor  # An id, or padding.
     form: tf.Tensor  # That the translation must have: 1 formal, -1 informal, 0 any.
     is_polled: tf.Tensor  # The model settles its form.
-    is_only_polled: tf.Tensor  # Its score is the votes for formal, and nothing is translated.
+    is_only_polled: tf.Tensor  # Nothing is translated, and a negative score means informal.
+    wants_remarks: tf.Tensor
     terms: Entries
     names: Entries  # Those that the client has found elsewhere in the document.
     targets: Entries  # Translations that exist already, by the number of their line.
@@ -50,7 +51,8 @@ class RowOptions(NamedTuple):
             source, target = replace(both, r"\t.*", ""), replace(both, r"^[^\t]*\t?", "")
             return Entries(source, target, tf.gather(row, lines))
 
-        known = ["", "use_context=(?:true|false)", r"(?:term|name)=[^\t]*[^\s][^\t]*(?:\t[^\t]*)?"]
+        known = ["", "(?:use_context|remarks)=(?:true|false)", "formality=free"]
+        known += [r"(?:term|name)=[^\t]*[^\s][^\t]*(?:\t[^\t]*)?"]
         control, chosen = tf.fill([rows], padded.PAD), {}
         for value in config.controls:
             known.append(
@@ -62,17 +64,20 @@ class RowOptions(NamedTuple):
         size = tf.strings.length(text)
         is_odd = ~match(text, f"(?i){'|'.join(known)}") | (size > MAX_TERM_BYTES + 6)
         is_odd &= ~match(text, _TARGET) | (size > MAX_LINE_BYTES)
-        contradicts = ragged.count(match(text, "(?i)(?:control|formality)=.*"), row, rows) > 1
+        manners = ragged.count(match(text, "(?i)(?:control|formality)=.*"), row, rows)
+        use_context = ~has("use_context=false")
+        settles_anyway = (manners == 0) & use_context & config.search.use_context
         formal, informal = (
             tf.cast(chosen.get(x, is_huge & False), tf.int32) for x in (FORMAL, INFORMAL)
         )
         return cls(
-            use_context=~has("use_context=false"),
-            are_unknown=is_huge | contradicts | (ragged.count(is_odd, row, rows) > 0),
+            use_context=use_context,
+            are_unknown=is_huge | (manners > 1) | (ragged.count(is_odd, row, rows) > 0),
             control=control,
             form=formal - informal,
-            is_polled=has("formality=(?:auto|poll)"),
+            is_polled=has("formality=(?:auto|poll)") | settles_anyway,
             is_only_polled=has("formality=poll"),
+            wants_remarks=has("remarks=true"),
             terms=entries("term"),
             names=entries("name"),
             targets=entries("target"),

@@ -5,13 +5,16 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 from docmt_tf.config import FORMAL, INFORMAL
-from docmt_tf.decoding.backend import Backend, call_backend, in_calls
-from docmt_tf.decoding.limits import MAX_DOCUMENT_LINES
+from docmt_tf.decoding.backend import Backend, call_backend
+from docmt_tf.decoding.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_LINES
 from docmt_tf.decoding.sections import Section, has_text, sendable
+from docmt_tf.decoding.shares import size_of
 from docmt_tf.documents.document import Translated
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.names import names_in
-from docmt_tf.request_options import RequestOptions
+from docmt_tf.request_options import AUTO, FREE, RequestOptions
+
+_BYTES_BESIDE_A_LINE = 16  # Its end, and what opens its `target` option.
 
 
 @dataclasses.dataclass
@@ -27,25 +30,24 @@ class SectionOptions:
         self._backend, self._request = backend, request
         self._language = config.source_language if config else None
         self._glossary = None if request.glossary is None else Glossary.of(request.glossary)
-        # A user's own backend, or an older export, takes no names.
-        self._sends_names = bool(
-            config and config.keeps_names and "name" in getattr(backend, "option_names", ())
-        )
-        self._sends_targets = bool(
-            config
-            and "target" in getattr(backend, "option_names", ())
-            and config.search.forces(config.context)
-        )
+        known = getattr(backend, "option_names", ())  # An older export knows fewer.
+        self._formality = AUTO if request.settles_form(config) else request.formality
+        if self._formality == FREE and FREE not in known:  # There it is the default.
+            self._formality = None
+        self._asks_for_remarks = "remarks" in known
+        self._sends_names = bool(config and config.keeps_names and "name" in known)
+        reads_targets = config and (config.search.forces(config.context) or self._formality == AUTO)
+        self._sends_targets = bool(reads_targets and "target" in known)
         self._survey = _Survey()
 
     @property
     def needs_openings(self) -> bool:
-        return self._sends_names or self._request.formality == "auto"
+        return self._sends_names or self._formality == AUTO
 
     def __call__(self, section: Section) -> str:
         """Of a document that is one section, the graph makes its own survey."""
         if not section.opening:
-            return self._encoded(section.lines, _Survey(formality=self._request.formality))
+            return self._encoded(section.lines, _Survey(formality=self._formality))
         if section.opening is not self._survey.opening:
             self._survey = self._surveyed(section.opening)
         return self._encoded(section.lines, self._survey)
@@ -59,6 +61,7 @@ class SectionOptions:
         terms = self._glossary.candidates(text, self._language) if self._glossary else ()
         parts = [
             self._request.encoded(formality=survey.formality),
+            "remarks=true" if self._asks_for_remarks else "",
             *(f"term={term.source}\t{term.target}" for term in terms),
             *(f"name={name}" for name in survey.names if name in text),
             *(
@@ -71,10 +74,11 @@ class SectionOptions:
 
     def _surveyed(self, opening: Sequence[str]) -> _Survey:
         names = sorted(set().union(*map(names_in, opening))) if self._sends_names else []
-        if self._request.formality != "auto":
-            return _Survey(opening, names, self._request.formality)
-        votes, budget = 0.0, self._backend.sentences_per_call
-        for lines in in_calls(opening, lambda line: Section([line], slice(None)).load, budget):
-            options = self._encoded(lines, _Survey(names=names, formality="poll"))
-            votes += call_backend(self._backend, ["\n".join(lines)], [options])[0].score
-        return _Survey(opening, names, FORMAL if votes >= 0 else INFORMAL)
+        if self._formality != AUTO:
+            return _Survey(opening, names, self._formality)
+        # The graph draws the sample, as it does of a whole document.
+        sizes = itertools.accumulate(size_of(line) + _BYTES_BESIDE_A_LINE for line in opening)
+        lines = opening[: sum(size <= MAX_DOCUMENT_BYTES for size in sizes)]
+        options = self._encoded(lines, _Survey(names=names, formality="poll"))
+        (reply,) = call_backend(self._backend, ["\n".join(lines)], [options])
+        return _Survey(opening, names, FORMAL if reply.score >= 0 else INFORMAL)

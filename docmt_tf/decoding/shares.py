@@ -11,7 +11,7 @@ _LEAST_SHARE = 12  # Of a worker, in sentences. A cut costs about three.
 
 def load_of(line: str) -> float:
     """In sentences; a very long line counts as several."""
-    return max(_size_of(line) / _TYPICAL_SENTENCE_BYTES, 1)
+    return max(size_of(line) / _TYPICAL_SENTENCE_BYTES, 1)
 
 
 def shares(documents: Sequence[str], workers: int) -> list[list[int]]:
@@ -23,10 +23,10 @@ def shares(documents: Sequence[str], workers: int) -> list[list[int]]:
 def worker_of_each(groups: Sequence[Sequence[str]], workers: int) -> list[int]:
     """Divides groups of lines into runs of about as many bytes, which the time follows."""
     count = min(workers, max(sum(map(load_of, itertools.chain(*groups))) // _LEAST_SHARE, 1))
-    sizes = [sum(_size_of(line) + 1 for line in lines) for lines in groups]
+    sizes = [sum(size_of(line) + 1 for line in lines) for lines in groups]
     ends, total = itertools.accumulate(sizes), sum(sizes)
     return [int((end - size / 2) / total * count) for size, end in zip(sizes, ends, strict=True)]
 
 
-def _size_of(line: str) -> int:
+def size_of(line: str) -> int:
     return len((line + (line.target if isinstance(line, Translated) else "")).encode())

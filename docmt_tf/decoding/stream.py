@@ -9,13 +9,15 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from docmt_tf.config import ModelConfig
 from docmt_tf.decoding import limits
 from docmt_tf.decoding.backend import SENTENCES_PER_CALL, Backend, Reply, call_backend, in_calls
-from docmt_tf.decoding.limits import Status
+from docmt_tf.decoding.limits import REMARKS, Status
 from docmt_tf.decoding.section_options import SectionOptions
 from docmt_tf.decoding.sections import Section, cut_for_workers, cut_sections, has_text
 from docmt_tf.documents.arguments import sentence_lists
 from docmt_tf.documents.document import Mark, Translated, Translation
+from docmt_tf.documents.sentences import split_sentences
 from docmt_tf.errors import UserError
 from docmt_tf.progress import progress_bar
 from docmt_tf.request_options import RequestOptions
@@ -31,6 +33,7 @@ _log = logging.getLogger(__name__)
 class Found(NamedTuple):
     alternatives: Alternatives  # Best first, with their ranking scores.
     problems: tuple[str, ...] = ()
+    remarks: Status = Status.OK
 
     @property
     def translation(self) -> Translation:
@@ -112,7 +115,7 @@ def search_stream(
 
     options_of = SectionOptions(backend, request)
     sections = cut_sections(noted(), backend, options_of.needs_openings)
-    doubts, done = _Doubts(report_problems), 0
+    doubts, done = _Doubts(report_problems, backend.config), 0
     with progress_bar(total, "Translating", "sentence") as bar:
         for call in _calls(sections, backend.sentences_per_call):
             parts = list(cut_for_workers(call, backend))
@@ -161,13 +164,20 @@ def _calls(sections: Iterable[Section | None], budget: int) -> Iterator[list[Sec
 class _Doubts:
     """What the user should know of the translations since the last report."""
 
-    def __init__(self, with_problems: bool) -> None:
+    def __init__(self, with_problems: bool, config: ModelConfig | None) -> None:
+        self._language = config.source_language if config else None
         self._with_problems = with_problems
         self._counts: collections.Counter[str] = collections.Counter()
         self._kinds: collections.Counter[str] = collections.Counter()
         self._knows_of_no_checks = False
 
-    def note(self, reply: Reply, found: Sequence[Found]) -> None:
+    def note(self, reply: Reply, sources: Sequence[str], found: Sequence[Found]) -> None:
+        for source, sentence in zip(sources, found, strict=True):
+            if isinstance(source, Translated):
+                continue
+            self._counts["unchanged"] += Status.IN_TARGET_LANGUAGE in sentence.remarks
+            if Status.SEVERAL_SENTENCES in sentence.remarks:  # Two short ones do no harm.
+                self._counts["paragraphs"] += len(split_sentences(source, self._language)) > 2
         self._kinds.update(kind for sentence in found for kind in sentence.problems)
         self._counts.update(
             sentences=len(found),
@@ -184,6 +194,18 @@ class _Doubts:
         if counts["split"]:
             _log.warning(
                 "A long line (over %d tokens) was translated in pieces.", limits.MAX_SENTENCE_TOKENS
+            )
+        if counts["unchanged"]:
+            _log.warning(
+                "%d of %d sentences are in the target language already, and stay as they are.",
+                counts["unchanged"],
+                counts["sentences"],
+            )
+        if counts["paragraphs"] and self._with_problems:
+            _log.warning(
+                "%d line(s) hold a whole paragraph, and were translated as one sentence. Split "
+                "them for a better translation; --input_format=text does.",
+                counts["paragraphs"],
             )
         if counts["fallbacks"]:
             _log.warning(
@@ -212,7 +234,7 @@ def _run(
     results: list[Found] = []
     for section, reply in zip(call, replies, strict=True):
         found = _lines(section, reply)
-        doubts.note(reply, found)
+        doubts.note(reply, section.lines[section.kept], found)
         results += found
     return results
 
@@ -224,5 +246,10 @@ def _lines(section: Section, reply: Reply) -> Sequence[Found]:
     problems = [""] * len(lines) if reply.problems is None else reply.problems.split("\n")
     if len(problems) != len(lines):
         raise UserError(f"{len(lines)} lines came back, but problems for {len(problems)}.")
-    kinds = (tuple(filter(None, names.split(","))) for names in problems)
-    return list(map(Found, lines, kinds))[section.kept]
+    return list(map(_found, lines, problems))[section.kept]
+
+
+def _found(alternatives: Alternatives, problems: str) -> Found:
+    names = list(filter(None, problems.split(",")))
+    remarks = Status(sum(REMARKS.get(name, 0) for name in names))
+    return Found(alternatives, tuple(name for name in names if name not in REMARKS), remarks)

@@ -16,12 +16,12 @@ from docmt_tf.data.nests import map_columns, put, take
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.decoding import limits, verbatim
 from docmt_tf.decoding.attempts import Attempts, Task
-from docmt_tf.decoding.checks.checker import Checker, names_of
+from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.checks.language import LanguagePair
 from docmt_tf.decoding.document_decoder import DocumentDecoder
-from docmt_tf.decoding.formality import with_settled_form
-from docmt_tf.decoding.limits import Status
-from docmt_tf.decoding.lines import Lines, without_label
+from docmt_tf.decoding.formality import with_settled_form, with_shown_form
+from docmt_tf.decoding.limits import REMARKS, Status
+from docmt_tf.decoding.lines import Lines, has_several_sentences, without_label
 from docmt_tf.decoding.protection import protect
 from docmt_tf.decoding.request import RowOptions
 from docmt_tf.decoding.rewriting.names import find_names, mark_names
@@ -50,6 +50,7 @@ class TextDecoder:
     ) -> None:
         self._model = model
         self._config = config
+        self._system = dataclasses.replace(model.config, search=config)
         self._alternatives = alternatives
 
     def documents(self, documents: tf.Tensor, options: tf.Tensor | None = None) -> TextResult:
@@ -60,11 +61,16 @@ class TextDecoder:
         forces = self._config.forces(self._model.config.context)
         document = ragged.rows_of(filled)
         position = tf.range(tf.size(document)) - tf.gather(filled.row_starts(), document)
+        known = ragged.where(is_filled, asked.known_targets(lines))
+        if self._system.settles_formality:
+            forms = address.form_of(filled.flat_values, known, self._system.language_pair)
+            most = tf.math.unsorted_segment_sum(forms, document, tf.size(documents))
+            asked = with_shown_form(asked, most, asked.is_polled, self._model.vocabulary)
         result = self._translate(
             DocumentDecoder(self._model, self._config, self._alternatives),
             filled,
             asked,
-            known=ragged.where(is_filled, asked.known_targets(lines)) if forces else None,
+            known=known if forces else None,
             wanted=tf.ones_like(document, tf.bool),
             reported=tf.ones_like(document, tf.bool),
             block=position // self._config.block_size,
@@ -102,7 +108,7 @@ class TextDecoder:
         known = tf.concat([_last(translated, before), tf.fill([rows, 1 + after], "")], 1)
         offset = tf.tile(tf.range(-before, 1 + after), [rows])
         has_context = tf.repeat(asked.use_context, before + 1 + after)
-        if self._config.repair and self._model.config.settles_formality:
+        if self._system.settles_formality:
             asked = self._following(asked, earlier, translated)
         result = self._translate(
             DocumentDecoder(self._model, self._config.updated({"target_context": "force"})),
@@ -125,7 +131,7 @@ class TextDecoder:
     ) -> tuple[RowOptions, list[tf.RaggedTensor], tf.Tensor]:
         """Each row's options, the lines of each input, and each row's status."""
         options = tf.zeros_like(inputs[0]) if options is None else options
-        asked = RowOptions.parse(options, self._model.config, self._model.vocabulary)
+        asked = RowOptions.parse(options, self._system, self._model.vocabulary)
         lines, status = _valid_lines(*(tf.where(asked.are_unknown, "", text) for text in inputs))
         return asked, lines, tf.where(asked.are_unknown, int(Status.UNKNOWN_OPTIONS), status)
 
@@ -137,17 +143,10 @@ class TextDecoder:
         forms = address.form_of(next(pairs), next(pairs), self._model.config.language_pair)
         recency = 2 ** tf.range(_LINES_FOLLOWED)  # Each line outweighs all before it.
         weight = tf.reduce_sum(tf.reshape(forms, [-1, _LINES_FOLLOWED]) * recency, 1)
-        form = tf.clip_by_value(weight, -1, 1)
-        follows = asked.use_context & (asked.control == padded.PAD)
-        return asked._replace(
-            control=tf.where(
-                follows, address.control_of(form, self._model.vocabulary), asked.control
-            ),
-            form=tf.where(follows & asked.is_polled, form, asked.form),
-        )
+        return with_shown_form(asked, weight, asked.use_context, self._model.vocabulary)
 
     def _marked(self, asked: RowOptions, owner: tf.Tensor, lines: tf.Tensor) -> tf.Tensor:
-        config = dataclasses.replace(self._model.config, search=self._config)
+        config = self._system
         marked = tf.cond(
             tf.size(asked.terms.source) > 0,
             lambda: terms.mark_terms(
@@ -201,7 +200,9 @@ class TextDecoder:
         attempts, votes = Attempts(decoder, self._model, self._config, check), asked.form
         if config.settles_formality:
             asker = tf.gather(owner, lines.line)
-            outcome, votes = with_settled_form(attempts, task, asker, asked, config, vocabulary)
+            outcome, votes = with_settled_form(
+                attempts, task, asker, lines.is_label, asked, config, vocabulary
+            )
         else:
             outcome = attempts(task)
 
@@ -226,6 +227,17 @@ class TextDecoder:
 
         alternatives, parts_of_line = map_columns(finish, texts), lines.piece_counts()
         ranks = tf.where((task.wanted & ~lines.is_label)[:, None], outcome.ranks, 0.0)
+        remarks = {
+            Status.SEVERAL_SENTENCES: has_several_sentences(normalize(documents.flat_values)),
+            Status.IN_TARGET_LANGUAGE: is_foreign,
+        }
+        status = sum(
+            tf.minimum(per_document(tf.cast(is_set, tf.int32)), 1) * int(flag)
+            for flag, is_set in {Status.SPLIT: parts_of_line > 1, **remarks}.items()
+        )
+        is_told = tf.gather(asked.wants_remarks, owner)
+        named = tf.stack([remarks[flag] & is_told for flag in REMARKS.values()], 1)
+        named = tf.concat([lines.sum(tf.cast(problems, tf.int32)) > 0, named], 1)
         return TextResult(
             translations=alternatives[:, 0],
             scores=tf.where(
@@ -233,12 +245,12 @@ class TextDecoder:
                 tf.cast(votes, tf.float32),
                 per_document(lines.sum(outcome.log_prob)),
             ),
-            status=tf.minimum(per_document(parts_of_line - 1), 1) * int(Status.SPLIT),
+            status=status,
             fallbacks=per_document(lines.sum(tf.cast(outcome.fell_back, tf.int32))),
             alternatives=alternatives,
             ranks=lines.sum(ranks) / tf.cast(parts_of_line, tf.float32)[:, None],
             line_counts=documents.row_lengths(),
-            problems=names_of(lines.sum(tf.cast(problems, tf.int32)) > 0),
+            problems=_names_of(named, [*Problem, *REMARKS]),
         )
 
     def _with_known(self, task: Task, lines: Lines, known: tf.Tensor, check: Checker) -> Task:
@@ -279,6 +291,12 @@ def _task(lines: Lines, source: tf.Tensor, by_line: tuple[tf.Tensor, ...]) -> Ta
         control=control,
         form=form,
     )
+
+
+def _names_of(is_set: tf.Tensor, names: list[str]) -> tf.Tensor:
+    """[N, names] to strings [N] such as "loop,number"."""
+    joined = tf.strings.reduce_join(tf.where(is_set, [f",{name}" for name in names], ""), 1)
+    return tf.strings.regex_replace(joined, "^,", "")
 
 
 def _valid_lines(*inputs: tf.Tensor) -> tuple[list[tf.RaggedTensor], tf.Tensor]:

@@ -20,6 +20,7 @@ from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError, root_cause
 from docmt_tf.integrity import file_checksum
 from docmt_tf.options import require
+from docmt_tf.runtime import refuse_forked_process
 from docmt_tf.serving.description import DESCRIPTION_FILE, described_config
 
 # What TensorFlow's loader raises depends on which file is missing or cut short.
@@ -58,6 +59,7 @@ class ExportedBackend:
         pass
 
     def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> list[str] | None:
+        refuse_forked_process()
         if "word_links" not in self._export.signatures:
             return None
         link = self._export.signatures["word_links"]
@@ -65,6 +67,7 @@ class ExportedBackend:
         return [text.decode() for text in links.numpy()]
 
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
+        refuse_forked_process()
         signature, inputs = signature_call(documents, options)
         if signature not in self._export.signatures:
             raise lacks_options("The export")

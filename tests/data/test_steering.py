@@ -7,13 +7,13 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf import Glossary
-from docmt_tf.config import ADDRESS_LANGUAGES
+from docmt_tf.config import ADDRESS_LANGUAGES, ModelConfig
 from docmt_tf.data import address, terms
 from docmt_tf.data.annotation import BY_RULE, Annotation
 from docmt_tf.data.sources import source_ids
 from docmt_tf.data.vocabulary import TERM_PIECES, control_piece
-from docmt_tf.decoding import verbatim
-from docmt_tf.decoding.lines import Lines
+from docmt_tf.decoding import formality, verbatim
+from docmt_tf.decoding.lines import Lines, has_several_sentences
 from docmt_tf.decoding.rewriting.names import find_names, mark_names
 from docmt_tf.decoding.rewriting.rewritten import Rewritten
 from tests.support import small_vocabulary
@@ -220,6 +220,16 @@ FORMS = {
         ("Your dog is here.", "Dein Hund ist hier.", -1),
         ("Are you two ready?", "Seid ihr beiden fertig?", -1),
         ("We saw the Cirque du Soleil.", "Wir sahen den Cirque du Soleil in Düren.", 0),
+        ("Close the lid.", "Schließ den Deckel.", -1),
+        ("Ask the driver.", "Frage den Fahrer.", -1),
+        ("If it is cold, take a coat.", "Wenn es kalt ist, nimm einen Mantel.", -1),
+        ("Open the file", "Öffnet die Datei", -1),
+        ("Opens the file", "Öffnet die Datei", 0),
+        ("Open the file", "Die Datei öffnen", 0),
+        ("Question of the day", "Frage des Tages", 0),
+        ("Memory full", "Speicher voll", 0),
+        ("But I go alone.", "Aber ich gehe allein.", 0),
+        ("Am I going?", "Gehe ich?", 0),
     ],
     "fr": [
         ("Come in, please.", "Entrez, merci.", 1),
@@ -227,6 +237,11 @@ FORMS = {
         ("You two are late.", "Vous êtes en retard.", 0),
         ("The tone is stubborn enough.", "Le ton est assez têtu.", 0),
         ("Has he a date at home?", "A-t-il un rendez-vous chez lui ?", 0),
+        ("Wait for me.", "Attends-moi.", -1),
+        ("Close the door.", "Ferme la porte.", -1),
+        ("Closes the window", "Ferme la fenêtre", 0),
+        ("Copy of the letter", "Copie de la lettre", 0),
+        ("Well, well!", "Tiens, tiens !", 0),
     ],
 }
 
@@ -247,6 +262,49 @@ def test_by_rule_a_sentence_without_a_form_takes_that_of_its_document():
     rows = ids.reshape(100, 5).tolist()
     assert {tuple(row[:2]) for row in rows} == {(informal, informal), (-1, -1)}
     assert {tuple(row[2:]) for row in rows} == {(informal, -1, formal), (-1, -1, -1)}
+
+
+def test_a_poll_asks_a_few_short_sentences_of_each_document_from_all_over_it():
+    long = "Do you know " + "that " * 30
+    documents = [["Thank you.", long, *["Do you?", "No."] * 120], ["Yes.", long], ["You."] * 3]
+    sources = tf.constant([sentence for document in documents for sentence in document])
+    owner = tf.repeat([0, 1, 2], [*map(len, documents)])
+    config = ModelConfig(source_language="en")
+    (voters,) = formality._sample(sources, owner >= 0, owner, 3, config).numpy().nonzero()
+    assert voters.tolist() == [*range(2, 242, 24), 243, 244, 245, 246]
+
+
+@pytest.mark.parametrize(
+    ("informal", "formal", "form"),
+    [
+        (0, 0, 1),
+        (1, 0, -1),
+        (1, 1, 1),
+        (2, 1, -1),
+        (3, 2, 1),
+        (4, 1, -1),
+        (12, 28, 1),
+        (20, 20, -1),
+    ],
+)
+def test_a_small_poll_needs_a_clear_lead_to_be_informal(informal, formal, form):
+    votes = tf.constant([0] + [-1] * informal + [1] * formal)
+    assert formality._elected(votes, votes * 0, 1).numpy().tolist() == [form]
+
+
+def test_a_line_of_several_sentences_is_told_from_one_with_abbreviations():
+    lines = {
+        "We came. It was late.": True,
+        "Is it red? “Yes.”": True,
+        "It ended in 1999. Then we left.": True,
+        "他来了。我们走了。": True,
+        "Mr. Lee met J. R. Smith, e.g. Tom's boss, in the U.S. Senate.": False,
+        "1. Open the door.": False,
+        "“Really?” Anna asked.": False,
+        "I was... Well, type `a. B` now.": False,
+    }
+    found = has_several_sentences(tf.constant([*lines]))
+    assert dict(zip(lines, found.numpy(), strict=True)) == lines
 
 
 def test_training_marks_the_target_that_the_reference_has():

@@ -1,14 +1,16 @@
 """Each kind of fault is found, and sound translations that resemble it are not."""
 
 import functools
+import itertools
 import string
 
 import pytest
 import tensorflow as tf
 
+from docmt_tf import Problem
 from docmt_tf.config import ModelConfig
 from docmt_tf.data.vocabulary_training import train_vocabulary
-from docmt_tf.decoding.checks.checker import Checker, names_of
+from docmt_tf.decoding.checks.checker import Checker
 from docmt_tf.decoding.checks.language import LanguagePair
 from docmt_tf.decoding.protection import protect
 
@@ -67,7 +69,7 @@ def problems(pairs, config=EN_DE):
     sources, targets = (tf.constant(side) for side in zip(*pairs, strict=True))
     protected = protect(sources, vocabulary().source.characters)
     found = Checker(config, vocabulary(), protected)(protected.text, targets, tf.range(len(pairs)))
-    return [names.decode() for names in names_of(found).numpy()]
+    return [",".join(itertools.compress(Problem, row)) for row in found.numpy()]
 
 
 @pytest.fixture(scope="module")

@@ -124,9 +124,50 @@ def test_the_sections_of_a_long_document_get_what_only_the_whole_shows():
     ]
     backend = Polled()
     Translator(backend).translate(
-        [["Grace is here.", *["a"] * 16, "I know Grace."], ["I know Joy."]]
+        [["Grace is here.", *["a"] * 16, "I know Grace."], ["I know Joy."]], formality="free"
     )
     assert backend.options == ["name=Grace", "", "name=Grace", ""]
+
+
+@pytest.mark.parametrize(
+    ("known", "options", "sent"),
+    [
+        (["free"], {}, "formality=auto"),
+        (["free"], {"formality": "free"}, "formality=free"),
+        ([], {}, "formality=auto"),
+        ([], {"formality": "free"}, ""),
+        ([], {"use_context": False}, "use_context=False"),
+        ([], {"control": "formal"}, "control=formal"),
+    ],
+)
+def test_the_form_is_settled_by_default_also_by_an_older_export(known, options, sent):
+    backend = Polled()
+    backend.option_names = known
+    Translator(backend).translate([["a"]], **options)
+    assert backend.options == [sent]
+
+
+def test_the_parts_of_a_file_share_one_form():
+    translator = Translator(Polled())
+    assert translator.in_one_form([["sir"], ["pal"], ["pal"]]) == {"formality": "informal"}
+    assert translator.in_one_form([["pal"]], formality="free") == {"formality": "free"}
+    assert Translator(Neighbours()).in_one_form([["pal"]]) == {}
+
+
+def test_remarks_are_counted_in_one_warning_each_and_are_no_problems(caplog):
+    class Remarking(Neighbours):
+        option_names = ("remarks",)
+
+        def __call__(self, documents, options=""):
+            assert options == "remarks=true"
+            remarks = "in_target_language\nloop,several_sentences\nseveral_sentences"
+            return [reply._replace(problems=remarks) for reply in super().__call__(documents)]
+
+    document = ["Guten Tag.", "We came. We saw. We left.", "Yes. Go."]
+    found = Translator(Remarking()).translate_checked([document] * 2)
+    assert [x.problems for x in found[0]] == [(), ("loop",), ()]
+    assert caplog.text.count("2 of 6 sentences are in the target language") == 1
+    assert caplog.text.count("2 line(s) hold a whole paragraph") == 1
 
 
 @pytest.mark.parametrize(

@@ -190,6 +190,15 @@ def test_a_line_of_thousands_of_words_is_translated_in_pieces(system):
     assert_same([ordinary], system.translate([ORDINARY]))
 
 
+def test_a_line_of_several_sentences_is_reported(window_system):
+    documents = ["we buy a lamp. It is old.\nwe see.", ORDINARY]
+    assert [x.status for x in window_system.translate(documents)] == [Status.SEVERAL_SENTENCES, 0]
+    (told,) = replies(
+        window_system.session.run("with_options", documents=documents[:1], options=["remarks=true"])
+    )
+    assert ["several_sentences" in x for x in told.problems.split("\n")] == [True, False]
+
+
 def test_no_rows_give_no_rows(system):
     assert system.translate([]) == []
     if offers_next_sentence(system):

@@ -33,12 +33,6 @@ def cost_of(problems: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(tf.where(problems, [_COSTS[kind] for kind in Problem], 0.0), -1)
 
 
-def names_of(problems: tf.Tensor) -> tf.Tensor:
-    """[N, kinds] to strings [N] such as "loop,number"."""
-    names = tf.strings.reduce_join(tf.where(problems, [f",{kind}" for kind in Problem], ""), 1)
-    return tf.strings.regex_replace(names, "^,", "")
-
-
 class Checker:
     """Make one in each graph that checks, for the lines that it has protected."""
 

@@ -5,7 +5,7 @@ import csv
 import functools
 import io
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -157,7 +157,9 @@ def _language_names(wanted: tuple[str, ...]) -> dict[str, str]:
     """CLDR's names, in English and the wanted languages, and some languages' own."""
     english = babel.Locale("en")
     known = [code for code in wanted if babel.localedata.exists(code)]
-    tables = [babel.Locale(code).languages for code in ("en", "de", "fr", *known)]
+    tables: list[Mapping[str, str]] = [
+        babel.Locale(code).languages for code in ("en", "de", "fr", *known)
+    ]
     tables += [{x: babel.Locale(x).language_name or x for x in ("es", "it", "pt", "nl", "pl")}]
     tables += [
         {f"{code}_{region}": f"{english.languages[code]} ({name})"}

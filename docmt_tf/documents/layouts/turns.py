@@ -14,7 +14,6 @@ from docmt_tf.documents.words import (
     with_plain_spaces,
 )
 
-
 _MAX_SOUND_LINES = 4
 _SPEAKER_MARK = regex.compile(r"\s*(?:[-–—]|>>|\p{Lu}[\p{Lu}\d .'#-]{1,24}:(?:\s|$))")
 _NAME_LABEL = regex.compile(r"\s*\p{Lu}\p{Ll}{1,20}(?: [\p{Lu}\d]\w{0,20})?: \S")
