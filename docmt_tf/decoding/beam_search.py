@@ -268,7 +268,9 @@ class BeamSearch:
 def _is_banned(tokens: tf.Tensor, searches: Searches) -> tf.Tensor:
     """Of each hypothesis's next tokens [B, K, C]."""
     beams, banned = searches.beams, searches.banned[:, None]
-    earlier = tf.gather(beams.tokens, tf.maximum(searches.steps - 2, 0), axis=2, batch_dims=1)
+    # A row that is done counts its steps on, while it waits for the others.
+    place = tf.maximum(tf.minimum(searches.steps, searches.limits) - 2, 0)
+    earlier = tf.gather(beams.tokens, place, axis=2, batch_dims=1)
     history = tf.stack([beams.last, earlier], 2)[:, :, None]
     applies = tf.reduce_all((banned[..., 1:] == history) | (banned[..., 1:] == 0), 3)
     next_banned = tf.where(applies, banned[..., 0], 0)  # [B, K, n]

@@ -141,3 +141,14 @@ def test_a_banned_spelling_is_avoided_but_not_its_pieces():
     assert changed[0][:3] != free[0][:3]
     assert changed[1:] == free[1:]
     assert best([[[third, second, model.vocabulary.end_id]], nothing, nothing]) == free
+
+
+def test_a_row_that_ended_at_the_widest_limit_can_wait_for_later_ones():
+    model = random_model()
+    model.output_bias.assign(-50.0 * (np.arange(len(model.vocabulary)) == model.vocabulary.end_id))
+    window, searcher = window_of(model), BeamSearch(model, model.config.search)
+    inputs = model.target_prefix(window), tf.constant([5, 5, 5]), tf.constant(False), 5
+    searches = searcher.start(window, None, *inputs, banned=tf.zeros([3, 1, 3], tf.int32))
+    searches = searcher.advance(searches._replace(steps=tf.constant([4, 0, 0])), 6)
+    assert not searches.going.numpy().any()
+    assert padded.lengths(searches.finished.tokens[1:, 0]).numpy().tolist() == [5, 5]
