@@ -215,7 +215,7 @@ def _unnamed_columns(rows: list[_Row], path: Path) -> _Columns:
     for number, cell in odd[:1]:
         raise UserError(
             f"{path}, line {number}: {cell[:60]!r} has no separator. {_LAYOUT} If it is one term "
-            "that shall stay as it is, put the header source,target above it, and it in quotes."
+            "that shall stay as it is, give the file the header source,target."
         )
     if all(_has_pair_at_end(cells) or not any(cells[2:]) for _, cells in rows):
         is_numbered = all(regex.fullmatch(r"#?\d+\.?", cells[0]) for _, cells in rows[-3:])
