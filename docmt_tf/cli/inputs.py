@@ -8,6 +8,7 @@ from docmt_tf.cli.command import Command
 from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.documents.document import Document
 from docmt_tf.documents.file_reading import check_readable
+from docmt_tf.evaluation.segments import check_aligned, first_present
 from docmt_tf.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,12 +16,16 @@ if TYPE_CHECKING:
 
 
 class _TestSet(NamedTuple):
-    documents: list[Document]
+    documents: list[Document]  # Each sentence with its first reference that is not blank.
     references: list[list[tuple[str, ...]]]  # For each reference file, each document's sentences.
 
     @property
     def sources(self) -> list[tuple[str, ...]]:
         return [document.source for document in self.documents]
+
+    @property
+    def targets(self) -> list[tuple[str, ...]]:
+        return [document.target for document in self.documents]
 
 
 class Inputs:
@@ -61,4 +66,7 @@ class Inputs:
         options = settings.reader_options
         sets = [list(read_corpus(files, **options)) for files in self._command.test_corpora()]
         references = [[document.target for document in documents] for documents in sets]
-        return _TestSet(sets[0], references)
+        check_aligned([document.source for document in sets[0]], references, "the source")
+        targets = first_present(references)
+        documents = [Document(d.id, d.source, x) for d, x in zip(sets[0], targets, strict=True)]
+        return _TestSet(documents, references)

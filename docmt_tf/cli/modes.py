@@ -18,6 +18,7 @@ from docmt_tf.config import ModelChanges, SearchConfig
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.output_file import write_lines, write_output
 from docmt_tf.engine_options import INT8
+from docmt_tf.evaluation.segments import warn_of_missing
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.request_options import RequestOptions
 from docmt_tf.runtime import import_tensorflow
@@ -119,8 +120,10 @@ class Modes:
 
     def score(self) -> None:
         test_set = self._inputs.test_set(self._settings_for(self._translator))
-        scores = self._translator.score(test_set.documents)
-        write_lines(self.command.output, (f"{score:.6f}" for score in itertools.chain(*scores)))
+        warn_of_missing(test_set.targets)
+        scores = itertools.chain(*self._translator.score(test_set.documents))
+        pairs = zip(scores, itertools.chain(*test_set.targets), strict=True)
+        write_lines(self.command.output, (f"{x:.6f}" if text else "nan" for x, text in pairs))
 
     def contrastive(self) -> None:
         from docmt_tf.evaluation.contrastive import (
@@ -174,7 +177,7 @@ class Modes:
         folder = HypothesesFolder(command.hypotheses_dir, names) if command.hypotheses_dir else None
         if folder:
             folder.write(folder.source, test_set.sources)
-            folder.write(folder.reference, test_set.references[0])
+            folder.write(folder.reference, test_set.targets)
         systems = []
         for at, name in enumerate(names):
             if name.is_file:

@@ -13,7 +13,13 @@ from docmt_tf.evaluation.bootstrap import paired_bootstrap, signature_of
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.meteor import Meteor
 from docmt_tf.evaluation.metrics import LABELS, document_bleu, sacrebleu_metrics
-from docmt_tf.evaluation.segments import Documents, check_aligned, sentences
+from docmt_tf.evaluation.segments import (
+    Documents,
+    ReferenceLines,
+    References,
+    check_aligned,
+    sentences,
+)
 from docmt_tf.evaluation.statistics import score_of, sentence_statistics
 from docmt_tf.evaluation.table import format_table
 from docmt_tf.evaluation.ter import Ter
@@ -30,7 +36,7 @@ _GIVEN = "segment:"  # Begins the key of a metric whose scores the user gave.
 SegmentScores = Mapping[str, Sequence[Sequence[float]]]
 """By a metric's name, each system's score for each sentence."""
 _Lines = Sequence[Sequence[str]]
-"""The sentences of each system or reference, without document boundaries."""
+"""The sentences of each system, without document boundaries."""
 
 
 def compare(
@@ -43,13 +49,14 @@ def compare(
 ) -> dict[str, Any]:
     """An entry in `systems` for each system, in order, with sizes and signatures; JSON-ready."""
     _check_systems(systems, references)
-    outputs = [sentences(system.hypotheses) for system in systems]
-    reference_lines = [sentences(each) for each in references]
-    target_language = languages.settled(target_language, reference_lines[0])
+    given = References(references)
+    outputs = [given.scored(sentences(system.hypotheses)) for system in systems]
+    others = {name: list(map(given.scored, x)) for name, x in (segment_scores or {}).items()}
+    target_language = languages.settled(target_language, sentences(given.first))
     ter = Ter(target_language)
     metrics = {**sacrebleu_metrics(target_language), "ter": ter}
-    tested, signatures = _paired_bootstrap(outputs, reference_lines, metrics, segment_scores or {})
-    edits = [ter.sentence_edits(lines, reference_lines) for lines in outputs]
+    tested, signatures = _paired_bootstrap(outputs, given.lines, metrics, others)
+    edits = [ter.sentence_edits(lines, given.lines) for lines in outputs]
     signatures["document_bleu"] = str(metrics["bleu"].get_signature())
     entries = [
         {
@@ -57,13 +64,13 @@ def compare(
             **scores,
             "document_bleu": document_bleu(system.hypotheses, references, target_language),
             **_against_baseline(own_edits, edits[0]),
+            "sentence_edits": given.spread(own_edits),
         }
         for system, scores, own_edits in zip(systems, tested, edits, strict=True)
     ]
     if meteor:
-        signatures["meteor"] = _add_meteor(entries, outputs, reference_lines, target_language)
-    sizes = {"documents": len(references[0]), "sentences": len(outputs[0])}
-    return {"systems": entries, **sizes, "signatures": signatures}
+        signatures["meteor"] = _add_meteor(entries, outputs, given.lines, target_language)
+    return {"systems": entries, **given.sizes(), "signatures": signatures}
 
 
 def bleu_p_value(
@@ -73,10 +80,11 @@ def bleu_p_value(
     target_language: str | None = None,
 ) -> float:
     """That of `compare`, without the cost of the other metrics."""
-    lines = [sentences(each) for each in references]
-    metric = sacrebleu_metrics(languages.as_written(target_language, lines[0]))["bleu"]
+    given = References(references)
+    language = languages.as_written(target_language, sentences(given.first))
+    outputs = [given.scored(sentences(each)) for each in (baseline, system)]
     entries, _ = _paired_bootstrap(
-        [sentences(baseline), sentences(system)], lines, {"": metric}, {}
+        outputs, given.lines, {"": sacrebleu_metrics(language)["bleu"]}, {}
     )
     return entries[1]["p_values"][""]
 
@@ -109,7 +117,7 @@ def _check_systems(systems: Sequence[System], references: Sequence[Documents]) -
 
 
 def _paired_bootstrap(
-    outputs: _Lines, references: _Lines, metrics: Mapping[str, Any], others: SegmentScores
+    outputs: _Lines, references: ReferenceLines, metrics: Mapping[str, Any], others: SegmentScores
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
     """Each system's scores with `margins` and `p_values`, and each metric's signature."""
     columns = {
@@ -140,12 +148,11 @@ def _against_baseline(edits: list[int], baseline_edits: list[int]) -> dict[str, 
         "ter_no_worse": 100 * statistics.fmean(own <= baseline for own, baseline in pairs),
         "sentences_better": sum(own < baseline for own, baseline in pairs),
         "sentences_worse": sum(own > baseline for own, baseline in pairs),
-        "sentence_edits": edits,
     }
 
 
 def _add_meteor(
-    entries: list[dict[str, Any]], outputs: _Lines, references: _Lines, language: str | None
+    entries: list[dict[str, Any]], outputs: _Lines, references: ReferenceLines, language: str | None
 ) -> str:
     """Adds each system's score to its entry and returns the signature."""
     scorer = Meteor(references, language)

@@ -42,14 +42,16 @@ def cxmi(
     A model that gains as much from the wrong context likes a full window but does not read it.
     The margins are half the 95% intervals of the gain, and of its lead over the control's.
     """
-    if not any(document.source for document in documents):
+    has_reference = np.array([bool(text.strip()) for d in documents for text in d.target])
+    if not has_reference.any():
         raise UserError("There are no sentences to score.")
     deck = _shuffled(documents, seed)
     alone, right = _joined(score_without_context(documents)), _joined(score(documents))
     dealt = _joined(score(_dealt(deck, documents)))
     wrong = dealt[sorted(range(len(deck)), key=deck.__getitem__)]
+    alone, right, wrong = (scores[has_reference] for scores in (alone, right, wrong))
     means = {"cxmi": np.mean(right - alone), "cxmi_wrong_context": np.mean(wrong - alone)}
-    if with_margins and len(deck) > 1:
+    if with_margins and len(right) > 1:
         means |= {"cxmi_margin": margin(right - alone), "cxmi_lead_margin": margin(right - wrong)}
     return {name: float(value) for name, value in means.items()}
 

@@ -68,8 +68,6 @@ def settled(language: str | None, references: Sequence[str]) -> str | None:
             "--target_language=%s.",
             *(bleu_tokenizer(written), written),
         )
-    if base_language(written) in _UNSPACED.keys() - _ASIAN_TER:
-        _log.warning("TER takes each phrase of this script for one word. Go by BLEU and chrF.")
     return written
 
 
@@ -81,6 +79,11 @@ def bleu_tokenizer(language: str | None) -> str:
 def needs_asian_ter(language: str | None) -> bool:
     """Whether TER would otherwise take a whole sentence for one word."""
     return base_language(language) in _ASIAN_TER
+
+
+def needs_character_ter(language: str | None) -> bool:
+    """Likewise, in a script that sacrebleu's Asian normalisation does not split."""
+    return base_language(language) in _UNSPACED.keys() - _ASIAN_TER
 
 
 def snowball_stemmer(language: str | None) -> str | None:

@@ -12,6 +12,8 @@ from sacrebleu.metrics import BLEU
 
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation import languages
+from docmt_tf.evaluation.segments import ReferenceLines
+from docmt_tf.evaluation.statistics import reference_count
 
 
 def require_meteor() -> None:
@@ -23,7 +25,7 @@ def require_meteor() -> None:
 class Meteor:
     """The mean of the sentences' scores, each against its best reference, from 0 to 100."""
 
-    def __init__(self, references: Sequence[Sequence[str]], target_language: str | None) -> None:
+    def __init__(self, references: ReferenceLines, target_language: str | None) -> None:
         require_meteor()
         from nltk.stem.snowball import SnowballStemmer
 
@@ -33,23 +35,24 @@ class Meteor:
         self._stemmer = SnowballStemmer(self._stemmer_name) if self._stemmer_name else _NoStems()
 
     def score(self, hypotheses: Sequence[str]) -> float:
-        rows = zip(hypotheses, *self._references, strict=True)
-        return 100 * statistics.fmean(self._sentence_score(*row) for row in rows)
+        references = zip(*self._references, strict=True)
+        return 100 * statistics.fmean(map(self._sentence_score, hypotheses, references))
 
     def signature(self) -> str:
         import nltk
 
         stemmer = f"snowball-{self._stemmer_name}" if self._stemmer_name else "no"
+        count = reference_count(self._references)
         return (
-            f"nrefs:{len(self._references)}|case:lc|tok:{self._tokenizer.signature()}"
+            f"nrefs:{count if count > 0 else 'var'}|case:lc|tok:{self._tokenizer.signature()}"
             f"|stem:{stemmer}|synonyms:no|average:sentence|nltk:{nltk.__version__}"
         )
 
-    def _sentence_score(self, hypothesis: str, *references: str) -> float:
+    def _sentence_score(self, hypothesis: str, references: Sequence[str | None]) -> float:
         from nltk.translate.meteor_score import meteor_score
 
         return meteor_score(
-            [self._tokenizer(reference).split() for reference in references],
+            [self._tokenizer(reference).split() for reference in references if reference],
             self._tokenizer(hypothesis).split(),
             stemmer=self._stemmer,
             wordnet=_NoSynonyms(),

@@ -8,7 +8,7 @@ from sacrebleu.metrics.base import Metric
 
 from docmt_tf.evaluation import languages
 from docmt_tf.evaluation.meteor import Meteor
-from docmt_tf.evaluation.segments import Documents, check_aligned, sentences, whole_documents
+from docmt_tf.evaluation.segments import Documents, References, check_aligned, sentences
 from docmt_tf.evaluation.statistics import corpus_score
 from docmt_tf.evaluation.table import format_table
 from docmt_tf.evaluation.ter import Ter
@@ -26,6 +26,11 @@ _CXMI_LABELS = {
     "cxmi_wrong_context": "CXMI, wrong context",
     "cxmi_lead_margin": "Their difference, 95% margin",
 }
+_SIZE_LABELS = {
+    "documents": "Documents",
+    "sentences": "Sentences",
+    "sentences_without_reference": "Without a reference",
+}
 
 
 def evaluate(
@@ -37,19 +42,19 @@ def evaluate(
 ) -> dict[str, Any]:
     """Scores from 0 to 100, the test set's size and each metric's signature, ready for JSON."""
     check_aligned(hypotheses, references)
-    lines, reference_lines = sentences(hypotheses), [sentences(each) for each in references]
-    target_language = languages.settled(target_language, reference_lines[0])
+    given = References(references)
+    lines = given.scored(sentences(hypotheses))
+    target_language = languages.settled(target_language, sentences(given.first))
     scores, signatures = {}, {}
     for key, metric in sacrebleu_metrics(target_language).items():
-        scores[key] = corpus_score(metric, lines, reference_lines)
+        scores[key] = corpus_score(metric, lines, given.lines)
         signatures[key] = str(metric.get_signature())
     scores["document_bleu"] = document_bleu(hypotheses, references, target_language)
     signatures["document_bleu"] = signatures["bleu"]
     if meteor:
-        scorer = Meteor(reference_lines, target_language)
+        scorer = Meteor(given.lines, target_language)
         scores["meteor"], signatures["meteor"] = scorer.score(lines), scorer.signature()
-    sizes = {"documents": len(hypotheses), "sentences": len(lines)}
-    return {**scores, **sizes, "signatures": signatures}
+    return {**scores, **given.sizes(), "signatures": signatures}
 
 
 def bleu(
@@ -57,9 +62,9 @@ def bleu(
 ) -> float:
     """The `bleu` of `evaluate`, without the cost of the other metrics."""
     check_aligned(hypotheses, references)
-    reference_lines = [sentences(each) for each in references]
-    metric = _bleu_metric(languages.as_written(target_language, reference_lines[0]))
-    return corpus_score(metric, sentences(hypotheses), reference_lines)
+    given = References(references)
+    metric = _bleu_metric(languages.as_written(target_language, sentences(given.first)))
+    return corpus_score(metric, given.scored(sentences(hypotheses)), given.lines)
 
 
 def document_bleu(
@@ -67,8 +72,7 @@ def document_bleu(
 ) -> float:
     """BLEU with each document as one segment, so words may match across sentences."""
     check_aligned(hypotheses, references)
-    joined_references = [[whole_documents(each)] for each in references]
-    return bleu([whole_documents(hypotheses)], joined_references, target_language)
+    return bleu(*References(references).whole_documents(hypotheses), target_language)
 
 
 def sacrebleu_metrics(target_language: str | None) -> dict[str, Metric]:
@@ -87,7 +91,9 @@ def format_metrics(metrics: Mapping[str, Any]) -> str:
         for key, label in _CXMI_LABELS.items()
         if key in metrics
     ]
-    rows += [(key.capitalize(), str(metrics[key]), "") for key in ("documents", "sentences")]
+    rows += [
+        (label, str(metrics[key]), "") for key, label in _SIZE_LABELS.items() if key in metrics
+    ]
     return format_table(rows, "<><")
 
 

@@ -115,7 +115,8 @@ def _pages(
     translations = zip(*(sentences(system.hypotheses) for system in systems), strict=True)
     edits = zip(*(entry["sentence_edits"] for entry in result["systems"]), strict=True)
     marked = map(mark_differences, translations)
-    extra_edits = ([count - counts[0] for count in counts] for counts in edits)
+    # A sentence without a reference has no counts.
+    extra_edits = ([(count or 0) - (counts[0] or 0) for count in counts] for counts in edits)
     for number, document in enumerate(documents, start=1):
         pairs = enumerate(zip(document.source, document.target, strict=True), start=1)
         yield [

@@ -1,21 +1,93 @@
 """Documents as the flat, aligned lists of segments that metrics take."""
 
+import itertools
+import logging
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from docmt_tf.errors import UserError
 
 Documents = Sequence[Sequence[str]]
+ReferenceLines = Sequence[Sequence[str | None]]
+"""The segments of each reference, with None where it has none, as sacrebleu takes them."""
+
+_Value = TypeVar("_Value")
+
+_log = logging.getLogger(__name__)
+
+
+class References:
+    """A blank is a missing reference, and a sentence that has none at all is not scored.
+
+    Taken for an empty translation, a blank would excuse any hypothesis for being short.
+    """
+
+    def __init__(self, references: Sequence[Documents]) -> None:
+        self._references = references
+        self.first = first_present(references)
+        self._is_scored = list(map(bool, sentences(self.first)))
+        if not any(self._is_scored):
+            raise UserError("Every reference is blank, so there is nothing to score against.")
+        self.lines: ReferenceLines = [
+            [text if text.strip() else None for text in self.scored(sentences(each))]
+            for each in references
+        ]
+
+    def scored(self, values: Iterable[_Value]) -> list[_Value]:
+        """Of one value a sentence, those that count."""
+        return list(itertools.compress(values, self._is_scored))
+
+    def spread(self, values: Iterable[_Value]) -> list[_Value | None]:
+        """The reverse of `scored`."""
+        remaining = iter(values)
+        return [next(remaining) if is_scored else None for is_scored in self._is_scored]
+
+    def sizes(self) -> dict[str, int]:
+        """Also warns of the sentences that do not count."""
+        sizes = {"documents": len(self.first), "sentences": len(self._is_scored)}
+        missing = warn_of_missing(self.first)
+        return sizes | {"sentences_without_reference": missing} if missing else sizes
+
+    def whole_documents(self, hypotheses: Documents) -> tuple[Documents, list[Documents]]:
+        """The hypotheses and the references, with one segment a document.
+
+        A reference with gaps would be too short, so it borrows those sentences from the others.
+        """
+        firsts = self.first
+
+        def joined(documents: Documents) -> Documents:
+            return [[" ".join(x)] for x in map(itertools.compress, documents, firsts)]
+
+        def completed(reference: Documents) -> Documents:
+            filled = zip(reference, first_present([reference, firsts]), strict=True)
+            return [whole if any(map(str.strip, own)) else () for own, whole in filled]
+
+        return joined(hypotheses), [joined(completed(each)) for each in self._references]
+
+
+def first_present(references: Sequence[Documents]) -> list[tuple[str, ...]]:
+    """For each sentence, its first reference that is not blank, or else an empty string."""
+    return [
+        tuple(next(filter(str.strip, texts), "") for texts in zip(*documents, strict=True))
+        for documents in zip(*references, strict=True)
+    ]
+
+
+def warn_of_missing(reference: Documents) -> int:
+    """Returns how many sentences have no reference."""
+    missing = [n for n, text in enumerate(sentences(reference), 1) if not text.strip()]
+    if missing:
+        _log.warning(
+            "%d sentence(s) have no reference and are not scored; the first is sentence %d.",
+            *(len(missing), missing[0]),
+        )
+    return len(missing)
 
 
 def sentences(documents: Documents) -> list[str]:
     """One segment a sentence, composed so that the spelling of an accent costs no match."""
     return [unicodedata.normalize("NFC", text) for document in documents for text in document]
-
-
-def whole_documents(documents: Documents) -> list[str]:
-    """One segment a document."""
-    return [" ".join(sentences([document])) for document in documents]
 
 
 def check_aligned(

@@ -5,9 +5,11 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
+import regex
 from sacrebleu.metrics import TER
 
 from docmt_tf.evaluation import languages
+from docmt_tf.evaluation.segments import ReferenceLines
 from docmt_tf.evaluation.statistics import sentence_statistics
 
 MAX_EXACT_WORDS = 300  # The search for edits takes about ten seconds there.
@@ -23,14 +25,19 @@ class Ter(TER):
     def __init__(self, target_language: str | None) -> None:
         asian = languages.needs_asian_ter(target_language)
         super().__init__(normalized=asian, asian_support=asian)
+        self._splits_characters = languages.needs_character_ter(target_language)
+        if self._splits_characters:
+            self.tokenizer_signature = "char"
         self._statistics: dict[tuple[str, ...], list[float]] = {}
         self._has_warned = False
 
-    def sentence_edits(
-        self, hypotheses: Sequence[str], references: Sequence[Sequence[str]]
-    ) -> list[int]:
+    def sentence_edits(self, hypotheses: Sequence[str], references: ReferenceLines) -> list[int]:
         """The edits that turn each sentence into its closest reference."""
         return sentence_statistics(self, hypotheses, references)[:, 0].astype(int).tolist()
+
+    def _preprocess_segment(self, sent: str) -> str:
+        words = super()._preprocess_segment(sent)
+        return " ".join(regex.findall(r"(?!\s)\X", words)) if self._splits_characters else words
 
     def _compute_segment_statistics(
         self, hypothesis: str, ref_kwargs: dict[str, Any]

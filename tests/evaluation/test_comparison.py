@@ -5,10 +5,12 @@ import pytest
 from sacrebleu.metrics import BLEU, ter
 from sacrebleu.significance import PairedTest
 
+from docmt_tf.documents.document import Document
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.comparison import compare, format_comparison
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.metrics import evaluate
+from docmt_tf.evaluation.report import render_report
 from docmt_tf.evaluation.segments import sentences
 
 
@@ -85,3 +87,21 @@ def test_a_short_system_is_named():
 def test_one_system_is_refused():
     with pytest.raises(UserError, match="two or more"):
         compare(SYSTEMS[:1], [REFERENCE])
+
+
+def test_missing_references_change_no_score_and_no_test():
+    def with_extra(documents, line):
+        return [[line, *documents[0]], documents[1]]
+
+    given = [[0.5] * 20, [0.25, 1] * 10]
+    plain = compare(SYSTEMS[:2], [REFERENCE], meteor=True, segment_scores={"comet": given})
+    systems = [System(x.name, with_extra(x.hypotheses, x.name)) for x in SYSTEMS[:2]]
+    reference = with_extra(REFERENCE, "")
+    references = [[[""] * len(document) for document in reference], reference]
+    padded = {"comet": [[-9, *scores] for scores in given]}
+    result = compare(systems, references, meteor=True, segment_scores=padded)
+    assert result["systems"] == [
+        entry | {"sentence_edits": [None, *entry["sentence_edits"]]} for entry in plain["systems"]
+    ]
+    documents = [Document("", lines, lines) for lines in reference]
+    assert render_report(result, documents, systems).count("not scored") == 1

@@ -86,3 +86,8 @@ def test_margins_pair_each_sentence_with_itself():
     spread = statistics.stdev([0] * 8 + [2] * 72)
     assert result["cxmi_margin"] == pytest.approx(1.96 * spread / 80**0.5, rel=1e-3)
     assert result["cxmi_lead_margin"] == pytest.approx(result["cxmi_margin"])
+
+
+def test_a_sentence_without_a_reference_does_not_count():
+    documents = [Document("a", ("a0", "a1", "a2"), ("A0", "", "A2"))]
+    assert cxmi(documents, gaining(lambda _, current: current == "a1"), alone)["cxmi"] == 0

@@ -55,6 +55,7 @@ def test_document_bleu_matches_across_sentences_but_not_across_documents():
         (HYPOTHESES, [REFERENCE, REFERENCE[::-1]], "document 1 differs.*1 in reference 2"),
         (HYPOTHESES, [], "no reference"),
         ([[]], [[[]]], "no sentences"),
+        ([["a"]], [[[""]], [[" "]]], "Every reference is blank"),
     ],
 )
 def test_unequal_or_empty_input_is_refused(measure, hypotheses, references, message):
@@ -62,14 +63,44 @@ def test_unequal_or_empty_input_is_refused(measure, hypotheses, references, mess
         measure(hypotheses, references)
 
 
-@pytest.mark.parametrize("blank_side", [0, 1])
-def test_blank_sentences_are_scored(blank_side):
-    sides = [["a b c d", "e f g h"], ["a b c d", "e f g h"]]
-    sides[blank_side][0] = ""
-    metrics = evaluate([sides[0]], [[sides[1]]], meteor=True)
-    assert metrics["sentences"] == 2
-    assert metrics["ter"] == [50, 100][blank_side]
+def test_a_blank_translation_is_scored():
+    metrics = evaluate([["", "e f g h"]], [[["a b c d", "e f g h"]]], meteor=True)
+    assert (metrics["sentences"], metrics["ter"]) == (2, 50)
     assert 49 < metrics["meteor"] < 50
+
+
+def scores(hypotheses, references):
+    metrics = evaluate(hypotheses, references, meteor=True)
+    return {key: metrics[key] for key in metrics["signatures"]}
+
+
+@pytest.mark.parametrize("blank", ["", " \xa0"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_blank_is_a_missing_reference_and_excuses_no_short_translation(blank, order):
+    halves = [["Ich habe eine Lampe", "Sie ist"], ["Wir"]]
+    sparse = [[REFERENCE[0][0], blank], [blank]]
+    assert scores(halves, [REFERENCE, sparse][::order]) == scores(halves, [REFERENCE])
+
+
+def test_references_fill_each_others_gaps():
+    one, other = [[REFERENCE[0][0], ""], [""]], [["", REFERENCE[0][1]], REFERENCE[1]]
+    assert scores(HYPOTHESES, [one, other]) == scores(HYPOTHESES, [REFERENCE])
+
+
+def test_a_sentence_without_any_reference_is_left_out_and_counted(caplog):
+    hypotheses = [["Ohne Vorbild.", *HYPOTHESES[0]], ["Auch das."], HYPOTHESES[1]]
+    reference = [["", *REFERENCE[0]], [""], REFERENCE[1]]
+    assert scores(hypotheses, [reference]) == scores(HYPOTHESES, [REFERENCE])
+    assert "2 sentence(s) have no reference" in caplog.text
+    metrics = evaluate(hypotheses, [reference])
+    assert (metrics["sentences"], metrics["sentences_without_reference"]) == (5, 2)
+    assert "Without a reference" in format_metrics(metrics)
+
+
+def test_the_signatures_tell_of_an_early_gap_in_a_long_test_set():
+    lines = ["a b c d"] * 250
+    metrics = evaluate([lines], [[lines], [["", *lines[1:]]]], meteor=True)
+    assert all("nrefs:var" in signature for signature in metrics["signatures"].values())
 
 
 def test_decomposed_accents_and_no_break_spaces_cost_nothing():
@@ -81,10 +112,11 @@ def test_decomposed_accents_and_no_break_spaces_cost_nothing():
 
 
 @pytest.mark.parametrize("language", [None, "th"])
-def test_thai_is_scored_by_its_characters(language, caplog):
+def test_thai_is_scored_by_its_characters(language):
     metrics = evaluate([["วันนี้ฉันซื้อหนังสือ"]], [[["วันนี้ฉันซื้อหนังสือมา"]]], target_language=language)
     assert metrics["bleu"] > 50
-    assert "TER takes each phrase" in caplog.text
+    assert 0 < metrics["ter"] < 20
+    assert "tok:char" in metrics["signatures"]["ter"]
 
 
 def test_a_quoted_character_does_not_change_the_tokenizer(caplog):
