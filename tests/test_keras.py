@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from unittest import mock
 
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
 import docmt_tf
 from docmt_tf import Document, Translator, UserError
@@ -14,6 +16,7 @@ from docmt_tf.layers.base import parts_of
 from docmt_tf.models.weights import named_variables
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
+from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.updater import Updater, UpdateState
 from tests.support import MECHANISMS, random_documents, random_model
 from tests.tasks import ROOT
@@ -161,3 +164,37 @@ def test_a_mistake_is_named(call, message):
 def test_a_letter_that_the_model_cannot_write_is_named(caplog):
     docmt_tf.window_dataset([Document("1", ["a"], ["ø"])], random_model())
     assert "cannot write ø" in caplog.text
+
+
+@pytest.mark.parametrize("method", ["fit", "evaluate", "predict"])
+def test_several_replicas_are_refused_with_the_reason(method, monkeypatch):
+    model = random_model()
+    model.compile()
+    monkeypatch.setattr(tf.distribute, "get_strategy", lambda: mock.Mock(num_replicas_in_sync=2))
+    with pytest.raises(UserError, match=r"several replicas.*docmt_tf\.train"):
+        getattr(model, method)(docmt_tf.window_dataset(DOCUMENTS, model))
+
+
+def test_a_dataset_from_before_the_language_model_stage_gives_what_a_new_one_does():
+    model = random_model(context="memory", memory="source")
+    old = docmt_tf.window_dataset(DOCUMENTS, model, 64, shuffle=False).cache()
+    before = model.predict(old, verbose=0)
+    model.summarizer.embedding.table.assign(-model.summarizer.embedding.table)
+    new = docmt_tf.window_dataset(DOCUMENTS, model, 64, shuffle=False)
+    np.testing.assert_allclose(model.predict(old, verbose=0), model.predict(new, verbose=0))
+    assert not np.allclose(model.predict(new, verbose=0), before)
+
+
+def test_a_model_with_an_untaught_window_never_writes_its_own_drafts(tmp_path):
+    model = docmt_tf.load_model(RUN, context="memory", memory="target", source_prev=3)
+    with (
+        mock.patch.object(
+            InferenceCopy, "write_memory_inputs", side_effect=InterruptedError
+        ) as write,
+        pytest.raises(InterruptedError),
+    ):
+        docmt_tf.window_dataset(DOCUMENTS, model)
+    assert write.call_args.args[-1].config.context.source_prev == 1
+    model.save(tmp_path / "untaught.keras")
+    with pytest.raises(UserError, match="drafts would be nonsense"):
+        docmt_tf.window_dataset(DOCUMENTS, keras.saving.load_model(tmp_path / "untaught.keras"))

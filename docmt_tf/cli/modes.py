@@ -18,7 +18,8 @@ from docmt_tf.config import ModelChanges, SearchConfig
 from docmt_tf.documents.glossary import Glossary
 from docmt_tf.documents.output_file import write_lines, write_output
 from docmt_tf.engine_options import INT8
-from docmt_tf.evaluation.segments import warn_of_missing
+from docmt_tf.evaluation.provenance import decoding_settings, format_settings
+from docmt_tf.evaluation.segments import Documents, warn_of_missing
 from docmt_tf.locations import default_cache_dir
 from docmt_tf.request_options import RequestOptions
 from docmt_tf.runtime import import_tensorflow
@@ -86,6 +87,7 @@ class Modes:
             distillation=command.distillation_shares(),
             controls=command.training_controls(),
             glossaries=command.training_glossaries(),
+            splits_paragraphs=self._splits_paragraphs,
         )
         train(job, cluster, self._export_model if job.config.export_best else None)
         self._is_chief = cluster.is_chief
@@ -104,7 +106,7 @@ class Modes:
         command, translator = self.command, self._translator
         settings = self._settings_for(translator)
         test_set = self._inputs.test_set(settings)
-        hypotheses = translator.translate(test_set.sources, **self._request_for(translator))
+        hypotheses, record = self._translated(translator, self._model_name, test_set.sources)
         if command.output != "-":
             write_lines(self.command.output, itertools.chain(*hypotheses))
         metrics = evaluate(
@@ -116,7 +118,7 @@ class Modes:
         if command.cxmi:
             alone = translator.without_context()
             metrics |= cxmi(test_set.documents, translator.score, alone.score, with_margins=True)
-        self._report(metrics, format_metrics(metrics))
+        self._report(metrics, format_metrics(metrics), record)
 
     def score(self) -> None:
         test_set = self._inputs.test_set(self._settings_for(self._translator))
@@ -153,7 +155,8 @@ class Modes:
         if command.written:
             result["written"] = evaluate_written(items, translator.translate)
             lines.append(format_written(result["written"]))
-        self._report(result, "\n".join(lines))
+        record = self._record(translator, self._model_name, self._request_for(translator))
+        self._report(result, "\n".join(lines), record)
 
     def compare(self) -> None:
         from docmt_tf.evaluation.comparison import compare, format_comparison
@@ -182,12 +185,12 @@ class Modes:
         for at, name in enumerate(names):
             if name.is_file:
                 found = read_hypotheses(Path(name.model), test_set.sources, command.encoding)
+                record = {"file": name.model}
             else:
-                request = self._request_for(load(at), name.flags)
-                found = load(at).translate(test_set.sources, **request)
+                found, record = self._translated(load(at), name.model, test_set.sources, name.flags)
             if folder:
                 folder.write(folder.systems[at], found)
-            systems.append(System(name.text, found))
+            systems.append(System(name.text, found, record))
         result = compare(
             systems,
             test_set.references,
@@ -202,10 +205,18 @@ class Modes:
     def export(self) -> None:
         self._translator.export(self.command.export_dir or "")
 
+    @property
+    def _model_name(self) -> str | None:
+        return self.command.server or self.command.model_to_use
+
+    @property
+    def _splits_paragraphs(self) -> bool:
+        return self.command.input_format != "lines"
+
     @functools.cached_property
     def _translator(self) -> Translator:
         command = self.command
-        name = command.server or command.model_to_use or ""
+        name = self._model_name or ""
         if isinstance(self._model, Translator):
             translator = self._model
         elif command.server:
@@ -258,13 +269,57 @@ class Modes:
             )
         return request
 
+    def _translated(
+        self,
+        translator: Translator,
+        name: str | None,
+        sources: Documents,
+        own_flags: Mapping[str, Any] | None = None,
+    ) -> tuple[Documents, dict[str, Any]]:
+        """A translation of each line of a test set, and the settings that made them."""
+        from docmt_tf.evaluation.paragraphs import Paragraphs
+
+        request = self._request_for(translator, own_flags)
+        language = self._settings_for(translator).model.source_language
+        paragraphs = Paragraphs(sources, language, self._splits_paragraphs)
+        if paragraphs.split_lines:
+            _log.info(
+                "%d line(s) are paragraphs, which are translated sentence by sentence. "
+                "--input_format=lines keeps them whole.",
+                paragraphs.split_lines,
+            )
+        found = paragraphs.translated(functools.partial(translator.translate, **request))
+        record = self._record(translator, name, request) | {"split_lines": paragraphs.split_lines}
+        glossary = {**self._settings.request.values, **(own_flags or {})}.get("glossary")
+        if isinstance(glossary, str):
+            record["glossary"] = f"{glossary} ({record['glossary']})"
+        return found, record
+
+    @staticmethod
+    def _record(
+        translator: Translator, name: str | None, request: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Asks the translator and not the flags, since a caller may have loaded it."""
+        network = translator._model
+        return {
+            "model": name,
+            "weights": network.origin if network else "exported",
+            "precision": INT8 if network and network.int8 else "float32",
+            **decoding_settings(translator.config, translator._request(request)),
+        }
+
     def _export_model(self, model: Any) -> None:
         from docmt_tf.serving.export import export_model
 
         search = self._settings.model.search.applied_to(model.config.search)
         export_model(model, search, Path(self.command.export_dir or ""))
 
-    def _report(self, metrics: dict[str, Any], table: str) -> None:
+    def _report(
+        self, metrics: dict[str, Any], table: str, record: dict[str, Any] | None = None
+    ) -> None:
+        if record:
+            table = f"{table.rstrip()}\n\nSettings: {format_settings(record)}"
+            metrics |= {"settings": self.metrics.get("settings", {}) | record}
         if self._prints:
             write_output("-", table.rstrip("\n") + "\n")
         self.metrics |= metrics

@@ -13,6 +13,7 @@ from docmt_tf.evaluation.bootstrap import paired_bootstrap, signature_of
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.meteor import Meteor
 from docmt_tf.evaluation.metrics import LABELS, document_bleu, sacrebleu_metrics
+from docmt_tf.evaluation.provenance import format_settings
 from docmt_tf.evaluation.segments import (
     Documents,
     ReferenceLines,
@@ -61,6 +62,7 @@ def compare(
     entries = [
         {
             "name": system.name,
+            "settings": dict(system.settings),
             **scores,
             "document_bleu": document_bleu(system.hypotheses, references, target_language),
             **_against_baseline(own_edits, edits[0]),
@@ -90,11 +92,17 @@ def bleu_p_value(
 
 
 def format_comparison(result: Mapping[str, Any]) -> str:
-    """A row for each system, then the legend and the signatures."""
+    """A row for each system, then the legend, the signatures and the settings."""
     rows = comparison_rows(result)
     signatures = [(LABELS[key], signature) for key, signature in result["signatures"].items()]
     table = format_table(rows, "<" * len(rows[0]))
-    return f"{table}\n\n{LEGEND}\n\n{format_table(signatures, '<<')}"
+    return f"{table}\n\n{LEGEND}\n\n{format_table([*signatures, *settings_rows(result)], '<<')}"
+
+
+def settings_rows(result: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The name and the settings of each system that is a model."""
+    models = (entry for entry in result["systems"] if "model" in entry["settings"])
+    return [(entry["name"], format_settings(entry["settings"])) for entry in models]
 
 
 def comparison_rows(result: Mapping[str, Any]) -> list[list[str]]:

@@ -3,8 +3,9 @@
 import dataclasses
 import itertools
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from docmt_tf.documents.text_file import read_lines
 from docmt_tf.errors import UserError
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 class System:
     name: str
     hypotheses: Documents
+    settings: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # Those that made them.
 
 
 def read_hypotheses(path: Path, like: Documents, encoding: str | None = None) -> Documents:

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from docmt_tf.documents.document import Document
-from docmt_tf.evaluation.comparison import LEGEND, comparison_rows
+from docmt_tf.evaluation.comparison import LEGEND, comparison_rows, settings_rows
 from docmt_tf.evaluation.differences import Span, mark_differences
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.metrics import LABELS
@@ -89,6 +89,7 @@ def render_report(
         result=result,
         table=comparison_rows(result),
         legend=LEGEND,
+        settings=settings_rows(result),
         labels=LABELS,
         panels=chart_panels(result["systems"]),
         helped=[_extremes(rows, system, sign=-1) for system in range(len(systems))],

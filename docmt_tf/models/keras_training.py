@@ -1,7 +1,7 @@
 """`compile`, `fit`, `evaluate` and `predict`, on the loss that our own loop has."""
 
 import dataclasses
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import keras
 import tensorflow as tf
@@ -14,6 +14,9 @@ from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.outputs import Predictions, Stage
 from docmt_tf.models.weights import named_variables, rate_factors
 from docmt_tf.options import require
+
+if TYPE_CHECKING:
+    from docmt_tf.models.stored_model import StoredModel
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,12 +34,24 @@ class KerasTraining(Serializable, keras.Model):
         super().__init__(name=name)
         self.supports_jit = False  # XLA would compile again for every shape of a batch.
         self._objective = _Objective()
+        # With a new window or new letters, a model writes nonsense until it has been taught them.
+        self.is_untaught = False
+        self.drafter: StoredModel | None = None  # What it was before, if its memory needs drafts.
 
     def __setattr__(self, name: str, value: Any) -> None:
         is_shared = any(value is other for other in vars(self).values())
         super().__setattr__(name, value)
         if not (name.startswith("_") or is_shared):
             name_after_attributes(value, name)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | ({"is_untaught": True} if self.is_untaught else {})
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        model = super().from_config({k: v for k, v in config.items() if k != "is_untaught"})
+        model.is_untaught = "is_untaught" in config
+        return model
 
     def stages(self) -> list[Stage]:
         raise NotImplementedError
@@ -75,8 +90,21 @@ class KerasTraining(Serializable, keras.Model):
         self.compile(**keras.saving.deserialize_keras_object(config))
         self._build_optimizer()
 
+    def fit(self, *args: Any, **kwargs: Any) -> Any:
+        self._check_one_replica()
+        self.is_untaught &= not self._stage.translates
+        return super().fit(*args, **kwargs)
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> Any:
+        self._check_one_replica()
+        return super().evaluate(*args, **kwargs)
+
+    def predict(self, *args: Any, **kwargs: Any) -> Any:
+        self._check_one_replica()
+        return super().predict(*args, **kwargs)
+
     def train_step(self, batch: Batch) -> dict[str, tf.Tensor]:
-        batch, weights = _checked(batch), self._stage.weights
+        batch, weights = self._current(batch), self._stage.weights
         with tf.GradientTape() as tape:
             dropout = Dropout(self._objective.dropout, batch.seed)
             predictions = self._predictions(batch, dropout, tape)
@@ -88,14 +116,31 @@ class KerasTraining(Serializable, keras.Model):
         return self._record(batch, predictions, loss)
 
     def test_step(self, batch: Batch) -> dict[str, tf.Tensor]:
-        predictions = self._predictions(_with_all_drafts(_checked(batch)))
+        predictions = self._predictions(_with_all_drafts(self._current(batch)))
         return self._record(batch, predictions, self._mean_loss(batch, predictions))
 
     def predict_step(self, batch: Batch) -> tf.Tensor:
         """The log-probability of each window's current translation: [B]."""
-        batch = _with_all_drafts(_checked(batch))
+        batch = _with_all_drafts(self._current(batch))
         predictions = predict_batch(self, self.stages()[-1], batch, NO_DROPOUT, 0.0)
         return row_log_probabilities(predictions, tf.size(batch.window.place))
+
+    def _check_one_replica(self) -> None:
+        strategies = self.distribute_strategy, tf.distribute.get_strategy()
+        require(
+            all(strategy.num_replicas_in_sync == 1 for strategy in strategies),
+            "Under a strategy with several replicas, Keras would average each one's loss over its "
+            "own tokens, clip each one's gradient alone, and part sentences from their memory. "
+            "Use docmt_tf.train, which takes all devices, or load the model outside the strategy.",
+        )
+
+    def _current(self, batch: Any) -> Batch:
+        """With fresh summaries: a stage may have changed them since the dataset was made."""
+        require(isinstance(batch, Batch), "A translation model's data comes from window_dataset.")
+        if not batch.memory:
+            return batch
+        summaries = self.summarize(batch.memory.sentences.source)
+        return batch._replace(memory=batch.memory._replace(summaries=summaries))
 
     @property
     def _stage(self) -> Stage:
@@ -133,11 +178,6 @@ class KerasTraining(Serializable, keras.Model):
         """For all weights, whichever stage trains, so that a saved optimizer fits at loading."""
         if self.optimizer is not None and not self.optimizer.built:
             self.optimizer.build(self.trainable_variables)
-
-
-def _checked(batch: Any) -> Batch:
-    require(isinstance(batch, Batch), "A translation model's data comes from window_dataset.")
-    return batch
 
 
 def _with_all_drafts(batch: Batch) -> Batch:

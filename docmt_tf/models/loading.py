@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from docmt_tf.config import ContextConfig, ModelChanges, SearchConfig
+from docmt_tf.data.vocabulary import BREAK_PIECE
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import blank_weights
 from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
@@ -71,12 +72,20 @@ def load_keras_model(
         planned = Blueprint.starting_from(start, asked, added_letters, rank)
         model = create_model(planned.config, planned.vocabulary, planned.adapter)
         start.initialize(model)
+        if model.revises and _must_be_taught(planned, start):
+            model.is_untaught, model.drafter = True, start
         return model
-    blueprint, trained = run or (
-        Blueprint(start.config, start.vocabulary, NO_ADAPTER),
-        start.weights,
-    )
+    blueprint = run[0] if run else Blueprint(start.config, start.vocabulary, NO_ADAPTER)
+    trained = run[1] if run else start.weights
     with blank_weights():
         model = create_model(asked.applied_to(start.config), start.vocabulary, blueprint.adapter)
     assign(model, (blueprint.base.weights if blueprint.base else {}) | trained)
     return model
+
+
+def _must_be_taught(planned: Blueprint, start: StoredModel) -> bool:
+    """Whether it has a window or letters that `start` lacks. A new memory changes nothing yet."""
+    contexts = planned.config.context, start.config.context
+    windows = {(x.source_prev, x.source_next, x.target_prev) for x in contexts}
+    added = set(planned.vocabulary.pieces[len(start.vocabulary) :]) - {BREAK_PIECE}
+    return len(windows) > 1 or bool(added)

@@ -22,6 +22,7 @@ from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
 from docmt_tf.models.weights import (
     Weights,
     merge_adapter,
+    read_notes,
     read_weights,
     write_weights,
 )
@@ -125,15 +126,15 @@ class RunFolder:
 
     def load(self, weights: str = "best") -> StoredModel:
         """The model with its `best`, `last` or `average` weights."""
-        blueprint, trained = self.read(weights)
-        return blueprint.with_weights(trained)
+        blueprint, trained, origin = self.read(weights)
+        return dataclasses.replace(blueprint.with_weights(trained), origin=origin)
 
-    def read(self, weights: str = "best") -> tuple[Blueprint, Weights]:
-        """Like `load`, with any adapter still apart from its base."""
+    def read(self, weights: str = "best") -> tuple[Blueprint, Weights, str]:
+        """Like `load`, with any adapter still apart from its base, and the weights' origin."""
         blueprint = self.read_blueprint()
-        trained, description = self._choose_weights(weights)
-        _log.info("Using %s of %s.", description, self.path)
-        return blueprint, trained
+        trained, choice, steps = self._choose_weights(weights)
+        _log.info("Using the %s weights (%s) of %s.", choice, steps, self.path)
+        return blueprint, trained, f"{choice} ({steps})"
 
     def _parse_blueprint(self, manifest: dict[str, Any]) -> Blueprint:
         if manifest["format_version"] > FORMAT_VERSION:
@@ -173,11 +174,24 @@ class RunFolder:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise DamagedFileError.at(self._additions, repr(error)) from error
 
-    def _choose_weights(self, choice: str) -> tuple[Weights, str]:
-        if self.best.exists() and (choice == "best" or not self.checkpoints()):
+    @property
+    def _is_judged(self) -> bool:
+        """False once the run has gone on without a dev set, which leaves its best behind."""
+        try:
+            return read_notes(self.checkpoints()[0]).get("yardstick") != ""
+        except DamagedFileError:
+            return True
+
+    def _choose_weights(self, choice: str) -> tuple[Weights, str, str]:
+        """Also returns which choice they are, and of which steps."""
+        if self.best.exists() and (
+            not self.checkpoints() or (choice == "best" and self._is_judged)
+        ):
             try:
                 weights, notes = read_weights(self.best)
-                return weights, f"the best weights (step {notes['step']})"
+                if "warning" in notes:
+                    _log.warning("The best weights of %s %s.", self.path, notes["warning"])
+                return weights, "best", f"step {notes['step']}"
             except DamagedFileError as error:
                 advice = "pass --weights=last" if self.checkpoints() else "get the model again"
                 raise DamagedFileError(f"{error} Restore it, or {advice}.") from error
@@ -187,11 +201,11 @@ class RunFolder:
             require(not self.checkpoints(), f"Every checkpoint of {self.path} is damaged.")
             raise UserError(f"{self.path} has no checkpoint yet: run --mode=train first.")
         if choice != "average":
-            return weights, f"the last weights (step {notes['step']})"
+            return weights, "last", f"step {notes['step']}"
         steps = [notes["step"]]
         for older, older_notes in checkpoints:
             if older_notes["stage"] == notes["stage"]:
                 weights = {name: total + older[name] for name, total in weights.items()}
                 steps.insert(0, older_notes["step"])
         average = {name: total / len(steps) for name, total in weights.items()}
-        return average, f"the average weights (steps {', '.join(map(str, steps))})"
+        return average, "average", f"steps {', '.join(map(str, steps))}"

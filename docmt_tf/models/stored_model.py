@@ -45,12 +45,13 @@ class StoredModel:
     vocabulary: Vocabulary
     weights: Weights  # Any adapter is already merged.
     hub: HubModel | None = None  # Where exactly these weights can be fetched again.
+    origin: str = "pretrained"  # Which weights these are, for the record of a score.
 
     @classmethod
     def of(cls, model: TranslationModel) -> "StoredModel":
         """A copy of its present weights."""
         arrays = {name: variable.numpy() for name, variable in named_variables(model).items()}
-        return cls(model.config, model.vocabulary, merge_adapter(arrays, arrays))
+        return cls(model.config, model.vocabulary, merge_adapter(arrays, arrays), origin="Keras")
 
     def for_joined_text(self) -> "StoredModel":
         """A sentence model that is to read two sentences as one, which T5 must be built for."""
@@ -77,6 +78,7 @@ class StoredModel:
     def _blank(self, policy: str) -> TranslationModel:
         with blank_weights(), dtype_policy(policy):
             model = create_model(self.config, self.vocabulary)
+        model.origin = self.origin
         expected = {name: tuple(v.shape) for name, v in named_variables(model).items()}
         found = {name: values.shape for name, values in self.weights.items()}
         if wrong := sorted({name for name, _ in expected.items() ^ found.items()}):

@@ -77,6 +77,7 @@ class TranslationModel(KerasTraining):
             f"--context={config.context.context} needs --target_context=force.",
         )
         self.int8: Int8Parts | None = None
+        self.origin: str | None = None  # See `StoredModel`.
         self.built = True
 
     def on_its_device(self) -> contextlib.AbstractContextManager:

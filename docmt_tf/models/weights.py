@@ -97,7 +97,7 @@ def read_weights(path: Path, skip: str | None = None) -> tuple[Weights, dict[str
     """The arrays as float32, except those whose name starts with `skip`, and the notes."""
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            names = [name for name in file.keys() if not (skip and name.startswith(skip))]  # noqa: SIM118
+            names = [name for name in file.keys() if skip is None or not name.startswith(skip)]  # noqa: SIM118
             stored, metadata = {name: file.get_tensor(name) for name in names}, file.metadata()
         arrays = {name: values.astype(np.float32, copy=False) for name, values in stored.items()}
         if "checksums" in metadata:
@@ -107,6 +107,10 @@ def read_weights(path: Path, skip: str | None = None) -> tuple[Weights, dict[str
         return arrays, parse_json(metadata["notes"])
     except (safetensors.SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
         raise DamagedFileError.at(path, error) from error
+
+
+def read_notes(path: Path) -> dict[str, Any]:
+    return read_weights(path, skip="")[1]
 
 
 def check_plausible(weights: Weights) -> None:

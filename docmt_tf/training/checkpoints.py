@@ -17,9 +17,10 @@ class Progress:
     stage: str
     step: int = 0  # Over all stages.
     stage_step: int = 0
-    best_score: float | None = None
+    best_score: float | None = None  # Of this stage.
     evaluations_since_best: int = 0
     updates: UpdateState = dataclasses.field(default_factory=UpdateState)
+    yardstick: str | None = None  # Of `best_score`; empty without a dev set, None if unknown.
 
 
 @dataclasses.dataclass(frozen=True)

@@ -52,13 +52,23 @@ class TrainingConfig(Options):
 
     optimizer: str = option("adam", "The update rule.", choices=("adam", "lazy_adam", "sgd"))
     adam_beta2: float = option(0.998, "Adam's second-moment decay.", least=0, most=0.99999)
-    learning_rate: float = option(2.0, "The rate, or the Noam schedule's scale.", least=0)
+    learning_rate: float | None = option(
+        None,
+        "The rate, or the Noam schedule's scale. Unset: 2.0 for noam; for the other schedules "
+        "0.0005, or 0.1 with sgd.",
+        least=0,
+    )
     schedule: str = option(
         "noam",
         "How the rate changes; linear falls to zero at the stage's last step.",
         choices=("noam", "constant", "linear", "exponential"),
     )
-    warmup_steps: int = option(8000, "Steps over which the rate rises.", least=0)
+    warmup_steps: int | None = option(
+        None,
+        "Steps over which the rate rises. Unset: 8000 for noam or a given --learning_rate, "
+        "else 100.",
+        least=0,
+    )
     decay_rate: float = option(0.7, "Factor of the exponential schedule.", least=0, most=1)
     decay_start: int = option(0, "When the first decay comes; 0 is after one period.", least=0)
     decay_every: int = option(1, "Period of the decay.", least=1)
@@ -97,6 +107,11 @@ class TrainingConfig(Options):
         None, "End a stage after this many dev evaluations without a new best.", least=1
     )
     export_best: bool = option(False, "Export to --export_dir at each new best dev score.")
+    beat_start: bool = option(
+        True,
+        "Weights are the best only if they beat those that the run and their stage began with. "
+        "--nobeat_start chooses among the last stage's trained weights.",
+    )
     memory_span: int = option(
         512, "In training, a memory holds at most so many sentences of a document.", least=2
     )
@@ -139,6 +154,21 @@ class TrainingConfig(Options):
             context.target_prev or self.context_discount == 1,
             "--context_discount weighs previous target sentences: it needs --target_prev.",
         )
+
+    @property
+    def rate(self) -> float:
+        """Noam's scale is divided by some thousands, so it would wreck any other schedule."""
+        usual = 2.0 if self.schedule == "noam" else 0.1 if self.optimizer == "sgd" else 0.0005
+        return usual if self.learning_rate is None else self.learning_rate
+
+    @property
+    def warmup(self) -> int:
+        usual = 100 if self.schedule != "noam" and self.learning_rate is None else 8000
+        return usual if self.warmup_steps is None else self.warmup_steps
+
+    def chosen_rate(self) -> dict[str, float]:
+        """The flags whose defaults depend on others, as they come out."""
+        return {"learning_rate": self.rate, "warmup_steps": self.warmup}
 
     @property
     def batches_per_step(self) -> int:

@@ -1,25 +1,25 @@
 """The model as it will be used, kept beside the one that is trained."""
 
 import functools
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import tensorflow as tf
 
 from docmt_tf import atomic
+from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.training_set import TrainingSet
-from docmt_tf.data.vocabulary import normalize
+from docmt_tf.data.vocabulary import BREAK_PIECE, is_control, normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences
 from docmt_tf.decoding.document_decoder import DocumentDecoder
 from docmt_tf.decoding.live_backend import LiveBackend
 from docmt_tf.decoding.scorer import Scorer
 from docmt_tf.decoding.stream import translate_documents
 from docmt_tf.documents.document import Document
-from docmt_tf.evaluation.metrics import bleu
+from docmt_tf.evaluation.segments import Documents
 from docmt_tf.layers.base import blank_weights
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel, create_model
@@ -28,29 +28,16 @@ from docmt_tf.models.weights import Weights, assign
 from docmt_tf.progress import progress_bar
 from docmt_tf.training.teacher import Teacher
 
-_SAMPLE_SENTENCES = 8
 _SENTENCES_PER_CALL = 2000
 
 
-class DevResult(NamedTuple):
-    metrics: dict[str, float]
-    hypotheses: list[list[str]]  # Without BLEU, only the first few.
-
-    def samples(self, dev: Sequence[Document]) -> str:
-        first = self.hypotheses[0][:_SAMPLE_SENTENCES]
-        shown = zip(dev[0].source, first, dev[0].target, strict=False)
-        return "\n\n".join(
-            f"{number} source:    {source}\n{number} model:     {model}\n"
-            f"{number} reference: {target}"
-            for number, (source, model, target) in enumerate(shown, 1)
-        )
-
-
 class InferenceCopy:
-    """Float32, on one device, with the adapter merged: dev scores are those users will get."""
+    """Float32, on one device, with the adapter merged, as users will run it."""
 
-    def __init__(self, blueprint: Blueprint) -> None:
+    def __init__(self, blueprint: Blueprint, search: SearchConfig | None = None) -> None:
         self._blueprint, self.config = blueprint, blueprint.config
+        # Repairs would hide how far the model has come, and take long while all is doubtful.
+        self.search = (search or self.config.search).updated({"repair": False})
 
     @classmethod
     def of(cls, stored: StoredModel) -> Self:
@@ -65,32 +52,34 @@ class InferenceCopy:
 
     @functools.cached_property
     def _backend(self) -> LiveBackend:
-        # Repairs would hide how far the model has come, and take long while all is doubtful.
-        return LiveBackend(self.model, self.model.config.search.updated({"repair": False}))
+        return LiveBackend(self.model, self.search)
 
     @functools.cached_property
     def _scorer(self) -> Scorer:
-        return Scorer(self.model, self.model.config.search)
+        return Scorer(self.model, self.search)
 
     def reflect(self, trained: Weights) -> None:
         assign(self.model, self._blueprint.with_weights(trained).weights)
 
-    def evaluate(self, dev: Sequence[Document], with_bleu: bool) -> tuple[dict[str, float], str]:
-        """The dev metrics, and the first sentences' translations to look at."""
-        result = self.result(dev, with_bleu)
-        return result.metrics, result.samples(dev)
+    def begins_as(self, start: StoredModel) -> bool:
+        """Whether this is the same model as `start` until it is trained."""
+        has_same_pieces = len(self._blueprint.vocabulary) == len(start.vocabulary)
+        return has_same_pieces and self.config.context == start.config.context
 
-    def result(self, dev: Sequence[Document], with_bleu: bool) -> DevResult:
-        references = [document.target for document in dev]
-        texts = normalize(tf.constant([*itertools.chain(*references)]))
-        pieces = self.model.vocabulary.target.ragged(texts)
-        tokens = int(tf.size(pieces)) + int(pieces.nrows())
-        metrics = {"loss": -sum(map(sum, self._scorer.documents(dev))) / tokens}
-        sources = [d.source for d in dev] if with_bleu else [dev[0].source[:_SAMPLE_SENTENCES]]
-        hypotheses = translate_documents(self._backend, sources, report_problems=False)
-        if with_bleu:
-            metrics["bleu"] = bleu(hypotheses, [references], self.model.config.target_language)
-        return DevResult(metrics, hypotheses)
+    def has_controls_beyond(self, start: StoredModel) -> bool:
+        added = self._blueprint.vocabulary.pieces[len(start.vocabulary) :]
+        return any(is_control(piece) and piece != BREAK_PIECE for piece in added)
+
+    def translate(self, documents: Documents) -> Documents:
+        return translate_documents(self._backend, documents, report_problems=False)
+
+    def score(self, documents: Sequence[Document]) -> list[list[float]]:
+        return self._scorer.documents(documents)
+
+    def count_tokens(self, targets: Sequence[str]) -> int:
+        """With their end tokens."""
+        pieces = self.model.vocabulary.target.ragged(normalize(tf.constant(targets)))
+        return int(tf.size(pieces)) + len(targets)
 
     def write_memory_inputs(
         self, sentences: TrainingSet, path: Path, start: StoredModel | None = None

@@ -38,6 +38,7 @@ class TrainingJob:
     distillation: Sequence[float] = ()  # For each corpus, the share of the loss that `start` sets.
     controls: Sequence[str] = ()  # For each corpus, its entry of --train_controls.
     glossaries: Sequence[str] = ()
+    splits_paragraphs: bool = True  # Those of the dev set.
 
     @functools.cached_property
     def options(self) -> Settings:
@@ -111,4 +112,4 @@ def _settings(job: TrainingJob) -> dict[str, Any]:
         "train_distillation": list(job.distillation),
     }
     per_corpus |= {"train_controls": list(job.controls), "train_glossary": list(job.glossaries)}
-    return dataclasses.asdict(job.config) | per_corpus
+    return dataclasses.asdict(job.config) | job.config.chosen_rate() | per_corpus

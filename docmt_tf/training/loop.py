@@ -12,14 +12,14 @@ import numpy as np
 
 from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.devices import advising_on_memory
-from docmt_tf.documents.document import Document
 from docmt_tf.errors import UserError
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import Stage, TranslationModel
-from docmt_tf.models.weights import trainable_arrays, write_weights
+from docmt_tf.models.weights import trainable_arrays
 from docmt_tf.progress import progress_bar
 from docmt_tf.training.batches import Batches
+from docmt_tf.training.best_weights import BestWeights
 from docmt_tf.training.checkpoints import Checkpoint, Progress, write_checkpoint
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.config import TrainingConfig
@@ -41,20 +41,15 @@ class Run:
     """What the stages share."""
 
     model: TranslationModel
-    mirror: InferenceCopy  # Its released name; `copy` is what we call it.
+    copy: InferenceCopy
     sentences: TrainingSet
-    dev: Sequence[Document]
     config: TrainingConfig
     folder: RunFolder
     cluster: Cluster
     summaries: Summaries
-    on_best: Callable[[TranslationModel], object] | None = None
+    best: BestWeights | None  # None without a dev set.
     teacher: Teacher | None = None
     start: StoredModel | None = None
-
-    @property
-    def copy(self) -> InferenceCopy:
-        return self.mirror
 
 
 def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) -> None:
@@ -63,6 +58,7 @@ def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) ->
     for stage in stages[first:]:
         if stage.name != progress.stage:
             progress = Progress(stage.name, progress.step)
+        progress.yardstick = run.best.yardstick if run.best else ""
         loop = StageLoop(run, stage, progress)
         if resumed and progress is resumed.progress:
             loop.updater.optimizer.restore(resumed.optimizer)
@@ -76,8 +72,8 @@ class StageLoop:
         self._config = run.config.for_stage(stage.name)
         if not stage.translates:
             self._config = self._config.updated({"focus_share": 0.0})
-        if run.cluster.is_chief and not progress.stage_step:
-            run.folder.best.unlink(missing_ok=True)  # An earlier stage's best is no candidate.
+        if run.best and run.cluster.is_chief and not progress.stage_step:
+            run.best.begin_stage()
         records = self._memory_inputs() if stage.reads_memory else None
         self._batches = Batches(
             run.sentences, self._config, run.model.vocabulary.unknown_id, records
@@ -147,15 +143,17 @@ class StageLoop:
     def _evaluate_and_save(self, stop: StopRequests) -> None:
         run, config, progress = self._run, self._config, self._progress
         period = config.evaluate_every or config.checkpoint_every
-        evaluates = run.dev and self._stage.translates and self._is_due(period)
+        evaluates = run.best and self._stage.translates and self._is_due(period)
         stopping = run.cluster.anyone(bool(stop.received))
         if not (evaluates or stopping or self._is_due(config.checkpoint_every)):
             return
         if not self._has_sound_weights(is_last=stopping or self._is_over()):
             return
-        if evaluates:
+        if evaluates and run.best:
             # The chief decides, so that workers cannot disagree about when to stop.
-            improved = run.cluster.anyone(run.cluster.is_chief and self._evaluate())
+            improved = run.cluster.anyone(
+                run.cluster.is_chief and run.best.offer(trainable_arrays(run.model), progress)
+            )
             progress.evaluations_since_best = 0 if improved else progress.evaluations_since_best + 1
             if progress.evaluations_since_best == config.patience:
                 _log.info("Stopping early: no new best in %d evaluations.", config.patience)
@@ -179,26 +177,6 @@ class StageLoop:
             raise self._watch.error(step, loss)
         _log.warning("Step %d is not evaluated or saved: its loss is %.3g.", step, loss)
         return False
-
-    def _evaluate(self) -> bool:
-        """Returns whether these weights are the best so far."""
-        run, progress, metric = self._run, self._progress, self._config.dev_metric
-        weights = trainable_arrays(run.model)
-        run.copy.reflect(weights)
-        metrics, samples = run.copy.evaluate(run.dev, with_bleu=metric == "bleu")
-        run.summaries.dev(metrics, samples, progress.step)
-        # Early on, or on very short sentences, BLEU ties; the loss then decides.
-        score = metrics.get("bleu", 0) - metrics["loss"] * (1e-6 if metric == "bleu" else 1)
-        if not score > (-math.inf if progress.best_score is None else progress.best_score):
-            return False
-        try:
-            write_weights(run.folder.best, weights, {"step": progress.step, **metrics})
-            progress.best_score = score
-            if run.on_best:
-                run.on_best(run.copy.model)
-        except OSError as error:
-            _log.warning("The new best model was not stored (%s). Training goes on.", error)
-        return True
 
     def _save(self, is_last: bool) -> None:
         weights, slots = trainable_arrays(self._run.model), self.updater.optimizer.arrays()

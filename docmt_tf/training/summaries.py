@@ -7,6 +7,8 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from docmt_tf.training.dev_set import DevResult
+
 _log = logging.getLogger(__name__)
 
 
@@ -25,12 +27,11 @@ class Summaries:
         block = textwrap.indent("\n".join(text.splitlines()), "    ", lambda _: True)
         self._write(tf.summary.text, name, block, step)
 
-    def dev(self, metrics: Mapping[str, float], samples: str, step: int) -> None:
+    def dev(self, result: DevResult, samples: str, step: int) -> None:
         """Also goes to the log."""
-        self.scalars({f"dev/{name}": value for name, value in metrics.items()}, step)
+        self.scalars({f"dev/{name}": value for name, value in result.metrics.items()}, step)
         self.text("dev/samples", samples, step)
-        shown = ", ".join(f"{name} {value:.3f}" for name, value in metrics.items())
-        _log.info("Step %d: dev %s.", step, shown)
+        _log.info("Step %d: dev %s.", step, result)
 
     def _write(self, summarize: Callable, name: str, value: object, step: int) -> None:
         if self._writer is None:

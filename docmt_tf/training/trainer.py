@@ -17,11 +17,12 @@ from docmt_tf.models.loading import load_model
 from docmt_tf.models.run_folder import Blueprint, RunFolder
 from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import Stage, TranslationModel
-from docmt_tf.models.weights import assign, named_variables, read_weights
+from docmt_tf.models.weights import assign, named_variables, read_notes, trainable_arrays
 from docmt_tf.options import require
-from docmt_tf.training.baseline import Baseline
+from docmt_tf.training.best_weights import BestWeights, forget_start
 from docmt_tf.training.checkpoints import Checkpoint, read_latest
 from docmt_tf.training.cluster import Cluster
+from docmt_tf.training.dev_set import DevSet
 from docmt_tf.training.focus.stage import can_focus, find_focus, usual_distillation
 from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.job import TrainingJob, check_resumable, write_record
@@ -38,26 +39,28 @@ _log = logging.getLogger(__name__)
 def train(
     job: TrainingJob,
     cluster: Cluster | None = None,
-    on_best: Callable[[TranslationModel], object] | None = None,
+    export: Callable[[TranslationModel], object] | None = None,
 ) -> None:
-    """Trains until the last stage ends. `on_best` gets the model at each new best dev score."""
+    """Trains until the last stage ends. `export` gets each new best model."""
     cluster = cluster or Cluster()
     folder = RunFolder(job.model_dir)
     with _exclusive(job.model_dir) if cluster.is_chief else contextlib.nullcontext():
-        is_new = not (folder.checkpoints() or folder.best.exists())
+        is_new = not (folder.checkpoints() or _best_step(folder))
         start = _load_start(job)
         begun = None if is_new else folder.read_blueprint()
         if known := begun or start:
             job = job.in_languages_of(known.config)
-        dev = list(job.read(job.dev)) if job.dev else []
+        documents = list(job.read(job.dev)) if job.dev else []
         preparation = Preparation(job)
         blueprint = begun or preparation.blueprint(start)
+        dev = DevSet(documents, blueprint.config, job.splits_paragraphs) if documents else None
         focuses = can_focus(job, blueprint.config.context)
         if not is_new:
             check_resumable(job, blueprint.config, preparation.corpus_keys)
         shares = job.distillation or (usual_distillation(job) if focuses else ())
         sentences = preparation.training_set(blueprint, shares)
         if is_new and cluster.is_chief:
+            forget_start(folder)
             write_record(job, preparation.corpus_keys)
             folder.write_blueprint(blueprint)
         resumed = read_latest(folder)
@@ -68,16 +71,22 @@ def train(
             f"The workers see different checkpoints: {job.model_dir} must be a shared folder.",
         )
         model = _create(blueprint, job, cluster)
-        stages = _initialize(model, blueprint, start, resumed)
+        stages = _initialize(model, start, resumed)
         summaries = Summaries(job.model_dir / "tensorboard" if cluster.is_chief else None)
         summaries.text("flags", _as_flags(job, blueprint), resumed.progress.step if resumed else 0)
         count = sum(math.prod(weight.shape) for weight in model.trainable_weights)
         here = devices.describe(cluster.strategy.extended.worker_devices)
         _log.info("Training %s weights on %d device(s): %s.", f"{count:,}", cluster.replicas, here)
         devices.warn_of_unused_gpu()
-        baseline = Baseline(folder, dev)
-        if dev and cluster.is_chief:
-            baseline.measure(start, summaries)
+        copy = InferenceCopy(blueprint, job.options.model.applied_to(blueprint.config).search)
+        best = BestWeights(folder, dev, copy, job.config, summaries, export) if dev else None
+        if best and cluster.is_chief:
+            best.begin(start, trainable_arrays(model), resumed)
+        if resumed:
+            assign(model, blueprint.base.weights if blueprint.base else {})
+            assign(model, resumed.weights)
+            if cluster.anyone(cluster.is_chief and not resumed.progress.evaluations_since_best):
+                resumed.progress.evaluations_since_best = 0  # The chief may have started it anew.
         teacher = None
         if start and (focuses or any(shares)):
             with cluster.strategy.scope():
@@ -86,12 +95,12 @@ def train(
             if focuses:
                 sentences.focus = find_focus(job, sentences, blueprint.vocabulary, teacher, cluster)
         teacher = teacher if any(shares) else None
-        copy, config = InferenceCopy(blueprint), job.config
         run = Run(
-            model, copy, sentences, dev, config, folder, cluster, summaries, on_best, teacher, start
+            model, copy, sentences, job.config, folder, cluster, summaries, best, teacher, start
         )
         run_stages(run, stages, resumed)
-        baseline.report(copy)
+        if best:
+            best.report(stages[-1].name)
     cluster.anyone(False)  # No worker leaves before the chief has saved.
 
 
@@ -108,14 +117,18 @@ def _exclusive(folder: Path) -> Iterator[None]:
         yield
 
 
+def _best_step(folder: RunFolder) -> int:
+    """0 if there is nothing to lose."""
+    return read_notes(folder.best)["step"] if folder.best.exists() else 0
+
+
 def _check_nothing_is_lost(folder: RunFolder, job: TrainingJob) -> None:
-    """Starting over replaces the best weights, which is harmless only before any checkpoint."""
-    if folder.best.exists():
-        require(
-            read_weights(folder.best)[1]["step"] <= job.config.checkpoint_every,
-            f"{folder.path} has best weights but no checkpoint to resume from: give it as "
-            "--model, with a new --model_dir.",
-        )
+    """Starting over can replace the best weights, which is harmless only before any checkpoint."""
+    require(
+        _best_step(folder) <= job.config.checkpoint_every,
+        f"{folder.path} has best weights but no checkpoint to resume from: give it as "
+        "--model, with a new --model_dir.",
+    )
 
 
 def _load_start(job: TrainingJob) -> StoredModel | None:
@@ -135,17 +148,10 @@ def _create(blueprint: Blueprint, job: TrainingJob, cluster: Cluster) -> Transla
 
 
 def _initialize(
-    model: TranslationModel,
-    blueprint: Blueprint,
-    start: StoredModel | None,
-    resumed: Checkpoint | None,
+    model: TranslationModel, start: StoredModel | None, resumed: Checkpoint | None
 ) -> list[Stage]:
-    """Sets the weights, and returns the stages whose work the starting model has not done."""
-    inherited = start.initialize(model) if start and not resumed else set()
-    if resumed:
-        assign(model, blueprint.base.weights if blueprint.base else {})
-        assign(model, resumed.weights)
-        inherited = set(start.weights) if start else set()
+    """Sets the weights of step 0, and returns the stages whose work `start` has not done."""
+    inherited = start.initialize(model) if start else set()
     variables = named_variables(model)
     known = {id(variables[name]) for name in inherited & variables.keys()}
     *earlier, last = model.stages()
@@ -163,6 +169,7 @@ def _as_flags(job: TrainingJob, blueprint: Blueprint) -> str:
     values = dict(job.options.record)
     for group in (config.network, config.context, config.search, job.setup, job.config):
         values |= group.select(dataclasses.asdict(group))
+    values |= job.config.chosen_rate()
     return "\n".join(
         f"--{name}={','.join(map(str, value)) if isinstance(value, tuple) else value}"
         for name, value in sorted(values.items())

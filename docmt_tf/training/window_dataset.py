@@ -38,8 +38,8 @@ def window_dataset(
 ) -> tf.data.Dataset:
     """Each sentence in `model`'s window, `batch_size` of them a batch; in a new order each epoch.
 
-    The options are the training flags of the same names. A memory model's summaries and drafts
-    are those that it makes now.
+    The options are the training flags of the same names. A memory model's drafts are made now,
+    as in `train`: by the model that it was loaded from, if it has been given another window.
     """
     config = TrainingConfig(
         batch_size=batch_size,
@@ -80,5 +80,11 @@ def _training_set(
 
 def _memory_inputs(sentences: TrainingSet, model: TranslationModel, folder: Path) -> np.ndarray:
     check_memory_size(np.diff(sentences.document_bounds).max())
-    InferenceCopy.of(StoredModel.of(model)).write_memory_inputs(sentences, folder / "memory.npy")
+    require(
+        model.drafter or not model.is_untaught,
+        "This model was saved before fit had taught it its new window or letters, so its drafts "
+        "would be nonsense. Make the dataset with the model that load_model returns.",
+    )
+    copy = InferenceCopy.of(StoredModel.of(model))
+    copy.write_memory_inputs(sentences, folder / "memory.npy", model.drafter)
     return np.load(folder / "memory.npy", mmap_mode="r")

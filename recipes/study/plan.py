@@ -63,6 +63,7 @@ class Plan:
             *self._overrides(run.network),
             f"--seed={run.seed}",
             "--dev_metric=bleu",
+            "--nobeat_start",  # Or a row could report the sentence model that it began with.
             f"--model_dir={run.folder}",
             f"--output={run.hypotheses}",
             f"--metrics_file={run.metrics_file}",

@@ -15,7 +15,7 @@ from docmt_tf.documents.corpus import read_corpus
 from docmt_tf.errors import UserError
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder
-from docmt_tf.training.baseline import _verdict
+from docmt_tf.training.best_weights import _verdict
 from docmt_tf.training.focus import stage
 from docmt_tf.training.inference_copy import InferenceCopy
 from tests import tasks

@@ -88,3 +88,20 @@ def test_schedules(settings, rates):
     for step, rate in rates.items():
         actual = learning_rate(config, step, total_steps=100, steps_per_epoch=10, width=16)
         assert actual == pytest.approx(rate)
+
+
+@pytest.mark.parametrize(
+    ("settings", "rate"),
+    [
+        ({}, 2 / 4 * 200 / 8000**1.5),
+        ({"schedule": "constant"}, 0.0005),
+        ({"schedule": "exponential", "optimizer": "lazy_adam", "decay_start": 99}, 0.0005),
+        ({"schedule": "constant", "optimizer": "sgd"}, 0.1),
+        ({"schedule": "constant", "learning_rate": 0.004}, 0.004 * 200 / 8000),
+        ({"schedule": "constant", "learning_rate": 0}, 0),
+    ],
+)
+def test_a_rate_that_is_not_given_suits_the_schedule_and_the_optimizer(settings, rate):
+    config = TrainingConfig(**settings)
+    actual = learning_rate(config, 200, total_steps=1000, steps_per_epoch=10, width=16)
+    assert actual == pytest.approx(rate)

@@ -1,0 +1,34 @@
+"""The settings that decide a score, which are recorded with it."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from docmt_tf.config import ModelConfig, SearchConfig
+from docmt_tf.request_options import RequestOptions
+
+# The others are shown only where they are not at their defaults.
+_ALWAYS_SHOWN = "beam_size", "repair", "use_context"
+
+
+def decoding_settings(config: ModelConfig | None, request: RequestOptions) -> dict[str, Any]:
+    """By the names of the flags. A server may give no `config`."""
+    search = dataclasses.asdict(config.search) if config else {}
+    settles = config and config.settles_formality and not request.control
+    return search | {
+        "use_context": request.use_context and search.get("use_context", True),
+        "formality": request.formality or ("auto" if settles else config and "free"),
+        "control": request.control,
+        "glossary": None if request.glossary is None else f"{len(request.glossary)} terms",
+    }
+
+
+def format_settings(settings: Mapping[str, Any]) -> str:
+    """One line, without what is unset or seldom changed."""
+    usual = dataclasses.asdict(SearchConfig()) | {"split_lines": 0}
+    return " ".join(
+        f"{name}={json.dumps(value) if isinstance(value, bool) else value}"
+        for name, value in settings.items()
+        if value is not None and (name in _ALWAYS_SHOWN or value != usual.get(name))
+    )
