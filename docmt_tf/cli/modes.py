@@ -20,7 +20,7 @@ from docmt_tf.documents.output_file import write_lines, write_output
 from docmt_tf.engine_options import INT8
 from docmt_tf.evaluation.provenance import decoding_settings, format_settings
 from docmt_tf.evaluation.segments import Documents, warn_of_missing
-from docmt_tf.locations import default_cache_dir
+from docmt_tf.locations import default_cache_dir, locate
 from docmt_tf.request_options import RequestOptions
 from docmt_tf.runtime import import_tensorflow
 from docmt_tf.training.settings import Settings
@@ -301,6 +301,8 @@ class Modes:
     ) -> dict[str, Any]:
         """Asks the translator and not the flags, since a caller may have loaded it."""
         network = translator._model
+        if name and not network and Path(name).exists():
+            name = locate(name).path  # Of an export's versions, the one that was used.
         return {
             "model": name,
             "weights": network.origin if network else "exported",

@@ -15,6 +15,7 @@ _ALWAYS_SHOWN = "beam_size", "repair", "use_context"
 def decoding_settings(config: ModelConfig | None, request: RequestOptions) -> dict[str, Any]:
     """By the names of the flags. A server may give no `config`."""
     search = dataclasses.asdict(config.search) if config else {}
+    search.pop("decode_batch_size", None)  # It changes only the speed.
     settles = config and config.settles_formality and not request.control
     return search | {
         "use_context": request.use_context and search.get("use_context", True),

@@ -21,8 +21,9 @@ from docmt_tf.request_options import RequestOptions
 from docmt_tf.training.inference_copy import InferenceCopy
 
 _SAMPLE_SENTENCES = 8
-# As a share of a score. On a small dev set, even a large difference could be chance.
-_MOST_NOISE = 0.03
+# As shares of a score. A paired test overlooks that a document's sentences go together, and on a
+# small dev set it would excuse even a large difference.
+_LEAST_NOISE, _MOST_NOISE = 0.005, 0.03
 
 
 class DevResult(NamedTuple):
@@ -86,8 +87,9 @@ class DevSet:
     def rivals(self, result: DevResult, other: DevResult, metric: str) -> bool:
         """Whether `result` is better, or behind by no more than the noise."""
         behind = other.score(metric) - result.score(metric)
-        if behind <= 0 or behind > _MOST_NOISE * abs(other.score(metric)):
-            return behind <= 0
+        least, most = (share * other.metrics[metric] for share in (_LEAST_NOISE, _MOST_NOISE))
+        if not least < behind <= most:
+            return behind <= least
         if metric == "bleu":
             return self.p_value(other, result) >= SIGNIFICANCE_LEVEL
         extra = np.subtract(result.losses, other.losses)

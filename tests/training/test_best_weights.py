@@ -141,11 +141,17 @@ def test_a_later_step_wins_within_the_noise_but_neither_drifts_nor_renews_the_pa
     assert (run.notes["step"], run.notes["loss"]) == (3, pytest.approx(2.024))
 
 
-@pytest.mark.parametrize("worse", [weights(2.01), weights(2.2, noise=2), weights(np.nan)])
+@pytest.mark.parametrize("worse", [weights(2.02), weights(2.2, noise=2), weights(np.nan)])
 def test_a_steady_or_a_large_rise_is_no_noise(worse, tmp_path):
     run = Run(tmp_path)
     run.train(weights(2), worse)
     assert run.notes["step"] == 1
+
+
+def test_a_steady_rise_that_is_slight_is_a_tie(tmp_path):
+    run = Run(tmp_path)
+    run.train(weights(2), weights(2.005))
+    assert run.notes["step"] == 2
 
 
 def test_steps_that_are_replayed_after_a_kill_change_nothing(tmp_path):
