@@ -74,7 +74,7 @@ def test_evaluate_splits_paragraphs_and_records_its_settings(flags, sent, split_
     metrics = docmt_tf.evaluate(docmt_tf.Translator(backend), **flags)
     assert (backend.documents, metrics["ter"], metrics["sentences"]) == ([sent], 0, 2)
     expected = {"beam_size": 7, "repair": True, "use_context": True, "formality": "free"}
-    expected |= {"glossary": f"{terms} (1 terms)", "split_lines": split_lines}
+    expected |= {"glossary": f"{terms} (1 term(s))", "split_lines": split_lines}
     assert expected.items() <= metrics["settings"].items()
 
 
@@ -94,7 +94,7 @@ def test_each_measuring_mode_records_the_weights_and_the_search(tmp_path, monkey
     result, printed = json.loads(metrics.read_text()), capsys.readouterr().out
     of_file, of_model = (system["settings"] for system in result["systems"])
     assert of_file == {"file": f"{tmp_path}/source"}
-    assert of_model == result["settings"] | {"repair": False, "split_lines": 0}
+    assert of_model == result["settings"] | {"repair": False, "formality": "free", "split_lines": 0}
     shown = f"model={run} weights=last (step 300) precision=float32 beam_size=2"
     assert printed.count(shown) == 2
     assert printed.startswith("-1.000000\nnan\n")

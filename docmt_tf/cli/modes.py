@@ -156,6 +156,8 @@ class Modes:
             result["written"] = evaluate_written(items, translator.translate)
             lines.append(format_written(result["written"]))
         record = self._record(translator, self._model_name, self._request_for(translator))
+        if not command.written:
+            del record["formality"]  # Scoring asks for no form of address.
         self._report(result, "\n".join(lines), record)
 
     def compare(self) -> None:

@@ -21,7 +21,7 @@ def decoding_settings(config: ModelConfig | None, request: RequestOptions) -> di
         "use_context": request.use_context and search.get("use_context", True),
         "formality": request.formality or ("auto" if settles else config and "free"),
         "control": request.control,
-        "glossary": None if request.glossary is None else f"{len(request.glossary)} terms",
+        "glossary": None if request.glossary is None else f"{len(request.glossary)} term(s)",
     }
 
 

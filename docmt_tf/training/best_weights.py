@@ -48,10 +48,8 @@ class _Best:
         metrics: dict[str, float] = {
             name: notes[name] for name in ("loss", "bleu") if name in notes
         }
-        result, record = (
-            DevResult(metrics, settings=notes["settings"]),
-            DevResult(**notes["record"]),
-        )
+        result = DevResult(metrics, settings=notes["settings"])
+        record = DevResult(**notes["record"])
         return cls(notes["step"], notes["stage"], result, record, notes["floor"])
 
 
@@ -126,11 +124,8 @@ class BestWeights:
             self.copy.reflect(read_weights(self.folder.best)[0])
             result = self.dev.result(self.copy, with_bleu=True)
             kept.write(result)
-        own, base, p_value = (
-            result.metrics,
-            self._base.metrics,
-            self.dev.p_value(self._base, result),
-        )
+        own, base = result.metrics, self._base.metrics
+        p_value = self.dev.p_value(self._base, result)
         level, verdict = _verdict(own["bleu"] - base["bleu"], p_value)
         _log.log(
             level,
@@ -247,7 +242,7 @@ class BestWeights:
                     "Step %d is not exported: its weights %s.", best.step, notes["warning"]
                 )
         elif not best.step:
-            notes["warning"] = "are untrained, as no step beat them. --weights=last has the trained"
+            notes["warning"] = "are those of step 0, which no step beat; try --weights=last"
         try:
             if self.export and to_export:  # First, as a resumed run does not store them again.
                 self.export(to_export)
