@@ -111,9 +111,12 @@ class BestWeights:
         best = self._best
         if best and best.stage != last_stage:
             _log.warning(
-                "No step of the %s stage beat its start in dev %s, so the best weights are still "
-                "those of step %d. --weights=last uses the trained ones.",
-                *(last_stage, self.config.dev_metric, best.step),
+                "%s in dev %s, so the best weights are still those of step %d. --weights=last "
+                "uses the trained ones.",
+                f"The {last_stage} stage did not beat its start"
+                if best.step
+                else "The run did not beat its base",
+                *(self.config.dev_metric, best.step),
             )
         if not (best and best.step and self._base):
             return

@@ -107,12 +107,14 @@ def test_step_0_stays_until_it_is_beaten_and_a_recovering_run_keeps_its_patience
 
 
 @pytest.mark.parametrize(("beat_start", "step"), [(True, 1), (False, 3)])
-def test_a_stage_must_beat_the_one_before(beat_start, step, tmp_path):
+def test_a_stage_must_beat_the_one_before(beat_start, step, tmp_path, caplog):
     run = Run(tmp_path, beat_start=beat_start)
     run.train(weights(2), weights(2.5))
     run.begin_stage("memory")
     run.train(weights(2.01, noise=0.5))
+    run.best.report("memory")
     assert run.notes["step"] == step
+    assert ("memory stage did not beat its start" in caplog.text) == beat_start
 
 
 def test_a_new_window_keeps_its_own_score_and_is_exported_once_it_rivals_its_base(tmp_path, caplog):
@@ -124,6 +126,8 @@ def test_a_new_window_keeps_its_own_score_and_is_exported_once_it_rivals_its_bas
     assert "Step 1 is not exported" in caplog.text
     run.train(weights(2.01, noise=0.5))
     assert (run.exports, "warning" in run.notes) == ([2, 2.01], False)
+    run.best.report("translation")
+    assert "at step 2, dev BLEU is 100.00 against 100.00" in caplog.text
 
 
 def test_new_controls_need_only_rival_the_start(tmp_path):
