@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from docmt_tf.config import ModelConfig, SearchConfig
-from docmt_tf.request_options import RequestOptions
+from docmt_tf.request_options import AUTO, FREE, RequestOptions
 
 # The others are shown only where they are not at their defaults.
 _ALWAYS_SHOWN = "beam_size", "repair", "use_context"
@@ -16,10 +16,10 @@ def decoding_settings(config: ModelConfig | None, request: RequestOptions) -> di
     """By the names of the flags. A server may give no `config`."""
     search = dataclasses.asdict(config.search) if config else {}
     search.pop("decode_batch_size", None)  # It changes only the speed.
-    settles = config and config.settles_formality and not request.control
     return search | {
         "use_context": request.use_context and search.get("use_context", True),
-        "formality": request.formality or ("auto" if settles else config and "free"),
+        "formality": request.formality
+        or (AUTO if request.settles_form(config) else config and FREE),
         "control": request.control,
         "glossary": None if request.glossary is None else f"{len(request.glossary)} term(s)",
     }
