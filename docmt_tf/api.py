@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.cli.checks import check_call
+from docmt_tf.cli.checks import check_call, claim_outputs
 from docmt_tf.cli.flags import flags_of
 from docmt_tf.cli.modes import Modes
 from docmt_tf.translator import Translator
@@ -36,5 +36,6 @@ def _run(mode: str, flags: dict[str, Any], model: Translator | Any = None) -> Mo
     }
     given = flags_of(flags | dict.fromkeys(as_is)) | as_is | {"mode": (mode,)}
     modes = Modes(check_call(given, has_model=model is not None), given, model, prints=False)
-    modes.run()
+    with claim_outputs(modes.command, given):
+        modes.run()
     return modes

@@ -58,7 +58,8 @@ class Command(Options):
     )
     input_format: str = option(
         "auto",
-        "auto goes by the extension; text is prose; lines is one sentence a line.",
+        "auto goes by the extension; text is prose; lines is one sentence a line, and also "
+        "keeps the paragraphs of a test or dev set whole.",
         choices=LAYOUTS,
     )
     include: tuple[str, ...] = option(

@@ -50,12 +50,13 @@ def translate_input(
 ) -> None:
     options = file_options(command, model)
 
-    def whole(documents: list[list[str]]) -> list[list[Translation]]:
+    def in_one_form(documents: list[list[str]]) -> Mapping[str, Any]:
         """A file's tables, notes and strings are documents, yet share one form of address."""
-        own = dict(request)
-        if len(documents) > 1 and request.get("formality") == "auto":
-            own["formality"] = translator.settle_formality(documents, **request)
-        return translator.translate_checked(documents, **own)
+        is_one_file = len(documents) > 1 and command.input_format != "lines"
+        return translator.in_one_form(documents, **request) if is_one_file else request
+
+    def whole(documents: list[list[str]]) -> list[list[Translation]]:
+        return translator.translate_checked(documents, **in_one_form(documents))
 
     if command.n_best is None:
         stream = functools.partial(translator.translate_items, **request)
@@ -64,7 +65,7 @@ def translate_input(
         )
         return
     documents = read_layout(command.input, options).documents
-    found = translator.n_best(documents, command.n_best, **request)
+    found = translator.n_best(documents, command.n_best, **in_one_form(documents))
     rows = (
         "\t".join([str(number), f"{score:.4f}", text.replace("\t", " ")])
         for number, alternatives in enumerate(itertools.chain(*found), 1)

@@ -28,7 +28,7 @@ def split_at_blank_lines(lines: Iterable[Item], corpus_name: str) -> Iterator[It
     if blanks.count:
         logger.warning(
             "%s: %d lines are blank on one side only, the first being line %d. They end no "
-            "document.",
+            "document, and count as missing sentences.",
             corpus_name,
             blanks.count,
             blanks.first,

@@ -97,7 +97,8 @@ class _Job:
                 yield from lines.translated(self.translate_stream, input)
             return
         layout = read_layout(input, self.options, output)
-        results = self.translate(layout.documents) if layout.documents else []
+        given = [*layout.documents, *filter(None, [list(layout.precedents)])]
+        results = self.translate(given)[: len(layout.documents)] if layout.documents else []
         translations = [[Translation(x) if isinstance(x, str) else x for x in xs] for xs in results]
         placer = Placer(self.link_words)
         text = layout.render([[x.text for x in xs] for xs in translations], placer)

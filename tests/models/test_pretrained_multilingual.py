@@ -270,3 +270,12 @@ def test_a_fine_tuned_run_translates_without_its_original(tmp_path):
     assert 0 < np.abs(after.weights[KERNEL] - before.weights[KERNEL]).max() < 0.1
     translator = Translator.load(run, source_language="en", target_language="it", repair=False)
     assert all(translator.translate([["Yes.", "It is old."]])[0])
+
+
+@pytest.mark.parametrize(("kind", "side"), [("one-to-many", "source"), ("many-to-one", "target")])
+def test_an_mbart_that_has_only_english_on_one_side_refuses_others(kind, side, tmp_path):
+    folder = copy_of("mbart-50", tmp_path).rename(tmp_path / f"mbart-large-50-{kind}-mmt")
+    languages = {"source_language": "it", "target_language": "it"}
+    with pytest.raises(UserError, match=f"only English as its {side} language"):
+        load(folder, **languages)
+    assert load(folder, **languages | {f"{side}_language": "en"}).config.languages

@@ -29,10 +29,10 @@ class Shouter:
 
     config = ModelConfig().updated({"source_prev": 1, "source_next": 1, "target_prev": 1})
 
-    def __init__(self, signatures=("serving_default", "describe"), weights=""):
+    def __init__(self, signatures=("serving_default", "with_options", "describe"), weights=""):
         self.signatures, self.weights = signatures, weights
 
-    def run(self, signature, documents=(), rows=()):
+    def run(self, signature, documents=(), rows=(), options=()):
         if signature == "describe":
             return {"description": [describe(self.config, {}, self.weights) for _ in rows]}
         zeros = [0] * len(documents)

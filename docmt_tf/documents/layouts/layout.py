@@ -33,6 +33,7 @@ class Layout:
     locations: Sequence[str] = ()  # Of each sentence, for warnings.
     read_tags: Callable[[str], Sequence[Inline]] | None = None  # If its sentences may hold any.
     marked: Sequence[MarkedText] = ()  # `fill` gets the translations with these sentences' tags.
+    precedents: Sequence[str] = ()  # Translated already, and in none of the documents.
 
     def without_tags(self) -> "Layout":
         """The same file, whose sentences are clean, and get their tags back in `render`."""

@@ -63,10 +63,14 @@ class StructuredLayout:
         self.locations: list[str] = []
         self._assemble, self._language = assemble, language
         self._wanted: list[tuple[Paragraph, MarkedText]] = []
+        self.precedents: list[str] = []  # Too far to be context, they still show how to address.
         for flow in flows:
-            for document in _near_new_ones([x for p in flow for x in self._sentences(p)]):
-                self.documents.append([sentence for sentence, _ in document])
-                self.locations += [location for _, location in document]
+            for is_near, run in _near_new_ones([x for p in flow for x in self._sentences(p)]):
+                if is_near:
+                    self.documents.append([sentence for sentence, _ in run])
+                    self.locations += [location for _, location in run]
+                else:
+                    self.precedents += [sentence for sentence, _ in run]
 
     @classmethod
     def of_text(cls, flows: Flows, source: Source, language: str | None) -> "StructuredLayout":
@@ -107,10 +111,11 @@ class StructuredLayout:
         return dict(reversed([(source, new) for (is_heading, source), new in pairs if is_heading]))
 
 
-def _near_new_ones(sentences: list[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+def _near_new_ones(
+    sentences: list[tuple[str, str]],
+) -> Iterator[tuple[bool, list[tuple[str, str]]]]:
     reach = range(-_KNOWN_NEIGHBOURS, _KNOWN_NEIGHBOURS + 1)
     new = (at for at, (text, _) in enumerate(sentences) if not isinstance(text, Translated))
     near = {at + step for at in new for step in reach}
     for is_near, run in itertools.groupby(range(len(sentences)), near.__contains__):
-        if is_near:
-            yield [sentences[at] for at in run]
+        yield is_near, [sentences[at] for at in run]

@@ -7,6 +7,7 @@ from typing import Any
 
 from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.languages import base_language
 from docmt_tf.models.pretrained.bart_layout import bart_network, bart_weights
 from docmt_tf.models.pretrained.fairseq_dictionary import read_dictionary
 from docmt_tf.models.pretrained.languages import choose_code
@@ -37,6 +38,13 @@ def import_mbart(
     repository: Repository, settings: dict[str, Any], source: str | None, target: str | None
 ) -> StoredModel:
     _check_tokenizer(repository, settings, usual="MBartTokenizer")
+    # Their files list all 50 languages for both sides, so only their names tell.
+    for kind, side, code in (("one-to-many", "source", source), ("many-to-one", "target", target)):
+        require(
+            not repository.name.rstrip("/").endswith(f"50-{kind}-mmt")
+            or base_language(code) in ("", "en"),
+            f"{repository.name} has only English as its {side} language, not {code}.",
+        )
     network = bart_network(
         repository.name,
         settings,

@@ -158,3 +158,14 @@ def test_what_cannot_be_merged_is_left_alone(suffix, new, old, message):
     with pytest.raises(UserError, match=message):
         merged(new, old, suffix, never)
     assert contents(".") == {f"new.{suffix}": new, f"old.{suffix}": old}
+
+
+def test_translations_far_from_a_new_entry_still_reach_the_translator(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    old = "".join(f'msgid "Old {n}"\nmsgstr "Alt {n}"\n\n' for n in range(10))
+    (tmp_path / "de.po").write_text(old + 'msgid "New"\nmsgstr ""\n')
+    given = []
+    translate_files("de.po", "de.po", lambda x: given.extend(x) or shout(x), OPTIONS)
+    assert [len(document) for document in given] == [5, 6]
+    assert [sentence.target for sentence in given[1]] == [f"Alt {n}" for n in range(6)]
+    assert old in (tmp_path / "de.po").read_text()
