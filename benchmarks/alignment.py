@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.commands import DOCMT, measure
+from docmt_tf.alignment.align_files import AlignOptions, Translate, align_files
 from docmt_tf.alignment.corpus_output import CorpusOutput
-from docmt_tf.alignment.job import AlignOptions, Translate, align_files
-from docmt_tf.documents.corpus import read_corpus
-from docmt_tf.documents.document import Document
+from docmt_tf.corpora.corpus import read_corpus
+from docmt_tf.documents import Document
 
 
 class Side(NamedTuple):

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.contest import Contestant, peer_python, race, ratio
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
-from docmt_tf.documents.output_file import write_output
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
 from docmt_tf.evaluation.metrics import bleu
+from docmt_tf.storage.output_file import write_output
 
 TASK = "translate English to German: "
 CONTESTS = ("float32", "int8", "transformers", "shortlist", "context", "repair", "memory")

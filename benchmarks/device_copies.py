@@ -17,10 +17,10 @@ import docmt_tf  # isort: skip - it configures TensorFlow
 import tensorflow as tf
 from tensorflow.python.framework.kernels import get_registered_kernels_for_op
 
-from docmt_tf.decoding.beam_search import BeamSearch
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.models.forcing import predict_batch
 from docmt_tf.models.loss import summed_loss
+from docmt_tf.search.beam_search import BeamSearch
 
 _FUNCTIONAL = ("Placeholder", "If", "StatelessIf", "While", "StatelessWhile")
 _kernels = functools.cache(get_registered_kernels_for_op)

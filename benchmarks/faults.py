@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 from benchmarks.fault_detectors import DETECTORS, faults_of
 from docmt_tf import Translator
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
-from docmt_tf.documents.file_translation import FileOptions, read_layout
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
+from docmt_tf.files.file_translation import FileOptions, read_layout
 
 SYSTEMS: dict[str, dict[str, Any]] = {
     "context": {},

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from benchmarks.contest import ratio, warm_up
 from docmt_tf import Translator
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
 from docmt_tf.evaluation.comparison import compare, format_comparison
 from docmt_tf.evaluation.hypotheses import System
-from docmt_tf.locations import default_cache_dir
+from docmt_tf.storage.locations import default_cache_dir
 
 
 def main(options: argparse.Namespace) -> None:

@@ -17,7 +17,7 @@ import numpy as np
 import safetensors.numpy
 
 from benchmarks.commands import DOCMT
-from docmt_tf.atomic import PARTIAL_PREFIX
+from docmt_tf.storage.atomic import PARTIAL_PREFIX
 
 
 class Outcome(NamedTuple):

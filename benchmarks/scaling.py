@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.commands import DOCMT, measure
 from benchmarks.contest import ratio
 from docmt_tf import Translator
-from docmt_tf.documents.layouts import parse_layout
+from docmt_tf.files.parsing import parse_layout
 
 
 def startup(options: argparse.Namespace, folder: Path) -> None:

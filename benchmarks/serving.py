@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 
 from docmt_tf import Translated, Translator, UserError
-from docmt_tf.evaluation.table import format_table
-from docmt_tf.locations import Kind, locate
+from docmt_tf.evaluation.metrics import format_table
 from docmt_tf.options import require
+from docmt_tf.storage.locations import Kind, locate
 
 CONVERSATION = (
     "Hello, how can I help you today?",

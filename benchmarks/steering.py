@@ -20,11 +20,11 @@ import wordfreq
 
 from benchmarks.contest import ratio, warm_up
 from docmt_tf import Document, Glossary, Translator
-from docmt_tf.data import address
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
-from docmt_tf.documents.file_translation import FileOptions, read_layout
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
 from docmt_tf.evaluation.metrics import bleu
-from docmt_tf.locations import default_cache_dir
+from docmt_tf.files.file_translation import FileOptions, read_layout
+from docmt_tf.storage.locations import default_cache_dir
+from docmt_tf.text import address
 
 FORMS = ("formal", "informal")
 WORD = re.compile(r"[^\W\d]+")

@@ -4,18 +4,18 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from docmt_tf._keras_names import announce_networks
-from docmt_tf.documents.document import Document, Passage, Problem, Translated, Translation
+from docmt_tf.documents import Document, Passage, Problem, Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.registry import CONTEXTS, IMPORTERS, LAYOUTS, NETWORKS
 from docmt_tf.runtime import configure_tensorflow
 
 if TYPE_CHECKING:
     from docmt_tf.api import compare, evaluate, train
-    from docmt_tf.documents.glossary import Glossary
+    from docmt_tf.glossaries.glossary import Glossary
     from docmt_tf.models.context.mechanism import ContextMechanism
     from docmt_tf.models.loading import load_keras_model as load_model
     from docmt_tf.models.translation_model import TranslationModel
-    from docmt_tf.training.window_dataset import window_dataset
+    from docmt_tf.training.examples.window_dataset import window_dataset
     from docmt_tf.translator import Translator
 
 __all__ = [
@@ -44,14 +44,14 @@ __version__ = "0.1.0"
 # Imported at their first use, so that a flag's check or a server's client needs no TensorFlow.
 _LAZY = {
     "ContextMechanism": "models.context.mechanism:ContextMechanism",
-    "Glossary": "documents.glossary:Glossary",
+    "Glossary": "glossaries.glossary:Glossary",
     "TranslationModel": "models.translation_model:TranslationModel",
     "Translator": "translator:Translator",
     "compare": "api:compare",
     "evaluate": "api:evaluate",
     "load_model": "models.loading:load_keras_model",
     "train": "api:train",
-    "window_dataset": "training.window_dataset:window_dataset",
+    "window_dataset": "training.examples.window_dataset:window_dataset",
 }
 
 configure_tensorflow()

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from docmt_tf.languages import base_language, same_language
+from docmt_tf.languages.codes import base_language, same_language
 from docmt_tf.options import Changes, Options, option, require
 from docmt_tf.registry import CONTEXTS, NETWORKS
 

@@ -13,8 +13,8 @@ from docmt_tf import __version__
 from docmt_tf.cli.checks import check_call, claim_outputs
 from docmt_tf.cli.flags import parse_flags, usage
 from docmt_tf.cli.interruption import stopping_promptly
-from docmt_tf.documents.output_file import write_output
 from docmt_tf.errors import UserError
+from docmt_tf.storage.output_file import write_output
 
 _log = logging.getLogger("docmt_tf")
 

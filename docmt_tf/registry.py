@@ -102,9 +102,9 @@ IMPORTERS = Registry(
 STRUCTURED = {name: name for name in ("markdown", "docx", "epub", "xliff", "po")}
 STRUCTURED |= {"html": "html_page", "json": "json_strings"}
 LAYOUTS = Registry(
-    {"auto": "documents.layouts:parse_layout"}
-    | {name: f"documents.layouts:_{name}_layout" for name in ("text", "lines", "srt", "vtt", "ass")}
-    | {name: f"documents.structured.{place}:read_{name}" for name, place in STRUCTURED.items()},
+    {"auto": "files.parsing:parse_layout"}
+    | {name: f"files.parsing:_{name}_layout" for name in ("text", "lines", "srt", "vtt", "ass")}
+    | {name: f"files.formats.{place}:read_{name}" for name, place in STRUCTURED.items()},
     markdown=[".md", ".markdown", ".mdown", ".mkd"],
     html=[".html", ".htm", ".xhtml"],
     docx=[".docx", ".docm", ".dotx"],
@@ -119,8 +119,8 @@ LAYOUTS = Registry(
 # The formats that hold their own translations, so that an input is merged into an existing output.
 CATALOGUES = Registry(
     {
-        "po": "documents.structured.po:merge_po",
-        "xliff": "documents.structured.xliff_merge:merge_xliff",
+        "po": "files.formats.po:merge_po",
+        "xliff": "files.formats.xliff_merge:merge_xliff",
     }
 )
 

@@ -13,12 +13,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from docmt_tf.config import ModelChanges, ModelConfig, SearchConfig
-from docmt_tf.decoding.backend import Backend
-from docmt_tf.decoding.journal import Journal
-from docmt_tf.decoding.linking import link_words
-from docmt_tf.decoding.section_options import SectionOptions
-from docmt_tf.decoding.stream import (
+from docmt_tf.backends.backend import Backend, link_words
+from docmt_tf.backends.journal import Journal
+from docmt_tf.backends.section_options import SectionOptions
+from docmt_tf.backends.stream import (
     Alternatives,
     Items,
     as_documents,
@@ -28,19 +26,19 @@ from docmt_tf.decoding.stream import (
     search_stream,
     translate_documents,
 )
-from docmt_tf.documents.arguments import sentence_lists
-from docmt_tf.documents.document import Document, Link, Mark, Passage, Translation
-from docmt_tf.documents.glossary import Glossary
-from docmt_tf.engine_options import EXPORTS_ARE_FLOAT, INT8, TRAINING_PRECISIONS, EngineOptions
+from docmt_tf.config import ModelChanges, ModelConfig, SearchConfig
+from docmt_tf.documents import Document, Link, Mark, Passage, Translation, sentence_lists
 from docmt_tf.errors import UserError
-from docmt_tf.integrity import file_checksum
-from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
+from docmt_tf.glossaries.glossary import Glossary
 from docmt_tf.options import require
-from docmt_tf.request_options import AUTO, RequestOptions
+from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, TRAINING_PRECISIONS, EngineOptions
+from docmt_tf.options.request import AUTO, RequestOptions
 from docmt_tf.runtime import refuse_forked_process
+from docmt_tf.storage.integrity import file_checksum
+from docmt_tf.storage.locations import WEIGHT_CHOICES, Kind, locate
 
 if TYPE_CHECKING:
-    from docmt_tf.decoding.scorer import Scorer
+    from docmt_tf.backends.scorer import Scorer
     from docmt_tf.models.stored_model import StoredModel
     from docmt_tf.models.translation_model import TranslationModel
 
@@ -103,12 +101,12 @@ class Translator:
         location = locate(str(model)) if isinstance(model, str | os.PathLike) else None
         refuse_forked_process()
         if location and location.kind is Kind.EXPORT:
-            from docmt_tf.serving.exported_backend import ExportedBackend
+            from docmt_tf.backends.exported import ExportedBackend
 
             require(engine.precision != INT8, EXPORTS_ARE_FLOAT)
             translator = cls(ExportedBackend(Path(location.path)))
         else:
-            from docmt_tf.decoding.workers import give_ops_one_thread
+            from docmt_tf.backends.workers import give_ops_one_thread
 
             if engine.workers > 1:
                 give_ops_one_thread()
@@ -125,7 +123,7 @@ class Translator:
     @classmethod
     def connect(cls, url: str) -> Self:
         """Uses a TF Serving REST endpoint, such as http://localhost:8501/v1/models/en-de."""
-        from docmt_tf.serving.client import ServerBackend
+        from docmt_tf.backends.server import ServerBackend
 
         require(isinstance(url, str), f"url must be a string, not {url!r}.")
         return cls(ServerBackend(url))
@@ -183,7 +181,7 @@ class Translator:
 
     def n_best(self, documents: Documents, count: int, **options: Any) -> list[list[Alternatives]]:
         """For each sentence, up to `count` distinct translations with their ranking scores."""
-        from docmt_tf.decoding.live_backend import LiveBackend
+        from docmt_tf.backends.live import LiveBackend
 
         model = self._live("give alternatives")
         _check_count("count", count, least=1)
@@ -251,7 +249,7 @@ class Translator:
         cache_dir: Path | None = None,
         workers: int = 1,
     ) -> Self:
-        from docmt_tf.decoding.live_backend import LiveBackend
+        from docmt_tf.backends.live import LiveBackend
 
         return cls(LiveBackend(model, search, 1, cache_dir, workers), model, cache_dir)
 
@@ -265,7 +263,7 @@ class Translator:
 
     @functools.cached_property
     def _scorer(self) -> "Scorer":
-        from docmt_tf.decoding.scorer import Scorer
+        from docmt_tf.backends.scorer import Scorer
 
         return Scorer(self._live("score"), self._search, self._workers)
 

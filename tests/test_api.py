@@ -5,8 +5,8 @@ import json
 import pytest
 
 import docmt_tf
+from docmt_tf.backends.backend import Reply
 from docmt_tf.config import ModelConfig, SearchConfig
-from docmt_tf.decoding.backend import Reply
 from tests import tasks
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from docmt_tf.locations import BUNDLED, bundled_names
+from docmt_tf.storage.locations import BUNDLED, bundled_names
 from tests.tasks import ROOT
 
 

@@ -14,8 +14,8 @@ import docmt_tf
 from docmt_tf import Document, Translator, UserError
 from docmt_tf.layers.base import parts_of
 from docmt_tf.models.weights import named_variables
+from docmt_tf.options.training import TrainingConfig
 from docmt_tf.training.cluster import Cluster
-from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.updater import Updater, UpdateState
 from tests.support import MECHANISMS, random_documents, random_model

@@ -10,11 +10,11 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf import Problem, Translator, UserError
-from docmt_tf.decoding.journal import Journal
-from docmt_tf.decoding.live_backend import LiveBackend
-from docmt_tf.decoding.scorer import _Request
-from docmt_tf.decoding.text_decoder import TextDecoder
-from docmt_tf.documents.document import Document, Passage
+from docmt_tf.backends.journal import Journal
+from docmt_tf.backends.live import LiveBackend
+from docmt_tf.backends.scorer import _Request
+from docmt_tf.documents import Document, Passage
+from docmt_tf.graph.text_decoder import TextDecoder
 from tests.support import SYSTEMS, random_documents, random_model
 
 DOCUMENTS = random_documents(6, longest=11)

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import docmt_tf
 from benchmarks.agreement.judge import Item, Verdict, judge, read_items
-from docmt_tf.atomic import write_text
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation.accuracy import accuracy, format_interval
-from docmt_tf.evaluation.table import format_table
+from docmt_tf.evaluation.contrastive import accuracy, format_interval
+from docmt_tf.evaluation.metrics import format_table
+from docmt_tf.storage.atomic import write_text
 
 _HEADER = ("", "Items", "Agreement", "95% interval", "Disagrees", "No noun", "No pronoun")
 _FAILURES = (Verdict.DISAGREES, Verdict.NO_NOUN, Verdict.NO_PRONOUN)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from docmt_tf.documents.text_file import read_lines
+from docmt_tf.storage.text_file import read_lines
 
 ITEMS = Path(__file__).with_name("items-en-de.jsonl")
 

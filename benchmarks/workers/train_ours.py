@@ -8,10 +8,10 @@ from typing import Any
 from protocol import serve
 
 from docmt_tf.cli.flags import parse_flags
-from docmt_tf.documents.corpus import CorpusFiles
+from docmt_tf.corpora.corpus import CorpusFiles
 from docmt_tf.models.stored_model import create_model
-from docmt_tf.training.batches import Batches
 from docmt_tf.training.cluster import Cluster
+from docmt_tf.training.examples.batches import Batches
 from docmt_tf.training.job import TrainingJob
 from docmt_tf.training.preparation import Preparation
 from docmt_tf.training.updater import Updater, UpdateState

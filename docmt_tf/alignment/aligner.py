@@ -6,15 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from docmt_tf.alignment.anchors import find_anchors
-from docmt_tf.alignment.band import Band
-from docmt_tf.alignment.beads import USUAL_SHAPES, Bead, Evidence, log_odds_of
+from docmt_tf.alignment.band import Band, find_anchors
+from docmt_tf.alignment.beads import USUAL_SHAPES, Bead, Evidence, Text, log_odds_of
 from docmt_tf.alignment.clock import Clock
 from docmt_tf.alignment.lattice import Priors, likely_beads
 from docmt_tf.alignment.lengths import Lengths
 from docmt_tf.alignment.pairs import is_copy, pair_of
-from docmt_tf.alignment.text import Text
-from docmt_tf.alignment.words import Wording, Words
+from docmt_tf.alignment.word_evidence import Wording, Words
 
 _PASSES = 3
 _LEAST_BEADS_FOR_A_CLOCK = 5

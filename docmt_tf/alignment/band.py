@@ -1,15 +1,25 @@
-"""The part of the source-by-target table that is searched. Its area is linear in the lengths."""
+"""The part of the source-by-target table that is searched: a band of linear area around anchors."""
 
-from collections.abc import Iterator
+import bisect
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 import numpy as np
 
-from docmt_tf.alignment.anchors import Point
-
 _MARGIN = 8  # Sentences around the rectangle between two anchors.
 _REACH = 64  # Sentences around the straight line, where that rectangle is large.
 _TILE_ROWS = 48
+
+Point = tuple[int, int]  # A source and a target sentence.
+
+_LONGEST_STEP = 8  # Between two anchors that bear each other out, in sentences.
+_SLIP = 2
+_STEPS = [
+    (step, step + slip)
+    for step in range(1, _LONGEST_STEP + 1)
+    for slip in range(-_SLIP, _SLIP + 1)
+    if step + slip > 0
+]
 
 
 class Band:
@@ -66,3 +76,29 @@ class Band:
             bottom = min(top + _TILE_ROWS, len(self._firsts))
             columns = np.arange(self._firsts[top], self._stops[bottom - 1])
             yield np.arange(top, bottom), columns, slice(*self.row_starts[[top, bottom]])
+
+
+def find_anchors(matches: Iterable[Point]) -> list[Point]:
+    """The longest chain, rising on both sides, of matches that have another in step with them."""
+    points = set(matches)
+    supported = set()
+    for row, column in points:
+        for down, right in _STEPS:
+            if (follower := (row + down, column + right)) in points:
+                supported |= {(row, column), follower}
+                break
+    return _longest_chain(supported)
+
+
+def _longest_chain(points: set[Point]) -> list[Point]:
+    """Patience sorting."""
+    ends: list[Point] = []  # For each length, the end that lies earliest in the target.
+    previous: dict[Point, Point | None] = {}
+    for point in sorted(points, key=lambda point: (point[0], -point[1])):
+        length = bisect.bisect_left(ends, point[1], key=lambda end: end[1])
+        previous[point] = ends[length - 1] if length else None
+        ends[length : length + 1] = [point]
+    chain = ends[-1:]
+    while chain and (earlier := previous[chain[-1]]):
+        chain.append(earlier)
+    return chain[::-1]

@@ -1,5 +1,8 @@
 """A bead is a few sentences in a row, with those that translate them (Gale and Church 1993)."""
 
+import itertools
+import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -20,6 +23,15 @@ USUAL_SHAPES = {
 SHAPES = tuple(USUAL_SHAPES)
 LONGEST = max(map(max, SHAPES))
 SOURCE_SIZES, TARGET_SIZES = np.array(SHAPES).T
+
+
+class Text:
+    def __init__(self, documents: list[list[str]], times: Sequence[tuple[int, int]] = ()) -> None:
+        """`documents` and `times` are those of a `Layout`."""
+        self.documents, self.times = documents, times
+        self.sentences = list(itertools.chain.from_iterable(documents))
+        self.lengths = [len(unicodedata.normalize("NFC", text)) for text in self.sentences]
+        self.document_starts = frozenset(itertools.accumulate(map(len, documents[:-1])))
 
 
 class Bead(NamedTuple):

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from docmt_tf.alignment.beads import (
-    Bead,
-    as_columns,
-    as_rows,
-    log_density,
-    span_starts,
-    spread_of,
-)
+from docmt_tf.alignment.beads import Bead, as_columns, as_rows, log_density, span_starts, spread_of
 
 _NEIGHBOURS = 6  # The beads on each side that say how far the clocks are apart.
 _USUAL_SPREAD_MS = 1000

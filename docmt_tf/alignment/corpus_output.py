@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from docmt_tf.documents.corpus import CorpusFiles
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.output_file import STANDARD_STREAM, check_output, open_outputs, real_path
-from docmt_tf.languages import parse_language
+from docmt_tf.corpora.corpus import CorpusFiles
+from docmt_tf.documents import Document
+from docmt_tf.languages.codes import parse_language
 from docmt_tf.options import require
+from docmt_tf.storage.output_file import STANDARD_STREAM, check_output, open_outputs, real_path
 
 _IDS = "docids"
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import regex
 
-from docmt_tf.documents.file_reading import FileOptions
-from docmt_tf.documents.folders import list_documents
-from docmt_tf.documents.output_file import real_path
-from docmt_tf.languages import parse_language, same_language
+from docmt_tf.files.folders import list_documents
+from docmt_tf.files.reading import FileOptions
+from docmt_tf.languages.codes import parse_language, same_language
+from docmt_tf.storage.output_file import real_path
 
 _SEPARATORS = regex.compile(r"[\W_]+")
 

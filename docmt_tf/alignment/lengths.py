@@ -4,14 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from docmt_tf.alignment.beads import (
-    Bead,
-    as_columns,
-    as_rows,
-    log_density,
-    span_starts,
-    spread_of,
-)
+from docmt_tf.alignment.beads import Bead, as_columns, as_rows, log_density, span_starts, spread_of
 
 # Spreads are in square roots of an average sentence's size.
 _USUAL_SPREAD = 0.08

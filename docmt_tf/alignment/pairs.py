@@ -2,10 +2,9 @@
 
 import regex
 
-from docmt_tf.alignment.beads import Bead
-from docmt_tf.alignment.text import Text
-from docmt_tf.documents.formats.items import Pair, one_line
-from docmt_tf.documents.words import TAG, has_words, join_text, visible
+from docmt_tf.alignment.beads import Bead, Text
+from docmt_tf.corpora.corpus_file import Pair, one_line
+from docmt_tf.languages.words import TAG, has_words, join_text, visible
 
 _LEAST_PROBABILITY = 0.8
 _COPIED_SHARE = 0.8

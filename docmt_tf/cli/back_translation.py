@@ -5,20 +5,20 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from docmt_tf import atomic
 from docmt_tf.alignment.corpus_output import CorpusOutput
+from docmt_tf.backends.journal import Journal
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import SystemName
-from docmt_tf.decoding.journal import Journal
-from docmt_tf.documents.document import Document, Translation
-from docmt_tf.documents.file_reading import FileOptions, read_layout
-from docmt_tf.documents.folders import list_documents
-from docmt_tf.documents.formats.items import one_line
+from docmt_tf.corpora.corpus_file import one_line
+from docmt_tf.documents import Document, Translation
 from docmt_tf.errors import UserError
-from docmt_tf.integrity import checksum, file_checksum
-from docmt_tf.locations import Kind, locate
+from docmt_tf.files.folders import list_documents
+from docmt_tf.files.reading import FileOptions, read_layout
 from docmt_tf.options import require
+from docmt_tf.storage import atomic
+from docmt_tf.storage.integrity import checksum, file_checksum
+from docmt_tf.storage.locations import Kind, locate
 from docmt_tf.translator import Translator
 
 # Sampled sources teach more than the beam's, which are too regular (Edunov et al. 2018).

@@ -10,21 +10,21 @@ from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
 from docmt_tf.cli.systems import HypothesesFolder, SystemName, refuse_training_precision
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
-from docmt_tf.documents.file_kinds import check_output_name, check_translation_name, is_catalogue
-from docmt_tf.documents.output_file import (
+from docmt_tf.files.kinds import check_output_name, check_translation_name, is_catalogue
+from docmt_tf.options import require
+from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, EngineOptions
+from docmt_tf.options.request import RequestOptions
+from docmt_tf.options.training import SetupConfig, TrainingConfig
+from docmt_tf.registry import load_extension
+from docmt_tf.runtime import import_tensorflow
+from docmt_tf.storage.locations import RUN_MANIFEST, Kind, locate
+from docmt_tf.storage.output_file import (
     check_output,
     check_output_folder,
     check_writable_folder,
     claiming,
     real_path,
 )
-from docmt_tf.engine_options import EXPORTS_ARE_FLOAT, INT8, EngineOptions
-from docmt_tf.locations import RUN_MANIFEST, Kind, locate
-from docmt_tf.options import require
-from docmt_tf.registry import load_extension
-from docmt_tf.request_options import RequestOptions
-from docmt_tf.runtime import import_tensorflow
-from docmt_tf.training.config import SetupConfig, TrainingConfig
 
 _NEEDS = {
     "train": ("model_dir", "train_source"),
@@ -53,7 +53,9 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
     else:
         refuse_training_precision(given)
     if "align" in command.mode:
-        from docmt_tf.alignment.job import check_alignment  # Its imports would slow down --help.
+        from docmt_tf.alignment.align_files import (
+            check_alignment,  # Its imports would slow down --help.
+        )
 
         check_alignment(
             command.input, command.output, command.source_language, command.target_language

@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 
 from docmt_tf.alignment.corpus_output import CorpusOutput
-from docmt_tf.documents.corpus import CorpusFiles
+from docmt_tf.corpora.corpus import CorpusFiles
 from docmt_tf.errors import UserError
-from docmt_tf.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 from docmt_tf.options import Options, option, require
 from docmt_tf.registry import LAYOUTS
+from docmt_tf.storage.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 
 MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export", "align")
 SENTENCES_ONLY = "sentences"

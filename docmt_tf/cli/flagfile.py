@@ -11,8 +11,8 @@ from pathlib import Path
 
 from absl import flags
 
-from docmt_tf.documents.text_file import read_text, split_lines
 from docmt_tf.errors import UserError
+from docmt_tf.storage.text_file import read_text, split_lines
 
 _PACKAGE = Path(__file__).parent.parent
 _FLAG = re.compile(r"--?(?P<name>[^\W\d][\w.-]*|\?)(?:=(?P<value>.*))?", re.DOTALL)

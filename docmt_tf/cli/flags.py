@@ -12,11 +12,11 @@ from absl import flags
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.flagfile import expand_flagfiles
 from docmt_tf.config import ContextConfig, NetworkConfig, SearchConfig
-from docmt_tf.engine_options import EngineOptions
 from docmt_tf.errors import UserError
 from docmt_tf.options import Options, value_type
-from docmt_tf.request_options import RequestOptions
-from docmt_tf.training.config import SetupConfig, TrainingConfig
+from docmt_tf.options.engine import EngineOptions
+from docmt_tf.options.request import RequestOptions
+from docmt_tf.options.training import SetupConfig, TrainingConfig
 
 GROUPS: tuple[type[Options], ...] = (
     Command,

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from docmt_tf.cli.command import Command
 from docmt_tf.config import ModelChanges
-from docmt_tf.documents.corpus import read_corpus
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.file_reading import FileOptions, check_readable
+from docmt_tf.corpora.corpus import read_corpus
+from docmt_tf.documents import Document
 from docmt_tf.evaluation.segments import check_aligned, first_present
-from docmt_tf.training.settings import Settings
+from docmt_tf.files.reading import FileOptions, check_readable
+from docmt_tf.options.settings import Settings
 
 if TYPE_CHECKING:
     from docmt_tf.evaluation.contrastive import ContrastiveItem

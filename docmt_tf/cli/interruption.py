@@ -8,7 +8,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 
-from docmt_tf import atomic
+from docmt_tf.storage import atomic
 
 _GRACE_SECONDS = 1.0
 _TERMINATIONS = signal.SIGTERM, signal.SIGHUP

@@ -15,15 +15,15 @@ from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.cli.translation import run_translation
 from docmt_tf.config import ModelChanges, SearchConfig
-from docmt_tf.documents.glossary import Glossary
-from docmt_tf.documents.output_file import write_lines, write_output
-from docmt_tf.engine_options import INT8
 from docmt_tf.evaluation.provenance import decoding_settings, format_settings
 from docmt_tf.evaluation.segments import Documents, warn_of_missing
-from docmt_tf.locations import default_cache_dir, locate
-from docmt_tf.request_options import RequestOptions
+from docmt_tf.glossaries.glossary import Glossary
+from docmt_tf.options.engine import INT8
+from docmt_tf.options.request import RequestOptions
+from docmt_tf.options.settings import Settings
 from docmt_tf.runtime import import_tensorflow
-from docmt_tf.training.settings import Settings
+from docmt_tf.storage.locations import default_cache_dir, locate
+from docmt_tf.storage.output_file import write_lines, write_output
 from docmt_tf.translator import Translator
 
 _log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ class Modes:
                 getattr(self, mode)()
 
     def align(self) -> None:
-        from docmt_tf.alignment.job import AlignOptions, align_files
+        from docmt_tf.alignment.align_files import AlignOptions, align_files
 
         command, settings, translate = self.command, self._settings, None
         with stopping_promptly(lambda: "Stopped."):
@@ -279,7 +279,7 @@ class Modes:
         own_flags: Mapping[str, Any] | None = None,
     ) -> tuple[Documents, dict[str, Any]]:
         """A translation of each line of a test set, and the settings that made them."""
-        from docmt_tf.evaluation.paragraphs import Paragraphs
+        from docmt_tf.evaluation.segments import Paragraphs
 
         request = self._request_for(translator, own_flags)
         language = self._settings_for(translator).model.source_language

@@ -9,11 +9,11 @@ from typing import Any, Self
 
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.config import SearchConfig
-from docmt_tf.documents.output_file import write_lines
-from docmt_tf.engine_options import TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
-from docmt_tf.request_options import RequestOptions
+from docmt_tf.options.engine import TRAINING_PRECISIONS, EngineOptions
+from docmt_tf.options.request import RequestOptions
+from docmt_tf.storage.output_file import write_lines
 
 
 @dataclasses.dataclass(frozen=True)

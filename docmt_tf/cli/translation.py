@@ -8,15 +8,15 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from docmt_tf.backends.journal import Journal
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import file_options
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.config import ModelChanges
-from docmt_tf.decoding.journal import Journal
-from docmt_tf.documents.document import Translation
-from docmt_tf.documents.file_reading import is_repeatable, read_layout
-from docmt_tf.documents.file_translation import translate_files
-from docmt_tf.documents.output_file import real_path, write_lines
+from docmt_tf.documents import Translation
+from docmt_tf.files.file_translation import translate_files
+from docmt_tf.files.reading import is_repeatable, read_layout
+from docmt_tf.storage.output_file import real_path, write_lines
 from docmt_tf.translator import Translator
 
 

@@ -1,1 +1,1 @@
-"""Token ids: the vocabulary, context windows and training batches."""
+"""Token ids: the vocabulary, windows, and the tensors that hold them."""

@@ -18,10 +18,10 @@ import tensorflow_text as tf_text
 from sentencepiece import sentencepiece_model_pb2
 from tensorflow_text.python.ops.sentencepiece_tokenizer import gen_sentencepiece_tokenizer
 
-from docmt_tf import atomic
 from docmt_tf.data import padded
-from docmt_tf.documents.json_text import parse_json
-from docmt_tf.integrity import DamagedFileError
+from docmt_tf.storage import atomic
+from docmt_tf.storage.integrity import DamagedFileError
+from docmt_tf.storage.json_text import parse_json
 
 BREAK_PIECE = "<break>"
 TERM_PIECES = "<term>", "</term>", "</terms>"  # The last closes a plural.

@@ -1,17 +1,47 @@
-"""sacrebleu's paired bootstrap, with the same draws, one resample at a time.
-
-Its own holds all resamples at once, which takes 70 KB a sentence.
-"""
+"""sacrebleu's counts for each sentence, and its paired bootstrap over them, with the same draws."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sacrebleu.metrics.base import Metric
 from sacrebleu.significance import estimate_ci
 
+from docmt_tf.evaluation.segments import ReferenceLines
+
+_SENTENCES_AT_ONCE = 200  # sacrebleu holds the n-grams of all references that it is given.
+
 RESAMPLES = 1000
 SEED = 12345
+
+
+def sentence_statistics(
+    metric: Metric, hypotheses: Sequence[str], references: ReferenceLines
+) -> np.ndarray:
+    """[sentences, counts]."""
+    starts = range(0, len(hypotheses), _SENTENCES_AT_ONCE)
+    with_gaps: Any = references  # sacrebleu's annotation omits the None that it takes.
+    parts = (
+        metric._extract_corpus_statistics(hypotheses[part], [lines[part] for lines in with_gaps])
+        for part in (slice(start, start + _SENTENCES_AT_ONCE) for start in starts)
+    )
+    statistics = np.concatenate([np.array(part, float) for part in parts])
+    metric.num_refs = reference_count(references)  # Its signature would tell of the last part only.
+    return statistics
+
+
+def reference_count(references: ReferenceLines) -> int:
+    """Of each sentence; as in sacrebleu, -1 if that varies."""
+    counts = {len(texts) - texts.count(None) for texts in zip(*references, strict=True)}
+    return counts.pop() if len(counts) == 1 else -1
+
+
+def score_of(metric: Metric, totals: np.ndarray) -> float:
+    return float(metric._compute_score_from_stats(totals.tolist()).score)
+
+
+def corpus_score(metric: Metric, hypotheses: Sequence[str], references: ReferenceLines) -> float:
+    return score_of(metric, sentence_statistics(metric, hypotheses, references).sum(0))
 
 
 class Tested(NamedTuple):
@@ -25,7 +55,8 @@ def paired_bootstrap(
 ) -> list[Tested]:
     """`statistics` has [sentences, counts] for each system, the baseline first.
 
-    `score_of` takes the counts' totals.
+    `score_of` takes the counts' totals. sacrebleu's own holds all resamples at once, which takes
+    70 KB a sentence.
     """
     generator, count = np.random.default_rng(SEED), len(statistics[0])
     resampled = np.empty((len(statistics), RESAMPLES))

@@ -8,11 +8,16 @@ from typing import Any
 import numpy as np
 
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation import languages
-from docmt_tf.evaluation.bootstrap import paired_bootstrap, signature_of
+from docmt_tf.evaluation import tokenizers
+from docmt_tf.evaluation.bootstrap import (
+    paired_bootstrap,
+    score_of,
+    sentence_statistics,
+    signature_of,
+)
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.meteor import Meteor
-from docmt_tf.evaluation.metrics import LABELS, document_bleu, sacrebleu_metrics
+from docmt_tf.evaluation.metrics import LABELS, document_bleu, format_table, sacrebleu_metrics
 from docmt_tf.evaluation.provenance import format_settings
 from docmt_tf.evaluation.segments import (
     Documents,
@@ -21,8 +26,6 @@ from docmt_tf.evaluation.segments import (
     check_aligned,
     sentences,
 )
-from docmt_tf.evaluation.statistics import score_of, sentence_statistics
-from docmt_tf.evaluation.table import format_table
 from docmt_tf.evaluation.ter import Ter
 
 SIGNIFICANCE_LEVEL = 0.05
@@ -53,7 +56,7 @@ def compare(
     given = References(references)
     outputs = [given.scored(sentences(system.hypotheses)) for system in systems]
     others = {name: list(map(given.scored, x)) for name, x in (segment_scores or {}).items()}
-    target_language = languages.settled(target_language, sentences(given.first))
+    target_language = tokenizers.settled(target_language, sentences(given.first))
     ter = Ter(target_language)
     metrics = {**sacrebleu_metrics(target_language), "ter": ter}
     tested, signatures = _paired_bootstrap(outputs, given.lines, metrics, others)
@@ -83,7 +86,7 @@ def bleu_p_value(
 ) -> float:
     """That of `compare`, without the cost of the other metrics."""
     given = References(references)
-    language = languages.as_written(target_language, sentences(given.first))
+    language = tokenizers.as_written(target_language, sentences(given.first))
     outputs = [given.scored(sentences(each)) for each in (baseline, system)]
     entries, _ = _paired_bootstrap(
         outputs, given.lines, {"": sacrebleu_metrics(language)["bleu"]}, {}

@@ -3,24 +3,55 @@
 import dataclasses
 import json
 import logging
+import math
 import re
+import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.documents.document import Passage
-from docmt_tf.documents.json_text import parse_json
-from docmt_tf.documents.text_file import read_text, split_lines
+import numpy as np
+
+from docmt_tf.documents import Passage
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation.accuracy import accuracy, format_interval
+from docmt_tf.evaluation.metrics import format_table
 from docmt_tf.evaluation.published_sets import RIGHT, published_items
-from docmt_tf.evaluation.table import format_table
 from docmt_tf.options import require
+from docmt_tf.storage.json_text import parse_json
+from docmt_tf.storage.text_file import read_text, split_lines
+
+_Z_95 = statistics.NormalDist().inv_cdf(0.975)
 
 logger = logging.getLogger(__name__)
 
 Scorer = Callable[[Sequence[Passage]], list[list[float]]]
 """Gives the log-probability of each candidate of each passage."""
+
+
+def accuracy(outcomes: Sequence[bool]) -> dict[str, Any]:
+    """`accuracy` and its 95% `interval`, in percent, and the number of `items`."""
+    right, items = sum(outcomes), len(outcomes)
+    return {"accuracy": 100 * right / items, "interval": _wilson(right, items), "items": items}
+
+
+def margin(values: np.ndarray) -> float:
+    """Half the 95% interval of their mean."""
+    return _Z_95 * float(values.std(ddof=1)) / math.sqrt(len(values))
+
+
+def format_interval(interval: Sequence[float]) -> str:
+    low, high = interval
+    return f"{low:.1f}-{high:.1f}"
+
+
+def _wilson(right: int, items: int) -> list[float]:
+    """Unlike the normal approximation, Wilson's interval holds for few items and near 100%."""
+    centre = right + _Z_95**2 / 2
+    margin = _Z_95 * math.sqrt(right * (items - right) / items + _Z_95**2 / 4)
+    scale = 100 / (items + _Z_95**2)
+    low = scale * (centre - margin) if right > 0 else 0.0
+    high = scale * (centre + margin) if right < items else 100.0
+    return [low, high]
 
 
 @dataclasses.dataclass(frozen=True)

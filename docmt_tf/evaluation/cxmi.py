@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation.accuracy import margin
+from docmt_tf.evaluation.contrastive import margin
 
 DocumentScorer = Callable[[Sequence[Document]], list[list[float]]]
 """Gives the log-probability of each sentence of each document, given its reference context."""

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.documents.text_file import read_lines
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.segments import Documents, sentences
+from docmt_tf.storage.text_file import read_lines
 
 logger = logging.getLogger(__name__)
 

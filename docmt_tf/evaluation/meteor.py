@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from sacrebleu.metrics import BLEU
 
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation import languages
+from docmt_tf.evaluation import tokenizers
+from docmt_tf.evaluation.bootstrap import reference_count
 from docmt_tf.evaluation.segments import ReferenceLines
-from docmt_tf.evaluation.statistics import reference_count
 
 
 def require_meteor() -> None:
@@ -30,8 +30,8 @@ class Meteor:
         from nltk.stem.snowball import SnowballStemmer
 
         self._references = references
-        self._tokenizer = BLEU(tokenize=languages.bleu_tokenizer(target_language)).tokenizer
-        self._stemmer_name = languages.snowball_stemmer(target_language)
+        self._tokenizer = BLEU(tokenize=tokenizers.bleu_tokenizer(target_language)).tokenizer
+        self._stemmer_name = tokenizers.snowball_stemmer(target_language)
         self._stemmer = SnowballStemmer(self._stemmer_name) if self._stemmer_name else _NoStems()
 
     def score(self, hypotheses: Sequence[str]) -> float:

@@ -1,16 +1,16 @@
-"""Corpus metrics of one system's translations."""
+"""Corpus metrics of one system's translations, and results as columns of text."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
+from tabulate import tabulate
 
-from docmt_tf.evaluation import languages
+from docmt_tf.evaluation import tokenizers
+from docmt_tf.evaluation.bootstrap import corpus_score
 from docmt_tf.evaluation.meteor import Meteor
 from docmt_tf.evaluation.segments import Documents, References, check_aligned, sentences
-from docmt_tf.evaluation.statistics import corpus_score
-from docmt_tf.evaluation.table import format_table
 from docmt_tf.evaluation.ter import Ter
 
 LABELS = {
@@ -32,6 +32,8 @@ _SIZE_LABELS = {
     "sentences_without_reference": "Without a reference",
 }
 
+_ALIGNMENTS = {"<": "left", ">": "right"}
+
 
 def evaluate(
     hypotheses: Documents,
@@ -44,7 +46,7 @@ def evaluate(
     check_aligned(hypotheses, references)
     given = References(references)
     lines = given.scored(sentences(hypotheses))
-    target_language = languages.settled(target_language, sentences(given.first))
+    target_language = tokenizers.settled(target_language, sentences(given.first))
     scores, signatures = {}, {}
     for key, metric in sacrebleu_metrics(target_language).items():
         scores[key] = corpus_score(metric, lines, given.lines)
@@ -63,7 +65,7 @@ def bleu(
     """The `bleu` of `evaluate`, without the cost of the other metrics."""
     check_aligned(hypotheses, references)
     given = References(references)
-    metric = _bleu_metric(languages.as_written(target_language, sentences(given.first)))
+    metric = _bleu_metric(tokenizers.as_written(target_language, sentences(given.first)))
     return corpus_score(metric, given.scored(sentences(hypotheses)), given.lines)
 
 
@@ -98,4 +100,10 @@ def format_metrics(metrics: Mapping[str, Any]) -> str:
 
 
 def _bleu_metric(target_language: str | None) -> BLEU:
-    return BLEU(tokenize=languages.bleu_tokenizer(target_language))
+    return BLEU(tokenize=tokenizers.bleu_tokenizer(target_language))
+
+
+def format_table(rows: Sequence[Sequence[str]], alignment: str) -> str:
+    """`alignment` has a `<` or `>` for each column."""
+    columns = [_ALIGNMENTS[sign] for sign in alignment]
+    return tabulate(rows, tablefmt="plain", colalign=columns, disable_numparse=True)

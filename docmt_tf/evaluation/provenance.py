@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from docmt_tf.config import ModelConfig, SearchConfig
-from docmt_tf.request_options import AUTO, FREE, RequestOptions
+from docmt_tf.options.request import AUTO, FREE, RequestOptions
 
 # The others are shown only where they are not at their defaults.
 _ALWAYS_SHOWN = "beam_size", "repair", "use_context"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.documents.text_file import read_lines
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
+from docmt_tf.storage.text_file import read_lines
 
 Fields = dict[str, Any]
 RIGHT = "(place of the right candidate)"  # Where that is not the first.

@@ -1,22 +1,27 @@
-"""A comparison as one self-contained HTML page."""
+"""A comparison as one self-contained HTML page, which marks where the systems differ."""
 
 import dataclasses
+import difflib
 import heapq
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.evaluation.comparison import LEGEND, comparison_rows, settings_rows
-from docmt_tf.evaluation.differences import Span, mark_differences
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.metrics import LABELS
 from docmt_tf.evaluation.segments import sentences
 
 _EXTREMES_SHOWN = 10
+
+# Punctuation, kana and Han characters are compared one by one, everything else word by word.
+_SINGLES = r"!-/:-@\[-`{-~«»\u2010-\u2027\u3001-\u30ff\u3400-\u9fff\uff00-\uffef"
+_TOKEN = re.compile(rf"[{_SINGLES}]|[^\s{_SINGLES}]+")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,6 +61,11 @@ def chart_panels(entries: Sequence[Mapping[str, Any]]) -> list[Panel]:
         for key in entries[0]["margins"]
         if key in LABELS  # Of a user's own metric, neither the scale nor the direction is known.
     ]
+
+
+class Span(NamedTuple):
+    text: str
+    marked: bool
 
 
 @dataclasses.dataclass(frozen=True)
@@ -130,3 +140,29 @@ def _extremes(rows: Sequence[_Row], system: int, sign: int) -> list[_Row]:
     """The rows where a system needs the most extra edits, or with a negative sign saves most."""
     changed = [row for row in rows if sign * row.extra_edits[system] > 0]
     return heapq.nlargest(_EXTREMES_SHOWN, changed, key=lambda row: sign * row.extra_edits[system])
+
+
+def mark_differences(translations: Sequence[str]) -> list[list[Span]]:
+    """Marks each translation where it departs from the first, and the first where any does."""
+    baseline, *others = [_TOKEN.findall(text) for text in translations]
+    changed = [set[int]() for _ in translations]
+    for tokens, own_changes in zip(others, changed[1:], strict=True):
+        matcher = difflib.SequenceMatcher(a=baseline, b=tokens)
+        for operation, baseline_start, baseline_end, start, end in matcher.get_opcodes():
+            if operation != "equal":
+                changed[0].update(range(baseline_start, baseline_end))
+                own_changes.update(range(start, end))
+    return [_spans(text, indices) for text, indices in zip(translations, changed, strict=True)]
+
+
+def _spans(text: str, changed: set[int]) -> list[Span]:
+    """Cuts `text` around each run of changed tokens; the spans join up to `text` again."""
+    spans, done = [], 0
+    tokens = enumerate(_TOKEN.finditer(text))
+    for marked, run in itertools.groupby(tokens, key=lambda token: token[0] in changed):
+        if marked:
+            matches = [match for _, match in run]
+            start, end = matches[0].start(), matches[-1].end()
+            spans += [Span(text[done:start], False), Span(text[start:end], True)]
+            done = end
+    return [span for span in [*spans, Span(text[done:], False)] if span.text]

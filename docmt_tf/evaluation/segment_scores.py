@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.documents.json_text import parse_json
-from docmt_tf.documents.text_file import read_text, split_lines
 from docmt_tf.errors import UserError
 from docmt_tf.options import require
+from docmt_tf.storage.json_text import parse_json
+from docmt_tf.storage.text_file import read_text, split_lines
 
 _COMET_SEGMENT = re.compile(r"(?:(.*)\t)?Segment \d+\s+score: (\S+)")
 _NUMBER = re.compile(r"(?i)[-+\N{MINUS SIGN}]?([\d.,]+(e[-+]?\d+)?|nan|inf)")

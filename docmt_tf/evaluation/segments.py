@@ -1,12 +1,14 @@
-"""Documents as the flat, aligned lists of segments that metrics take."""
+"""A test set's lines as the aligned segments that metrics take, and as sentences for a model."""
 
 import itertools
 import logging
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from docmt_tf.errors import UserError
+from docmt_tf.languages.sentences import split_sentences
+from docmt_tf.languages.words import join_text
 
 Documents = Sequence[Sequence[str]]
 ReferenceLines = Sequence[Sequence[str | None]]
@@ -15,6 +17,9 @@ ReferenceLines = Sequence[Sequence[str | None]]
 _Value = TypeVar("_Value")
 
 _log = logging.getLogger(__name__)
+
+# Among sentences, a line is a paragraph only if it has more than these.
+_MOST_SENTENCES, _MOST_CHARACTERS = 2, 400
 
 
 class References:
@@ -114,3 +119,32 @@ def _check_sizes(first: Documents, first_name: str, second: Documents, second_na
                 f"The number of sentences in document {number} differs: "
                 f"{len(one)} in {first_name}, {len(other)} in {second_name}."
             )
+
+
+class Paragraphs:
+    """The lines of a test set's source, as the sentences that a model is given.
+
+    Where sentences were aligned, a line holds two because its reference does not part them, and
+    splitting it can cost BLEU. So all lines are split only if most sentences share their line.
+    """
+
+    def __init__(self, sources: Documents, language: str | None, splits: bool = True) -> None:
+        found = {line: split_sentences(line, language) for d in sources for line in d if splits}
+        counts = [len(found.get(line, ())) for line in itertools.chain(*sources)]
+        has_paragraphs = 2 * counts.count(1) < sum(counts)
+
+        def parts(line: str) -> list[str]:
+            count = len(found.get(line, ()))
+            is_long = count > _MOST_SENTENCES and len(line) > _MOST_CHARACTERS
+            return found[line] if is_long or (has_paragraphs and count > 1) else [line]
+
+        self._documents = [list(map(parts, document)) for document in sources]
+        self.split_lines = sum(len(line) > 1 for line in itertools.chain(*self._documents))
+
+    def translated(self, translate: Callable[[Documents], Documents]) -> list[list[str]]:
+        """One translation a line. A sentence's context reaches across the lines of its document."""
+        found = translate([list(itertools.chain(*document)) for document in self._documents])
+        return [
+            [join_text(itertools.islice(translations, len(line))) for line in document]
+            for document, translations in zip(self._documents, map(iter, found), strict=True)
+        ]

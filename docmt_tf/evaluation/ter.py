@@ -8,9 +8,9 @@ from typing import Any
 import regex
 from sacrebleu.metrics import TER
 
-from docmt_tf.evaluation import languages
+from docmt_tf.evaluation import tokenizers
+from docmt_tf.evaluation.bootstrap import sentence_statistics
 from docmt_tf.evaluation.segments import ReferenceLines
-from docmt_tf.evaluation.statistics import sentence_statistics
 
 MAX_EXACT_WORDS = 300  # The search for edits takes about ten seconds there.
 _STRETCH_WORDS = 40
@@ -23,9 +23,9 @@ class Ter(TER):
     """Each sentence's slow search for edits is done once, for all systems that agree on it."""
 
     def __init__(self, target_language: str | None) -> None:
-        asian = languages.needs_asian_ter(target_language)
+        asian = tokenizers.needs_asian_ter(target_language)
         super().__init__(normalized=asian, asian_support=asian)
-        self._splits_characters = languages.needs_character_ter(target_language)
+        self._splits_characters = tokenizers.needs_character_ter(target_language)
         if self._splits_characters:
             self.tokenizer_signature = "char"
         self._statistics: dict[tuple[str, ...], list[float]] = {}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from docmt_tf.documents.document import Passage
-from docmt_tf.evaluation.accuracy import accuracy, format_interval
+from docmt_tf.documents import Passage
+from docmt_tf.evaluation.contrastive import accuracy, format_interval
 
 DocumentTranslator = Callable[[Sequence[Sequence[str]]], list[list[str]]]
 

@@ -7,7 +7,6 @@ from docmt_tf.config import ContextConfig, ModelChanges, SearchConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import blank_weights
-from docmt_tf.locations import WEIGHT_CHOICES, Kind, locate
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository, Repository
 from docmt_tf.models.run_folder import Blueprint, RunFolder
@@ -15,6 +14,7 @@ from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
 from docmt_tf.models.weights import assign
 from docmt_tf.options import require
+from docmt_tf.storage.locations import WEIGHT_CHOICES, Kind, locate
 
 
 def load_model(

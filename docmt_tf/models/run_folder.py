@@ -8,25 +8,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from docmt_tf import atomic
 from docmt_tf.config import HubModel, ModelChanges, ModelConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
-from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
-from docmt_tf.integrity import DamagedFileError, file_checksums, verify_files
-from docmt_tf.locations import RUN_CHECKPOINTS, RUN_MANIFEST
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
 from docmt_tf.models.stored_model import StoredModel, check_supported
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
-from docmt_tf.models.weights import (
-    Weights,
-    merge_adapter,
-    read_notes,
-    read_weights,
-    write_weights,
-)
+from docmt_tf.models.weights import Weights, merge_adapter, read_notes, read_weights, write_weights
 from docmt_tf.options import require
+from docmt_tf.storage import atomic
+from docmt_tf.storage.integrity import DamagedFileError, file_checksums, verify_files
+from docmt_tf.storage.json_text import parse_json
+from docmt_tf.storage.locations import RUN_CHECKPOINTS, RUN_MANIFEST
 
 FORMAT_VERSION = 1
 OPTIMIZER_PREFIX = "optimizer/"

@@ -14,10 +14,10 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from docmt_tf import atomic
-from docmt_tf.documents.json_text import parse_json
-from docmt_tf.integrity import DamagedFileError, checksum
 from docmt_tf.layers.base import parts_of
+from docmt_tf.storage import atomic
+from docmt_tf.storage.integrity import DamagedFileError, checksum
+from docmt_tf.storage.json_text import parse_json
 
 Weights = dict[str, np.ndarray]
 

@@ -1,1 +1,1 @@
-"""SavedModels for TF Serving, and the client of a running server."""
+"""Writes exports for TF Serving, and runs them as it does."""

@@ -12,14 +12,15 @@ import keras
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-from docmt_tf import __version__, atomic
+from docmt_tf import __version__
+from docmt_tf.backends.description import DESCRIPTION_FILE, describe
 from docmt_tf.config import SearchConfig
-from docmt_tf.locations import export_versions
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables, weights_checksum
 from docmt_tf.options import require
-from docmt_tf.serving.description import DESCRIPTION_FILE, describe
 from docmt_tf.serving.signatures import trace_signatures, write_warmup_requests
+from docmt_tf.storage import atomic
+from docmt_tf.storage.locations import export_versions
 
 SERVER_RELEASE = (2, 20)  # Of the image in savedmodels/compose.yaml.
 

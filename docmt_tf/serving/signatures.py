@@ -11,8 +11,8 @@ import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from docmt_tf.config import SearchConfig
-from docmt_tf.decoding.text_decoder import TextDecoder, TextResult
-from docmt_tf.decoding.word_links import word_links as links_of
+from docmt_tf.graph.text_decoder import TextDecoder, TextResult
+from docmt_tf.graph.word_links import word_links as links_of
 from docmt_tf.models.translation_model import TranslationModel
 
 Outputs = dict[str, tf.Tensor]

@@ -7,16 +7,16 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from docmt_tf.evaluation.comparison import SIGNIFICANCE_LEVEL
-from docmt_tf.integrity import DamagedFileError
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import Weights, read_weights, write_weights
+from docmt_tf.options.training import TrainingConfig
+from docmt_tf.storage.integrity import DamagedFileError
+from docmt_tf.storage.kept import Kept
 from docmt_tf.training.checkpoints import Checkpoint, Progress
-from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.dev_set import DevResult, DevSet
 from docmt_tf.training.inference_copy import InferenceCopy
-from docmt_tf.training.kept import Kept
 from docmt_tf.training.summaries import Summaries
 
 _START = "start"  # The stage of the weights at step 0.

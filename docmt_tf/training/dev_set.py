@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docmt_tf.config import ModelConfig, SearchConfig
-from docmt_tf.documents.document import Document
-from docmt_tf.evaluation.accuracy import margin
+from docmt_tf.documents import Document
 from docmt_tf.evaluation.comparison import SIGNIFICANCE_LEVEL, bleu_p_value
+from docmt_tf.evaluation.contrastive import margin
 from docmt_tf.evaluation.metrics import bleu
-from docmt_tf.evaluation.paragraphs import Paragraphs
 from docmt_tf.evaluation.provenance import decoding_settings, format_settings
-from docmt_tf.evaluation.segments import References, warn_of_missing
-from docmt_tf.integrity import checksum
-from docmt_tf.request_options import RequestOptions
+from docmt_tf.evaluation.segments import Paragraphs, References, warn_of_missing
+from docmt_tf.options.request import RequestOptions
+from docmt_tf.storage.integrity import checksum
 from docmt_tf.training.inference_copy import InferenceCopy
 
 _SAMPLE_SENTENCES = 8

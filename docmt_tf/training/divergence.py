@@ -3,7 +3,7 @@
 import math
 
 from docmt_tf.errors import UserError
-from docmt_tf.training.config import TrainingConfig
+from docmt_tf.options.training import TrainingConfig
 
 _MOST_BAD_STEPS_IN_A_ROW = 50
 # A loss is out of bounds at so many times the first one, or that of guessing if that is higher.

@@ -8,17 +8,14 @@ from typing import Self
 import numpy as np
 import tensorflow as tf
 
-from docmt_tf import atomic
+from docmt_tf.backends.live import LiveBackend
+from docmt_tf.backends.scorer import Scorer
+from docmt_tf.backends.stream import translate_documents
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
-from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.data.vocabulary import BREAK_PIECE, is_control, normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences
-from docmt_tf.decoding.document_decoder import DocumentDecoder
-from docmt_tf.decoding.live_backend import LiveBackend
-from docmt_tf.decoding.scorer import Scorer
-from docmt_tf.decoding.stream import translate_documents
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.evaluation.segments import Documents
 from docmt_tf.layers.base import blank_weights
 from docmt_tf.models.run_folder import Blueprint
@@ -26,6 +23,9 @@ from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
 from docmt_tf.models.weights import Weights, assign
 from docmt_tf.progress import progress_bar
+from docmt_tf.search.document_decoder import DocumentDecoder
+from docmt_tf.storage import atomic
+from docmt_tf.training.examples.training_set import TrainingSet
 from docmt_tf.training.teacher import Teacher
 
 _SENTENCES_PER_CALL = 2000

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf import atomic
 from docmt_tf.config import ModelConfig
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
-from docmt_tf.documents.document import Document
-from docmt_tf.documents.json_text import parse_json
-from docmt_tf.integrity import DamagedFileError
-from docmt_tf.locations import default_cache_dir
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
+from docmt_tf.documents import Document
 from docmt_tf.options import require
-from docmt_tf.training.config import SetupConfig, TrainingConfig
-from docmt_tf.training.settings import Settings
+from docmt_tf.options.settings import Settings
+from docmt_tf.options.training import SetupConfig, TrainingConfig
+from docmt_tf.storage import atomic
+from docmt_tf.storage.integrity import DamagedFileError
+from docmt_tf.storage.json_text import parse_json
+from docmt_tf.storage.locations import default_cache_dir
 
 _FILE = "training.json"
 

@@ -10,23 +10,23 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.devices import advising_on_memory
 from docmt_tf.errors import UserError
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import Stage, TranslationModel
 from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.options.training import TrainingConfig
 from docmt_tf.progress import progress_bar
-from docmt_tf.training.batches import Batches
 from docmt_tf.training.best_weights import BestWeights
 from docmt_tf.training.checkpoints import Checkpoint, Progress, write_checkpoint
 from docmt_tf.training.cluster import Cluster
-from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.divergence import DivergenceWatch
+from docmt_tf.training.examples.batches import Batches
+from docmt_tf.training.examples.training_set import TrainingSet
 from docmt_tf.training.inference_copy import InferenceCopy
-from docmt_tf.training.interruption import StopRequests, TrainingInterrupted
 from docmt_tf.training.optimizer import learning_rate
+from docmt_tf.training.signals import StopRequests, TrainingInterrupted
 from docmt_tf.training.summaries import Summaries
 from docmt_tf.training.teacher import Teacher
 from docmt_tf.training.updater import StepResult, Updater

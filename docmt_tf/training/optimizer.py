@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import tensorflow as tf
 
 from docmt_tf.models.weights import Weights
-from docmt_tf.training.config import TrainingConfig
+from docmt_tf.options.training import TrainingConfig
 
 _BETA1 = 0.9
 _EPSILON = 1e-8

@@ -10,21 +10,22 @@ from pathlib import Path
 
 import numpy as np
 
-from docmt_tf import atomic
 from docmt_tf.config import ModelConfig
-from docmt_tf.data import address, token_cache
-from docmt_tf.data.annotation import BY_RULE, Annotation
-from docmt_tf.data.token_cache import TokenizedCorpus
-from docmt_tf.data.training_set import TrainingSet
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
-from docmt_tf.decoding.limits import check_memory_size
-from docmt_tf.documents.glossary import Glossary
-from docmt_tf.documents.text_file import read_lines
+from docmt_tf.glossaries.glossary import Glossary
+from docmt_tf.limits import check_memory_size
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import NO_ADAPTER
 from docmt_tf.options import require
+from docmt_tf.storage import atomic
+from docmt_tf.storage.text_file import read_lines
+from docmt_tf.text import address
+from docmt_tf.training.examples import token_cache
+from docmt_tf.training.examples.annotation import BY_RULE, Annotation
+from docmt_tf.training.examples.token_cache import TokenizedCorpus
+from docmt_tf.training.examples.training_set import TrainingSet
 from docmt_tf.training.job import TrainingJob
 
 _log = logging.getLogger(__name__)

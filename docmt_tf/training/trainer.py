@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import keras
 
-from docmt_tf import atomic, devices
+from docmt_tf import devices
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import dtype_policy
 from docmt_tf.models.loading import load_model
@@ -19,6 +19,7 @@ from docmt_tf.models.stored_model import StoredModel, create_model
 from docmt_tf.models.translation_model import Stage, TranslationModel
 from docmt_tf.models.weights import assign, named_variables, read_notes, trainable_arrays
 from docmt_tf.options import require
+from docmt_tf.storage import atomic
 from docmt_tf.training.best_weights import BestWeights, forget_start
 from docmt_tf.training.checkpoints import Checkpoint, read_latest
 from docmt_tf.training.cluster import Cluster

@@ -15,8 +15,8 @@ from docmt_tf.models.forcing import predict_batch
 from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions, Stage, TranslationModel
 from docmt_tf.models.weights import named_variables, rate_factors
+from docmt_tf.options.training import TrainingConfig
 from docmt_tf.training.cluster import Cluster
-from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.optimizer import Optimizer
 from docmt_tf.training.teacher import Teacher
 

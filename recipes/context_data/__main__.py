@@ -7,8 +7,8 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from docmt_tf.atomic import write_text
 from docmt_tf.errors import UserError
+from docmt_tf.storage.atomic import write_text
 from recipes.context_data import (
     address,
     everyday,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from docmt_tf.data import address
+from docmt_tf.text import address
 from recipes.context_data import general
 from recipes.context_data.examples import Example
 from recipes.context_data.languages import Language

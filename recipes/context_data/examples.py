@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from docmt_tf.atomic import write_text
+from docmt_tf.storage.atomic import write_text
 from recipes.context_data.sentences import Pair
 
 PATIENCE = 1000  # Attempts in a row without a new example, after which a maker is exhausted.

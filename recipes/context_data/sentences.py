@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from docmt_tf.documents.corpus import CorpusFiles, read_corpus
-from docmt_tf.documents.document import Document
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
+from docmt_tf.documents import Document
 from recipes.context_data.languages import Language, Rewrites
 
 MAX_WORDS = 35

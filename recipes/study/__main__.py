@@ -11,9 +11,9 @@ import signal
 import sys
 from pathlib import Path
 
-from docmt_tf import atomic
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.meteor import require_meteor
+from docmt_tf.storage import atomic
 from recipes.study.plan import Plan
 from recipes.study.results import gather_results
 from recipes.study.rows import NETWORKS, TRANSFORMER

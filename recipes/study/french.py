@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.errors import UserError
 from recipes.context_data import frames, pronouns, terms
 from recipes.context_data.__main__ import describe, read_material

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from docmt_tf import atomic
 from docmt_tf.cli.checks import check_call
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.evaluation.contrastive import read_contrastive_set
-from docmt_tf.locations import RUN_CHECKPOINTS
 from docmt_tf.options import require
+from docmt_tf.storage import atomic
+from docmt_tf.storage.locations import RUN_CHECKPOINTS
 from recipes.study.rows import TRANSFORMER, Network
 from recipes.study.runs import Run
 

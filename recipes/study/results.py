@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from docmt_tf.cli.command import Command
-from docmt_tf.documents.corpus import read_corpus, reader_options
-from docmt_tf.evaluation.accuracy import margin
+from docmt_tf.corpora.corpus import read_corpus
 from docmt_tf.evaluation.comparison import compare
-from docmt_tf.evaluation.contrastive import outcomes_in, read_contrastive_set
+from docmt_tf.evaluation.contrastive import margin, outcomes_in, read_contrastive_set
 from docmt_tf.evaluation.hypotheses import System, read_hypotheses
+from docmt_tf.options.settings import Settings
 from recipes.study.plan import Plan
 from recipes.study.runs import Run
 
@@ -33,8 +33,9 @@ class _Judge:
     def __init__(self, flags: Mapping[str, Any], contrastive_sets: Sequence[Path]) -> None:
         self._contrastive_sets = contrastive_sets
         self._command = Command.of(flags)
+        options = Settings.of(flags).reader_options
         self._references = [
-            [document.target for document in read_corpus(files, **reader_options(flags))]
+            [document.target for document in read_corpus(files, **options)]
             for files in self._command.test_corpora()
         ]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from tabulate import tabulate
 
-from docmt_tf.evaluation.accuracy import format_interval
 from docmt_tf.evaluation.comparison import SIGNIFICANCE_LEVEL
+from docmt_tf.evaluation.contrastive import format_interval
 from recipes.study.results import Entry
 
 # Heading, key and format. A column that no row of a table has is left out.

@@ -5,12 +5,10 @@ import numpy as np
 import pytest
 
 from docmt_tf.alignment import lattice
-from docmt_tf.alignment.anchors import find_anchors
-from docmt_tf.alignment.band import Band
-from docmt_tf.alignment.beads import SHAPES, Bead
+from docmt_tf.alignment.band import Band, find_anchors
+from docmt_tf.alignment.beads import SHAPES, Bead, Text
+from docmt_tf.alignment.lexicon import stems_of
 from docmt_tf.alignment.pairs import pair_of, sure_runs
-from docmt_tf.alignment.stems import stems_of
-from docmt_tf.alignment.text import Text
 from tests.alignment.texts import kept_beads, parallel, sides, speech_times, thinned
 
 

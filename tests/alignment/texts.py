@@ -4,8 +4,8 @@ import random
 import string
 
 from docmt_tf.alignment.aligner import align
+from docmt_tf.alignment.beads import Text
 from docmt_tf.alignment.pairs import sure_runs
-from docmt_tf.alignment.text import Text
 
 _WORDS = 400
 _CYRILLIC = "абвгдежзиклмнопрстуфхцчшыэюя"

@@ -12,7 +12,7 @@ from docmt_tf.config import ModelConfig
 from docmt_tf.main import main
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.weights import read_weights
-from docmt_tf.training.config import SetupConfig, TrainingConfig
+from docmt_tf.options.training import SetupConfig, TrainingConfig
 from tests import tasks
 from tests.support import SIZES, small_vocabulary
 

@@ -7,7 +7,7 @@ import tensorflow as tf
 from docmt_tf.config import ContextConfig
 from docmt_tf.data import padded
 from docmt_tf.data.windows import Sentences, build_windows
-from docmt_tf.decoding.schedule import NEVER, in_blocks
+from docmt_tf.search.schedule import NEVER, in_blocks
 from tests.support import random_model
 
 

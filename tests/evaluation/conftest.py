@@ -1,6 +1,6 @@
 import pytest
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.evaluation.comparison import compare
 from docmt_tf.evaluation.hypotheses import System
 from docmt_tf.evaluation.report import render_report

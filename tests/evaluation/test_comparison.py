@@ -5,7 +5,7 @@ import pytest
 from sacrebleu.metrics import BLEU, ter
 from sacrebleu.significance import PairedTest
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.comparison import compare, format_comparison
 from docmt_tf.evaluation.hypotheses import System

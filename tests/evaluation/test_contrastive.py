@@ -4,9 +4,9 @@ import math
 import pytest
 
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation.accuracy import accuracy
 from docmt_tf.evaluation.contrastive import (
     ContrastiveItem,
+    accuracy,
     evaluate_contrastive,
     format_contrastive,
     read_contrastive_set,

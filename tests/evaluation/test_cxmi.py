@@ -3,7 +3,7 @@ import statistics
 
 import pytest
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.cxmi import cxmi, with_wrong_context
 

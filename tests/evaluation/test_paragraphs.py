@@ -1,6 +1,6 @@
 import pytest
 
-from docmt_tf.evaluation.paragraphs import Paragraphs
+from docmt_tf.evaluation.segments import Paragraphs
 
 LONG = " ".join(
     ["The river had risen all through the night, and by morning the road was gone."] * 6

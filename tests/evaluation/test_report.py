@@ -1,8 +1,7 @@
 import lxml.html
 import pytest
 
-from docmt_tf.evaluation.differences import mark_differences
-from docmt_tf.evaluation.report import Panel, Point
+from docmt_tf.evaluation.report import Panel, Point, mark_differences
 from tests.evaluation.conftest import MARKUP
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from docmt_tf.documents.document import Passage
+from docmt_tf.documents import Passage
 from docmt_tf.evaluation.written import evaluate_written, format_written
 
 THREE = "Sie ist alt.", "Er ist alt.", "Es ist alt."

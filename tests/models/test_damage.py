@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from docmt_tf import UserError
-from docmt_tf.data import token_cache
-from docmt_tf.data.token_cache import TokenizedCorpus, write_tokens
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.weights import read_weights, write_weights
+from docmt_tf.training.examples import token_cache
+from docmt_tf.training.examples.token_cache import TokenizedCorpus, write_tokens
 from tests.support import small_vocabulary
 from tests.tasks import ROOT
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from docmt_tf.errors import UserError
-from docmt_tf.models.pretrained.languages import best_match, single_language
+from docmt_tf.models.pretrained.language_tokens import best_match, single_language
 from tests.models.pretrained_fixtures import FIXTURES, copy_of, edit_json, load
 
 OFFERED = ["cmn_Hans", "cmn_Hant", "fr", "fr_CA", "hrv", "ita", "jpn", "jpn_Latn", "srp_Cyrl"]

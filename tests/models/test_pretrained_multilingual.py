@@ -14,13 +14,13 @@ from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.data.windows import Sentences, build_windows
-from docmt_tf.decoding.beam_search import BeamSearch
 from docmt_tf.errors import UserError
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.translation_model import Adapter
 from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.search.beam_search import BeamSearch
 from tests.models.pretrained_fixtures import (
     FAIRSEQ_KINDS,
     FIXTURES,

@@ -9,7 +9,7 @@ import tensorflow as tf
 from docmt_tf import Translator
 from docmt_tf.data import padded
 from docmt_tf.data.windows import Sentences, build_windows
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.models.loading import load_model
 from docmt_tf.models.pretrained.pieces import rebuild_sentencepiece
 from docmt_tf.models.pretrained.repository import HubRepository

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from recipes.context_data.__main__ import build
 from recipes.context_data.languages import FRENCH, GERMAN, Language
 from recipes.context_data.lexicon import mine_genders, mine_nouns

@@ -1,4 +1,4 @@
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from recipes.context_data.examples import Example
 from recipes.study import french
 from tests.recipes.samples import pairs

@@ -2,9 +2,9 @@ import functools
 
 import pytest
 
-from docmt_tf.locations import bundled_names
-from docmt_tf.serving import endpoint
+from docmt_tf.backends import endpoint
 from docmt_tf.serving.export import export_model
+from docmt_tf.storage.locations import bundled_names
 from tests.serving.fresh_process import FreshProcess, RemoteSession
 from tests.serving.systems import BUNDLED, System, model_named
 from tests.support import SYSTEMS

@@ -10,8 +10,8 @@ import json
 import re
 import threading
 
+from docmt_tf.backends.description import describe
 from docmt_tf.config import ModelConfig
-from docmt_tf.serving.description import describe
 
 MODEL = "tiny"
 HANG_UP = "closes the connection without a reply"
@@ -48,7 +48,7 @@ class RestDouble(http.server.ThreadingHTTPServer):
         self.paths = []
         self.translated = []  # The documents of each request that reached the model.
         self.closing = threading.Event()
-        self._session, self._max_batch_size = session, max_batch_size
+        self.session, self._max_batch_size = session, max_batch_size
 
     def answer(self, path, request):
         self.paths.append(path)
@@ -61,7 +61,7 @@ class RestDouble(http.server.ThreadingHTTPServer):
         return self._predict(request.get("signature_name") or "serving_default", request["inputs"])
 
     def _predict(self, signature, inputs):
-        if signature not in self._session.signatures:
+        if signature not in self.session.signatures:
             message = f'Serving signature name: "{signature}" not found in signature def'
             return error_reply(400, message)
         if (rows := max(map(len, inputs.values()))) > (limit := self._max_batch_size):
@@ -69,7 +69,7 @@ class RestDouble(http.server.ThreadingHTTPServer):
             return error_reply(400, message)
         if "documents" in inputs:
             self.translated.append(inputs["documents"])
-        outputs = self._session.run(signature, **inputs)
+        outputs = self.session.run(signature, **inputs)
         if len(outputs) == 1:
             (outputs,) = outputs.values()
         return 200, json.dumps({"outputs": outputs}, default=bytes.decode, ensure_ascii=False)

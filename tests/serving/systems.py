@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from docmt_tf.decoding.backend import replies_of
+from docmt_tf.backends.backend import replies_of
 from docmt_tf.models.loading import load_model
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import named_variables

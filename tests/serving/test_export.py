@@ -15,12 +15,12 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf import Translator, UserError
-from docmt_tf.decoding.live_backend import LiveBackend
-from docmt_tf.locations import export_versions
+from docmt_tf.backends.exported import ExportedBackend
+from docmt_tf.backends.live import LiveBackend
 from docmt_tf.main import main
 from docmt_tf.serving import export
 from docmt_tf.serving.export import export_model
-from docmt_tf.serving.exported_backend import ExportedBackend
+from docmt_tf.storage.locations import export_versions
 from tests.serving.fresh_process import RemoteSession
 from tests.serving.systems import replies
 from tests.support import random_documents, random_model

@@ -20,8 +20,8 @@ from google.protobuf import (
 from tensorflow_serving.config import model_server_config_pb2
 
 from docmt_tf import Translator
-from docmt_tf.serving.client import SENTENCES_PER_REQUEST
-from docmt_tf.serving.endpoint import Endpoint
+from docmt_tf.backends.endpoint import Endpoint
+from docmt_tf.backends.server import SENTENCES_PER_REQUEST
 from docmt_tf.serving.export import SERVER_RELEASE
 from tests.support import random_documents
 

@@ -13,11 +13,11 @@ from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
 from docmt_tf import Translator
+from docmt_tf.backends.live import LiveBackend
+from docmt_tf.backends.server import ServerBackend
 from docmt_tf.config import ModelConfig
-from docmt_tf.decoding.limits import Status
-from docmt_tf.decoding.live_backend import LiveBackend
+from docmt_tf.limits import Status
 from docmt_tf.models.weights import named_variables
-from docmt_tf.serving.client import ServerBackend
 from tests.serving.rest_double import serving
 from tests.serving.server_ops import unservable
 from tests.serving.systems import BUNDLED, assert_same, replies

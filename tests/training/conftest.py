@@ -1,9 +1,9 @@
 import pytest
 
 from docmt_tf.config import ContextConfig
-from docmt_tf.data.token_cache import TokenizedCorpus, write_tokens
-from docmt_tf.data.training_set import TrainingSet
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
+from docmt_tf.training.examples.token_cache import TokenizedCorpus, write_tokens
+from docmt_tf.training.examples.training_set import TrainingSet
 from tests.support import small_vocabulary
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.documents.document import Document
+from docmt_tf.documents import Document
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.weights import read_notes
+from docmt_tf.options.training import TrainingConfig
 from docmt_tf.serving import export
 from docmt_tf.training.best_weights import BestWeights
 from docmt_tf.training.checkpoints import Checkpoint, Progress
-from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.dev_set import DevSet
 from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.summaries import Summaries

@@ -4,10 +4,10 @@ import itertools
 import numpy as np
 import pytest
 
-from docmt_tf.documents.document import Document
-from docmt_tf.training.batch_order import BatchOrder
-from docmt_tf.training.batches import Batches
-from docmt_tf.training.config import TrainingConfig
+from docmt_tf.documents import Document
+from docmt_tf.options.training import TrainingConfig
+from docmt_tf.training.examples.batch_order import BatchOrder
+from docmt_tf.training.examples.batches import Batches
 from tests.support import random_documents, small_vocabulary
 
 

@@ -11,7 +11,7 @@ from docmt_tf import UserError, devices
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.weights import read_weights, write_weights
-from docmt_tf.training.config import TrainingConfig
+from docmt_tf.options.training import TrainingConfig
 from docmt_tf.training.divergence import DivergenceWatch
 from docmt_tf.training.updater import Updater
 from tests import tasks

@@ -11,7 +11,7 @@ from docmt_tf import Translator
 from docmt_tf.cli.back_translation import back_translate
 from docmt_tf.cli.checks import check_call
 from docmt_tf.cli.flags import parse_flags
-from docmt_tf.documents.corpus import read_corpus
+from docmt_tf.corpora.corpus import read_corpus
 from docmt_tf.errors import UserError
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder

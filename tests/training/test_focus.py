@@ -8,15 +8,14 @@ import tensorflow as tf
 
 from docmt_tf.config import JOINED_WINDOW
 from docmt_tf.data.padded import PAD
-from docmt_tf.data.training_set import Focus
 from docmt_tf.data.vocabulary_training import train_vocabulary
-from docmt_tf.documents.document import Document
-from docmt_tf.training.batch_order import BatchOrder
-from docmt_tf.training.config import TrainingConfig
-from docmt_tf.training.focus import search
-from docmt_tf.training.focus.gains import Gains, TokenScores
-from docmt_tf.training.focus.selection import select
-from docmt_tf.training.focus.words import WordCutter
+from docmt_tf.documents import Document
+from docmt_tf.options.training import TrainingConfig
+from docmt_tf.training.examples.batch_order import BatchOrder
+from docmt_tf.training.examples.training_set import Focus
+from docmt_tf.training.focus import sample
+from docmt_tf.training.focus.evidence import select
+from docmt_tf.training.focus.gains import Gains, TokenScores, WordCutter
 from docmt_tf.training.teacher import Teacher
 from tests.support import random_documents, random_model, small_vocabulary
 from tests.training.test_teacher import SOURCE, TARGET, windows
@@ -87,8 +86,8 @@ def test_a_small_steady_gain_is_found_in_noise_and_followed_up(make_set, monkeyp
                 gain[at, word.tokens.start] = generator.gauss(0.8 * (word.text == "er"), 0.7)
         return TokenScores(np.full(ids.shape, -1.0), gain)
 
-    monkeypatch.setattr(search, "Gains", lambda *_: gains)
-    finder = search.FocusSearch(SimpleNamespace(reach=JOINED_WINDOW), sentences, vocabulary, None)
+    monkeypatch.setattr(sample, "Gains", lambda *_: gains)
+    finder = sample.FocusSearch(SimpleNamespace(reach=JOINED_WINDOW), sentences, vocabulary, None)
     choices = finder.run(1600)
     assert [choice[:3] for choice in choices] == [("it", "er", "es")]
     assert len(finder.evidence.sources) <= 1600

@@ -7,8 +7,8 @@ from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.translation_model import Adapter, Predictions
 from docmt_tf.models.weights import trainable_arrays
+from docmt_tf.options.training import TrainingConfig
 from docmt_tf.training.cluster import Cluster
-from docmt_tf.training.config import TrainingConfig
 from docmt_tf.training.optimizer import Optimizer, learning_rate
 from docmt_tf.training.updater import Updater
 from tests.support import random_model

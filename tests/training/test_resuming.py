@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from benchmarks import kill_and_resume
-from docmt_tf import atomic
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.weights import read_weights
+from docmt_tf.storage import atomic
 from tests import tasks
 from tests.training import runs
 

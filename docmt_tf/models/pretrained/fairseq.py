@@ -7,10 +7,10 @@ from typing import Any
 
 from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import Vocabulary
-from docmt_tf.languages import base_language
+from docmt_tf.languages.codes import base_language
 from docmt_tf.models.pretrained.bart_layout import bart_network, bart_weights
 from docmt_tf.models.pretrained.fairseq_dictionary import read_dictionary
-from docmt_tf.models.pretrained.languages import choose_code
+from docmt_tf.models.pretrained.language_tokens import choose_code
 from docmt_tf.models.pretrained.pieces import pieces_in_order, read_or_rebuild, with_controls_hidden
 from docmt_tf.models.pretrained.repository import Repository
 from docmt_tf.models.pretrained.tensors import read_tensors

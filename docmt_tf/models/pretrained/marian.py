@@ -8,7 +8,7 @@ from docmt_tf.config import ModelConfig
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained.bart_layout import bart_network, bart_weights
-from docmt_tf.models.pretrained.languages import best_match, reads, single_language
+from docmt_tf.models.pretrained.language_tokens import best_match, reads, single_language
 from docmt_tf.models.pretrained.pieces import pieces_in_order, read_sentencepiece
 from docmt_tf.models.pretrained.repository import Repository
 from docmt_tf.models.pretrained.tensors import read_tensors

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from docmt_tf.config import HubModel
-from docmt_tf.documents.json_text import parse_json
 from docmt_tf.errors import UserError
-from docmt_tf.integrity import file_checksum
+from docmt_tf.storage.integrity import file_checksum
+from docmt_tf.storage.json_text import parse_json
 
 _LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 

@@ -9,7 +9,7 @@ import sentencepiece
 from docmt_tf.config import ModelConfig, NetworkConfig
 from docmt_tf.data.vocabulary import WORD_START, Vocabulary
 from docmt_tf.errors import UserError
-from docmt_tf.models.pretrained.languages import best_match, choose_code
+from docmt_tf.models.pretrained.language_tokens import best_match, choose_code
 from docmt_tf.models.pretrained.pieces import (
     pieces_in_order,
     read_or_rebuild,

@@ -1,9 +1,7 @@
-"""What the scored sentences say about which translations of a word depend on context.
-
-One token's gain is mostly noise. A pronoun's is small, but it comes again and again.
-"""
+"""Which translations of a word depend on context, and so which sentences are trained on."""
 
 import collections
+import heapq
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -15,6 +13,11 @@ _UNSURE = math.log(0.8)  # Context has little to add to a word that is likelier 
 _LARGEST_GAIN = 2.0  # A few huge gains must not speak for all uses of a word.
 _FEWEST_USES = 5
 _LEAST_LIFT = 2.0  # A source word must be so much commoner beside its translation than elsewhere.
+
+# A word that gains so much needs no statistics. Most such are terms and names.
+_STRIKING_GAIN = 2.0
+_STRIKING_SHARE = 0.15
+_TRANSLATIONS_A_WORD = 6  # The rarer ones are mostly chance neighbours.
 
 
 class Use(NamedTuple):
@@ -39,6 +42,8 @@ class Choice(NamedTuple):
 
 
 class Evidence:
+    """One token's gain is mostly noise. A pronoun's is small, but it comes again and again."""
+
     def __init__(self) -> None:
         self.sources: dict[int, frozenset[str]] = {}  # The words of each scored row.
         self.uses: dict[str, list[Use]] = collections.defaultdict(list)
@@ -107,3 +112,37 @@ class Evidence:
         lifts = {w: n / rows * self._sampled / (overall[w] + 1) for w, n in sorted(counts.items())}
         word = max(lifts, key=lambda w: counts[w] * math.log(lifts[w]), default="")
         return word, lifts.get(word, 0)
+
+
+class Marked(NamedTuple):
+    row: int
+    tokens: list[int]  # Places in its target.
+    weight: float  # In proportion to how often it is drawn.
+
+
+def select(evidence: Evidence, choices: Sequence[Choice]) -> list[Marked]:
+    groups = list(_weighted_uses(evidence, choices))
+    total = sum(weight for _, weight in groups)
+    groups.append((evidence.uses_gaining(_STRIKING_GAIN), _STRIKING_SHARE * total or 1))
+    tokens: dict[int, set[int]] = collections.defaultdict(set)
+    weights: dict[int, float] = collections.defaultdict(float)
+    for uses, weight in groups:
+        for use in uses:
+            tokens[use.row].update(range(use.tokens.start, use.tokens.stop))
+            weights[use.row] += weight / len(uses)
+    return [Marked(row, sorted(tokens[row]), weights[row]) for row in sorted(tokens)]
+
+
+def _weighted_uses(
+    evidence: Evidence, choices: Sequence[Choice]
+) -> Iterator[tuple[list[Use], float]]:
+    """A word's usual translations too: else the model would only learn another habit."""
+    certainties: dict[str, float] = collections.defaultdict(float)
+    for choice in choices:
+        certainties[choice.source] += choice.certainty
+    translations = collections.defaultdict(list)
+    for source, _, uses in evidence.translations():
+        translations[source].append(uses)
+    for source, certainty in certainties.items():
+        for uses in heapq.nlargest(_TRANSLATIONS_A_WORD, translations[source], key=len):
+            yield uses, certainty * math.sqrt(len(uses))

@@ -7,15 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from docmt_tf.config import ContextConfig
-from docmt_tf.data.training_set import NO_FOCUS, Focus, TrainingSet
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.options import require
+from docmt_tf.storage.kept import Kept
 from docmt_tf.training.cluster import Cluster
-from docmt_tf.training.focus.evidence import Choice
-from docmt_tf.training.focus.search import FocusSearch
-from docmt_tf.training.focus.selection import Marked, select
+from docmt_tf.training.examples.training_set import NO_FOCUS, Focus, TrainingSet
+from docmt_tf.training.focus.evidence import Choice, Marked, select
+from docmt_tf.training.focus.sample import FocusSearch
 from docmt_tf.training.job import TrainingJob
-from docmt_tf.training.kept import Kept
 from docmt_tf.training.teacher import Teacher
 
 _DISTILLATION = 0.75

@@ -1,0 +1,1 @@
+"""Where the graph runs, and how a job is fed to it."""

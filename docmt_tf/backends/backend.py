@@ -1,0 +1,138 @@
+"""What a live model, an export and a server have in common. No TensorFlow is needed here."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+
+from docmt_tf import limits
+from docmt_tf.config import ModelConfig
+from docmt_tf.documents import Link
+from docmt_tf.errors import UserError
+from docmt_tf.limits import Status, too_large
+
+SENTENCES_PER_CALL = 1200  # Enough to fill batches, few enough to bound RAM.
+
+Options = str | Sequence[str]  # For all documents, or for each.
+OPTION_NAMES = "use_context", "formality", "control", "term", "name", "target", "remarks", "free"
+
+_Item = TypeVar("_Item")
+
+_log = logging.getLogger(__name__)
+
+
+class Reply(NamedTuple):
+    """One document's outputs of `serving_default`."""
+
+    translation: str
+    score: float
+    status: int
+    fallbacks: int = 0  # Only a live model counts them.
+    # For each line: translations and their ranking scores, best first.
+    alternatives: Sequence[Sequence[tuple[str, float]]] = ()
+    problems: str | None = None  # A line for each line; None from an export that does not check.
+
+
+def replies_of(outputs: Mapping[str, Sequence[Any]]) -> list[Reply]:
+    """From the outputs of a signature, by name."""
+    texts = outputs["translations"]
+    problems = outputs.get("problems", [None] * len(texts))
+    rows = zip(texts, outputs["scores"], outputs["status"], problems, strict=True)
+    return [Reply(text, score, status, problems=names) for text, score, status, names in rows]
+
+
+def for_each(documents: Sequence[str], options: Options) -> list[str]:
+    return [options] * len(documents) if isinstance(options, str) else list(options)
+
+
+def signature_call(documents: Sequence[str], options: Options) -> tuple[str, dict[str, list[str]]]:
+    """A signature and its inputs. Without options, it is one that every export has."""
+    if not options:
+        return "serving_default", {"documents": list(documents)}
+    return "with_options", {"documents": list(documents), "options": for_each(documents, options)}
+
+
+def lacks_options(origin: str) -> UserError:
+    return UserError(f"{origin} does not know this request's options. Export the model again.")
+
+
+class Backend(Protocol):
+    config: ModelConfig | None  # None: unknown, so documents must go whole.
+    sentences_per_call: int
+
+    def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
+        """Translates documents of one sentence a line, with `RequestOptions.encoded()`."""
+
+
+def call_backend(backend: Backend, documents: Sequence[str], options: Sequence[str]) -> list[Reply]:
+    """Raises if a document was refused. A user's own backend need not take options."""
+    shared = options[0] if len(set(options)) == 1 else options
+    replies = backend(documents, shared) if shared else backend(documents)
+    for reply in replies:
+        if reply.status & Status.UNKNOWN_OPTIONS:
+            raise lacks_options("The export")
+        if reply.status & Status.TOO_LARGE:
+            raise too_large()
+    return replies
+
+
+@runtime_checkable
+class Resumable(Backend, Protocol):
+    def pass_over(self, documents: Sequence[str]) -> None:
+        """Hears of a call that a journal has answered."""
+
+    def fingerprint(self) -> str | None:
+        """Differs between backends that could give different replies; None if it cannot tell."""
+
+
+def in_calls(
+    items: Iterable[_Item], size_of: Callable[[_Item], float], budget: int = SENTENCES_PER_CALL
+) -> Iterator[list[_Item]]:
+    """Consecutive items, as many as fit the budget. One that is larger goes alone."""
+    call: list[_Item] = []
+    load = 0.0
+    for item in items:
+        size = size_of(item)
+        if call and load + size > budget:
+            yield call
+            call, load = [], 0.0
+        call.append(item)
+        load += size
+    if call:
+        yield call
+
+
+@runtime_checkable
+class Linking(Protocol):
+    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[str] | None:
+        """The output of the signature of that name; None from an export that lacks it."""
+
+
+def link_words(backend: Backend, pairs: Sequence[tuple[str, str]]) -> list[list[Link]]:
+    found: list[list[Link]] = []
+    for call in in_calls(pairs, lambda _: 1, backend.sentences_per_call):
+        sources, targets = zip(*(map(_sendable, pair) for pair in call), strict=True)
+        replies = backend.word_links(sources, targets) if isinstance(backend, Linking) else None
+        if not (replies and any(replies)):
+            _log.warning(
+                "This model does not link words, as a Transformer or its new export would. Inline "
+                "tags go by their place in the sentence."
+            )
+            return found + [[] for _ in pairs[len(found) :]]
+        found += map(_parsed, replies, sources, targets)
+    return found
+
+
+def _sendable(text: str) -> str:
+    """The same length in characters, or a start of it."""
+    return text[: limits.MAX_LINE_BYTES // 4].encode(errors="replace").decode()
+
+
+def _parsed(triples: str, source: str, target: str) -> list[Link]:
+    sources, targets = map(_last_characters, (source, target))
+    numbers = (map(int, triple.split(",")) for triple in triples.split())
+    return [Link(sources[end], targets[other], weight / 1000) for end, other, weight in numbers]
+
+
+def _last_characters(text: str) -> list[int]:
+    """For each offset in bytes, the character that ends there."""
+    return [0, *(at for at, character in enumerate(text) for _ in character.encode())]

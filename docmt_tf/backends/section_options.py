@@ -1,0 +1,83 @@
+"""The options that go with each section: its terms, and what only the whole document can tell."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterable, Sequence
+
+from docmt_tf.backends.backend import Backend, call_backend
+from docmt_tf.backends.sections import Section, has_text, sendable, size_of
+from docmt_tf.config import FORMAL, INFORMAL
+from docmt_tf.documents import Translated
+from docmt_tf.glossaries.glossary import Glossary
+from docmt_tf.languages.english_names import names_in
+from docmt_tf.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_LINES
+from docmt_tf.options.request import AUTO, FREE, RequestOptions
+
+_BYTES_BESIDE_A_LINE = 16  # Its end, and what opens its `target` option.
+
+
+@dataclasses.dataclass
+class _Survey:
+    opening: Sequence[str] = ()
+    names: Sequence[str] = ()
+    formality: str | None = None
+
+
+class SectionOptions:
+    def __init__(self, backend: Backend, request: RequestOptions) -> None:
+        config = backend.config
+        self._backend, self._request = backend, request
+        self._language = config.source_language if config else None
+        self._glossary = None if request.glossary is None else Glossary.of(request.glossary)
+        known = getattr(backend, "option_names", ())  # An older export knows fewer.
+        self._formality = AUTO if request.settles_form(config) else request.formality
+        if self._formality == FREE and FREE not in known:  # There it is the default.
+            self._formality = None
+        self._asks_for_remarks = "remarks" in known
+        self._sends_names = bool(config and config.keeps_names and "name" in known)
+        reads_targets = config and (config.search.forces(config.context) or self._formality == AUTO)
+        self._sends_targets = bool(reads_targets and "target" in known)
+        self._survey = _Survey()
+
+    @property
+    def needs_openings(self) -> bool:
+        return self._sends_names or self._formality == AUTO
+
+    def __call__(self, section: Section) -> str:
+        """Of a document that is one section, the graph makes its own survey."""
+        if not section.opening:
+            return self._encoded(section.lines, _Survey(formality=self._formality))
+        if section.opening is not self._survey.opening:
+            self._survey = self._surveyed(section.opening)
+        return self._encoded(section.lines, self._survey)
+
+    def settled_formality(self, sentences: Iterable[str]) -> str:
+        lines = map(sendable, filter(has_text, sentences))
+        return self._surveyed([*itertools.islice(lines, MAX_DOCUMENT_LINES)]).formality or FORMAL
+
+    def _encoded(self, lines: Sequence[str], survey: _Survey) -> str:
+        text = "\n".join(lines)
+        terms = self._glossary.candidates(text, self._language) if self._glossary else ()
+        parts = [
+            self._request.encoded(formality=survey.formality),
+            "remarks=true" if self._asks_for_remarks else "",
+            *(f"term={term.source}\t{term.target}" for term in terms),
+            *(f"name={name}" for name in survey.names if name in text),
+            *(
+                f"target={number}\t{line.target}"
+                for number, line in enumerate(lines, 1)
+                if self._sends_targets and isinstance(line, Translated)
+            ),
+        ]
+        return "\n".join(filter(None, parts))
+
+    def _surveyed(self, opening: Sequence[str]) -> _Survey:
+        names = sorted(set().union(*map(names_in, opening))) if self._sends_names else []
+        if self._formality != AUTO:
+            return _Survey(opening, names, self._formality)
+        # The graph draws the sample, as it does of a whole document.
+        sizes = itertools.accumulate(size_of(line) + _BYTES_BESIDE_A_LINE for line in opening)
+        lines = opening[: sum(size <= MAX_DOCUMENT_BYTES for size in sizes)]
+        options = self._encoded(lines, _Survey(names=names, formality="poll"))
+        (reply,) = call_backend(self._backend, ["\n".join(lines)], [options])
+        return _Survey(opening, names, FORMAL if reply.score >= 0 else INFORMAL)

@@ -1,0 +1,1 @@
+"""Parallel text, as its publishers ship it."""

@@ -1,1 +1,0 @@
-"""Rewrites sentences into the form that models know best, and translations back."""

@@ -1,1 +1,0 @@
-"""Corpora and users' files as plain text. Nothing here imports TensorFlow."""

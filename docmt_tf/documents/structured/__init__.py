@@ -1,1 +1,0 @@
-"""Files with markup. Each reader finds paragraphs, and says how each is written back in place."""

@@ -1,0 +1,1 @@
+"""Users' files: sentences come out, and their translations go back in."""

@@ -1,0 +1,35 @@
+"""What XLIFF and PO share: they name their target language, and hold translations already."""
+
+import logging
+
+from docmt_tf.files.source import Source
+from docmt_tf.files.structured_layout import Flows, Reading, StructuredLayout
+from docmt_tf.languages.codes import base_language
+from docmt_tf.options import require
+
+_log = logging.getLogger(__name__)
+
+
+def is_source_language(reading: Reading, declared: str | None) -> bool:
+    """A template may name that as its target, which its translation must not."""
+    return bool(declared) and base_language(declared) == (base_language(reading.language) or None)
+
+
+def check_merged_language(name: str, declared: str | None, wanted: str | None) -> None:
+    own, ours = (base_language((code or "").partition("@")[0]) for code in (declared, wanted))
+    require(not (own and ours) or own == ours, f"{name} is for {declared}, not for {wanted}.")
+
+
+def has_target_language(reading: Reading, declared: str | None) -> bool:
+    """Whether the file's translations can be context. If not, the user is told."""
+    own, ours = base_language(declared), base_language(reading.target_language)
+    if own and ours and own != ours:
+        _log.warning("%s is for %s, but the model writes %s.", reading.name, declared, ours)
+        return False
+    return True
+
+
+def bilingual_layout(flows: Flows, source: Source, reading: Reading) -> StructuredLayout:
+    if not any(paragraph.is_added for flow in flows.all for paragraph in flow):
+        _log.warning("%s has no empty target, so there is nothing to translate.", reading.name)
+    return StructuredLayout.of_text(flows, source, reading.language)

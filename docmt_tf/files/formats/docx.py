@@ -1,0 +1,111 @@
+"""Word files: the body, tables, text boxes, headers, footers, notes, comments and drawings."""
+
+import re
+from collections.abc import Sequence
+
+import langcodes
+
+from docmt_tf.files.formats.archive import Archive
+from docmt_tf.files.formats.docx_drawings import drawing_paragraphs
+from docmt_tf.files.formats.docx_runs import paragraph_content, runs_of
+from docmt_tf.files.formats.xml_tree import Node, parse_xml, set_attribute
+from docmt_tf.files.markup.inline import Inline, text_of
+from docmt_tf.files.source import Edit, Source
+from docmt_tf.files.structured_layout import Flow, Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.languages.codes import base_language, language_tag
+from docmt_tf.options import require
+
+_MAIN = re.compile(r".*(?:wordprocessingml|ms-word)\..*\.main\+xml")
+_OTHERS = re.compile(
+    r".*wordprocessingml\.(?:header|footer|footnotes|endnotes|comments|styles)\+xml"
+)
+_DRAWINGS = re.compile(r".*drawingml\.(?:chart|chartshapes|diagramData|diagramDrawing)\+xml")
+_WORD = re.compile(r".*wordprocessingml(?:/2006)?/main")
+_ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
+# A style's id is in its author's language, but a table of contents leaves a bookmark.
+_HEADING = re.compile(r'(?i)(?:val="(?:heading|title)|name="(?:_Toc|__RefHeading)|outlineLvl)')
+
+
+def read_docx(data: bytes, reading: Reading) -> StructuredLayout:
+    archive, flows = Archive(data, reading.name, "DOCX"), Flows()
+    types = {
+        node.attributes.get("PartName", "").lstrip("/"): node.attributes.get("ContentType", "")
+        for node in parse_xml(archive.source("[Content_Types].xml")).find("Override")
+    }
+    main = [name for name, kind in types.items() if _MAIN.fullmatch(kind)]
+    main = main or [name for name in ["word/document.xml"] if name in archive]
+    require(main, f"{reading.name} is no Word document: it has no main part.")
+    others = [name for name, kind in types.items() if _OTHERS.fullmatch(kind) and name in archive]
+    for name in dict.fromkeys([*main, *others]):
+        source = archive.source(name)
+        _Part(source, name, reading, flows).read(parse_xml(source), flows.aside())
+    for name in (x for x, kind in types.items() if _DRAWINGS.fullmatch(kind) and x in archive):
+        source = archive.source(name)
+        flows.aside().extend(drawing_paragraphs(parse_xml(source), source, name))
+    return StructuredLayout(flows.all, reading.language, archive.assemble)
+
+
+class _Part:
+    def __init__(self, source: Source, name: str, reading: Reading, flows: Flows) -> None:
+        self._source, self._name, self._reading, self._flows = source, name, reading, flows
+        self._number = 0
+        self._language = _with_region(reading.target_language)
+
+    def read(self, node: Node, flow: Flow) -> None:
+        is_words = bool(_WORD.fullmatch(node.namespace))
+        if is_words and node.name in ("del", "moveFrom"):
+            return
+        if is_words and node.name in _ASIDES:
+            flow = self._flows.aside()
+        elif is_words and node.name == "p":
+            self._add_paragraph(node, flow)
+        elif is_words and node.name == "lang":
+            self._set_language(node)
+        elif node.name == "docPr" and node.attributes.get("descr", "").strip():
+            self._add_description(node)
+        for child in node.elements:
+            self.read(child, flow)
+
+    def _add_paragraph(self, node: Node, flow: Flow) -> None:
+        self._number += 1
+        properties, source = node.child("pPr"), self._source
+        span = range(properties.span.stop if properties else node.inside.start, node.inside.stop)
+        content, style = paragraph_content(node, source)
+        if style and text_of(content).strip():
+            marks = [x for x in node.elements if x.name in ("pPr", "bookmarkStart")]
+            paragraph = Paragraph(
+                content,
+                source,
+                self._location,
+                lambda new: [Edit(span, runs_of(new, style))],
+                is_heading=any(_HEADING.search(source[mark.span]) for mark in marks),
+            )
+            flow.append(paragraph)
+
+    def _add_description(self, node: Node) -> None:
+        def write(content: Sequence[Inline]) -> list[Edit]:
+            return [set_attribute(self._source.text, node.opening, "descr", text_of(content))]
+
+        location = f"{self._location}, an image's description"
+        self._flows.aside().append(
+            Paragraph([node.attributes["descr"]], self._source, location, write)
+        )
+
+    def _set_language(self, node: Node) -> None:
+        """Else Word would mark every word as misspelt."""
+        own, source = base_language(node.attributes.get("val")), self._source
+        if self._language and own and own == (base_language(self._reading.language) or own):
+            edit = set_attribute(source.text, node.opening, f"{node.prefix}val", self._language)
+            source.settings.append(edit)
+
+    @property
+    def _location(self) -> str:
+        return f"{self._name}, paragraph {self._number}"
+
+
+def _with_region(code: str | None) -> str:
+    """Word knows `de-DE`, but not `de`."""
+    if not (tag := language_tag(code)):
+        return ""
+    language = langcodes.Language.get(tag).maximize()
+    return f"{language.language}-{language.territory}" if language.territory else tag

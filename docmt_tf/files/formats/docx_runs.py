@@ -1,0 +1,225 @@
+"""A Word paragraph's runs as text with inline markup, and back.
+
+Word cuts text into runs wherever it was edited. Runs that look alike are one stretch here. The
+plainest look is the paragraph's own, and each stretch of another is a pair of tags.
+"""
+
+import collections
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from docmt_tf.files.formats.xml_tree import Node, escape
+from docmt_tf.files.markup.inline import Inline, Kind, Tag
+from docmt_tf.files.source import Part, Source
+
+_DROPPED = {"pPr", "rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
+_UNSEEN = {"lang", "noProof", "bCs", "iCs", "szCs"}
+_EMPHATIC = {"b", "i", "u", "strike", "highlight", "vertAlign", "rStyle", "rPrChange", "color"}
+_CONTAINERS = {"hyperlink", "ins", "moveTo", "smartTag", "customXml", "dir", "bdo", "sdt"}
+_KINDS = {
+    **dict.fromkeys(("tab", "ptab"), Kind.STOP),
+    **dict.fromkeys(("br", "cr"), Kind.BREAK),
+    **dict.fromkeys(("sym", "object", "oMath", "oMathPara", "fldSimple", "ruby"), Kind.WORD),
+}
+_FREE_POINTS = {"footnoteReference", "endnoteReference", "drawing", "pict", "AlternateContent"}
+_NO_LOOK = frozenset({("", "")})  # Of a link, whose style must not spread to the text around it.
+_OWN_TEXT = re.compile(r"(?i)\s*(?:HYPERLINK|FORMTEXT)")
+_CODE_STYLE = re.compile(r"(?i)(?:html|source|inline)?-?code|verbatim")
+
+
+class Style(NamedTuple):
+    look: frozenset[tuple[str, str]]  # Equal for runs that a reader cannot tell apart.
+    opening: Part  # Of a run, with its properties.
+    prefix: str
+
+    def run(self, inner: Part) -> Part:
+        return self.opening, inner, f"</{self.prefix}r>"
+
+
+class _Wrapper(NamedTuple):
+    """What opens a pair."""
+
+    markup: Part
+    style: Style | None  # Of the text inside.
+
+
+class _Piece(NamedTuple):
+    inline: Inline
+    original: Part
+    style: Style | None = None
+    field: str = ""  # begin, separate or end; or a part of the instruction.
+
+
+def paragraph_content(node: Node, source: Source) -> tuple[list[Inline], Style | None]:
+    """Also returns the style of its unmarked text."""
+    return _grouped(_with_fields(list(_pieces(node, source))))
+
+
+def runs_of(content: Sequence[Inline], style: Style) -> Part:
+    parts: list[Part] = []
+    for inline in content:
+        if isinstance(inline, str):
+            name = f"{style.prefix}t"
+            parts.append(style.run(f'<{name} xml:space="preserve">{escape(inline)}</{name}>'))
+        elif isinstance(wrapper := inline.opening, _Wrapper):
+            parts += [
+                wrapper.markup,
+                runs_of(inline.content, wrapper.style or style),
+                inline.closing,
+            ]
+        else:
+            parts.append(inline.opening)
+    return tuple(parts)
+
+
+def _pieces(node: Node, source: Source) -> Iterator[_Piece]:
+    for child in node.elements:
+        holder = child.child("sdtContent") if child.name == "sdt" else child
+        if child.name == "r":
+            yield from _run_pieces(child, source)
+        elif holder and holder.closing and _is_container(child):
+            settings = [x for x in holder.elements[:1] if x.name.endswith("Pr")]
+            start = settings[0].span.stop if settings else holder.inside.start
+            inner = [
+                piece
+                for piece in _pieces(holder, source)
+                if piece.original not in [x.span for x in settings]
+            ]
+            content, style = _grouped(_with_fields(inner))
+            opening = _Wrapper(range(child.span.start, start), style)
+            closing = range(holder.inside.stop, child.span.stop)
+            yield _Piece(
+                Tag(Kind.PAIR, opening, closing, content),
+                child.span,
+                style and style._replace(look=_NO_LOOK),
+            )
+        elif child.name not in _DROPPED:
+            yield _Piece(_tag(child, child.span), child.span)
+
+
+def _is_container(node: Node) -> bool:
+    return node.name in _CONTAINERS or bool(_OWN_TEXT.match(node.attributes.get("instr", "")))
+
+
+def _run_pieces(run: Node, source: Source) -> Iterator[_Piece]:
+    properties = run.child("rPr")
+    settings = {x.name: x for x in properties.elements} if properties else {}
+    look = frozenset(filter(None, (_seen(node, source) for node in settings.values())))
+    style = Style(look, (run.opening, properties.span if properties else ""), run.prefix)
+    names = {name for name, _ in look}
+    is_code = "rStyle" in names and _CODE_STYLE.match(settings["rStyle"].attributes.get("val", ""))
+    for child in run.elements:
+        original, text = (
+            style.run(child.span),
+            {"t": child.text, "noBreakHyphen": "-"}.get(child.name),
+        )
+        if child.name in _DROPPED or text == "":
+            continue
+        if text is None:
+            field = child.attributes.get("fldCharType") or (
+                child.text if child.name == "instrText" else ""
+            )
+            yield _Piece(_tag(child, original), original, None, field)
+        elif len(text) > 2 and text.isspace() and names & {"u", "highlight", "shd"}:
+            yield _Piece(Tag(Kind.STOP, original), original)  # A line to write on.
+        elif "vanish" in names or (_is_raised(settings) and not any(map(str.isalpha, text))):
+            yield _Piece(Tag(Kind.POINT, original), original)
+        else:
+            yield (
+                _Piece(Tag(Kind.WORD, original), original)
+                if is_code
+                else _Piece(text, original, style)
+            )
+
+
+def _seen(node: Node, source: Source) -> tuple[str, str] | None:
+    """A run's property, unless it does not show."""
+    values = {key: value for key, value in node.attributes.items() if key != "hint"}
+    is_off = node.name == "vanish" and values.get("val") in ("0", "false", "off")
+    if is_off or node.name in _UNSEEN or (node.name == "rFonts" and not values):
+        return None
+    return node.name, repr(sorted(values.items())) + source[node.inside]
+
+
+def _is_raised(settings: dict[str, Node]) -> bool:
+    return "vertAlign" in settings and settings["vertAlign"].attributes.get("val") == "superscript"
+
+
+def _tag(node: Node, markup: Part) -> Tag:
+    if node.name == "br" and node.attributes.get("type") in ("page", "column"):
+        return Tag(Kind.STOP, markup)
+    if node.name == "drawing" and node.child("inline"):
+        return Tag(Kind.WORD, markup)
+    kind = _KINDS.get(node.name, Kind.POINT)
+    return Tag(kind, markup, keeps_order=kind is Kind.POINT and node.name not in _FREE_POINTS)
+
+
+def _with_fields(pieces: list[_Piece]) -> list[_Piece]:
+    """Makes one piece of each field that ends in this paragraph. Word computes most results."""
+    joined: list[_Piece] = []
+    begun: list[int] = []
+    for piece in pieces:
+        joined.append(piece)
+        if piece.field == "begin":
+            begun.append(len(joined) - 1)
+        elif piece.field == "end" and begun:
+            start = begun.pop()
+            joined[start:] = [_field(joined[start:])]
+    return joined
+
+
+def _field(pieces: list[_Piece]) -> _Piece:
+    marks = [piece.field for piece in pieces]
+    original = tuple(piece.original for piece in pieces)
+    if "separate" not in marks:  # It shows nothing, like an entry for the index.
+        return _Piece(Tag(Kind.POINT, original), original)
+    result = marks.index("separate") + 1
+    if not _OWN_TEXT.match("".join(marks[1:result])):
+        return _Piece(Tag(Kind.WORD, original), original)
+    content, style = _grouped(pieces[result:-1])
+    tag = Tag(Kind.PAIR, _Wrapper(original[:result], style), original[-1], content)
+    return _Piece(tag, original, style and style._replace(look=_NO_LOOK))
+
+
+def _grouped(pieces: list[_Piece]) -> tuple[list[Inline], Style | None]:
+    base = _plainest(pieces)
+    content: list[Inline] = []
+    stretch: list[Inline] = []
+    between: list[Inline] = []  # Spaces and tags, which join a stretch only if that goes on.
+    current = base
+    for piece in [*pieces, None]:
+        if piece and not (isinstance(piece.inline, str) and piece.inline.strip()):
+            is_pair = isinstance(piece.inline, Tag) and piece.inline.kind in (Kind.PAIR, Kind.STOP)
+            if not is_pair:
+                between.append(piece.inline)
+                continue
+        style = piece.style if piece and isinstance(piece.inline, str) else base
+        if style and current and style.look == current.look != (base and base.look):
+            stretch += between
+        else:
+            content += [Tag(Kind.PAIR, _Wrapper("", current), "", stretch)] if stretch else []
+            content += between
+            stretch, current = [], style
+        between = []
+        if piece:
+            is_plain = not (style and base) or style.look == base.look
+            (content if is_plain else stretch).append(piece.inline)
+    return content, base
+
+
+def _plainest(pieces: list[_Piece]) -> Style | None:
+    styles: dict[frozenset, Style] = {}
+    letters: collections.Counter[frozenset] = collections.Counter()
+    for piece in pieces:
+        if piece.style:
+            styles.setdefault(piece.style.look, piece.style)
+            letters[piece.style.look] += (
+                len(piece.inline.strip()) if isinstance(piece.inline, str) else 0
+            )
+
+    def cost(look: frozenset) -> tuple[bool, bool, int, int]:
+        emphases = sum(name in _EMPHATIC for name, _ in look)
+        return look == _NO_LOOK, not letters[look], emphases, -letters[look]
+
+    return styles[min(styles, key=cost)] if styles else None

@@ -1,0 +1,82 @@
+"""EPUB 2 and 3: each chapter as HTML, the tables of contents, and the book's title and language."""
+
+import logging
+import posixpath
+import urllib.parse
+
+from docmt_tf.files.formats.archive import Archive
+from docmt_tf.files.formats.html_page import HtmlReader
+from docmt_tf.files.formats.messages import message_items
+from docmt_tf.files.formats.xml_tree import Node, escape, parse_xml, set_attribute
+from docmt_tf.files.markup.inline import Kind, nest
+from docmt_tf.files.source import Source, as_part
+from docmt_tf.files.structured_layout import Flow, Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.languages.codes import language_tag
+from docmt_tf.options import require
+
+_PAGES = "application/xhtml+xml", "text/html"
+_CONTENTS = "application/x-dtbncx+xml"
+_ENCRYPTION = "META-INF/encryption.xml"
+
+_log = logging.getLogger(__name__)
+
+
+def read_epub(data: bytes, reading: Reading) -> StructuredLayout:
+    archive, flows = Archive(data, reading.name, "EPUB"), []
+    roots = parse_xml(archive.source("META-INF/container.xml")).find("rootfile")
+    path = next((root.attributes.get("full-path", "") for root in roots), "")
+    require(path, f"{reading.name} is no whole EPUB file: it names no package.")
+    package = parse_xml(archive.source(path))
+    members = _in_reading_order(package, posixpath.dirname(path))
+    _refuse_encrypted(archive, members, reading.name)
+    for member, kind in members.items():
+        if member not in archive:
+            _log.warning("%s lists %s, but does not hold it.", reading.name, member)
+            continue
+        source, own = archive.source(member), Flows()
+        if kind == _CONTENTS:
+            root = parse_xml(source)
+            own.main += _texts(source, member, [*root.find("text")])
+            _set_language(source, root, reading)
+        else:
+            HtmlReader(source, reading, own, member).read_page()
+        flows += own.all
+    source = archive.source(path)
+    flows += ([text] for text in _texts(source, path, [*package.find("title", "description")]))
+    _set_language(source, package, reading)
+    return StructuredLayout(flows, reading.language, archive.assemble)
+
+
+def _in_reading_order(package: Node, folder: str) -> dict[str, str]:
+    """The members with text, and their media types."""
+    items = {item.attributes.get("id"): item.attributes for item in package.find("item")}
+    spine = [reference.attributes.get("idref") for reference in package.find("itemref")]
+    return {
+        posixpath.normpath(posixpath.join(folder, urllib.parse.unquote(item.get("href", "")))): kind
+        for name in [*spine, *items]
+        if (kind := (item := items.get(name, {})).get("media-type")) in (*_PAGES, _CONTENTS)
+    }
+
+
+def _refuse_encrypted(archive: Archive, members: dict[str, str], name: str) -> None:
+    """Fonts alone may be encrypted in a book that anyone can read."""
+    if _ENCRYPTION in archive:
+        references = parse_xml(archive.source(_ENCRYPTION)).find("CipherReference")
+        hidden = {urllib.parse.unquote(node.attributes.get("URI", "")) for node in references}
+        require(not hidden & members.keys(), f"{name} is encrypted (DRM), so it cannot be read.")
+
+
+def _texts(source: Source, member: str, nodes: list[Node]) -> Flow:
+    def paragraph(node: Node) -> Paragraph:
+        location = f"{member}, {source.line_of(node.opening.start)}"
+        content = nest(message_items(node.text, escape, Kind.WRAP))
+        return Paragraph(content, source, location, lambda new: [node.filled(as_part(new, escape))])
+
+    return [paragraph(node) for node in nodes if not node.elements]
+
+
+def _set_language(source: Source, root: Node, reading: Reading) -> None:
+    if language := language_tag(reading.target_language):
+        source.settings += [node.filled(language) for node in [*root.find("language")][:1]]
+        if "lang" in root.attributes:
+            source.settings.append(set_attribute(source.text, root.opening, "xml:lang", language))

@@ -1,0 +1,158 @@
+"""Markdown's text: what in it is not prose, and how a translation is kept from becoming markup."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pyromark
+import regex
+
+from docmt_tf.files.formats.templates import STOP_FILLER, WORD_FILLER
+from docmt_tf.files.markup.inline import Inline, Item, Kind, Tag, text_of
+from docmt_tf.files.source import Part, Source
+
+# An address that GitHub links, and an emoji's name.
+_VERBATIM = regex.compile(
+    r"""((?i:https?://|www\.)[^\s<>\[\]`|]*[^\s<>\[\]`|.,;:!?)*_~"'”’]|\B:[a-z0-9_+-]+:\B)"""
+)
+# Of MkDocs, Docusaurus, MDX and kramdown; and HTML that a blank line would cut.
+_EXTENSION = regex.compile(
+    r"""(?m)(?=[!?=:{*i])(?<=^[ \t]*)(?:
+        (?P<indents>(?:!!!|\?\?\?\+?|===)[ ])[^"\r\n]*(?:"(?P<title>[^\r\n]*)")?
+        | :::+[ ]?\w*(?:\[(?P<title>[^\r\n]*)\])?
+        | (?:\{:|\*\[[^\]\n]*\]:|import[ ].*[ ]from[ ]['"])[^\r\n]*)
+    | (?P<inline>\\\([^`\n]{1,300}?\\\)|\{:[^`{}\n]*\})
+    | (?=<[!p])(?<=\S[ \t\r]*\n?[ \t]*)
+      (?:<!--[^`]{0,5000}?-->|<pre\b[^`]{0,5000}?</pre>)(?P<html>)""",
+    regex.VERBOSE,
+)
+_SPECIAL = regex.compile(
+    r"[`*~]|\\(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![\s\d=])|&(?=#?\w+;)"
+    r"|(?<!\s)\$|!$"
+)
+_BRACKETS = regex.compile(r"\[(?P<label>[^\[\]^][^\[\]]*)\](?![(\[:])(?!$)|[\[\]]")
+_BLOCK_MARKER = regex.compile(r"\s*(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|[-+=]+(?:\s|$)|#{1,6}(?:\s|$)))")
+_TILDES = pyromark.Options.ENABLE_STRIKETHROUGH
+_DEFINITION = regex.compile(r"\[([^\[\]]{1,999})\]:")
+
+
+class Emphasis(NamedTuple):
+    marker: str
+    element: str  # Of HTML, for where the marker would not be read as one.
+
+
+class _Edge(NamedTuple):
+    tag: Tag
+    opens: bool
+
+
+_Piece = str | _Edge
+
+
+def without_extensions(text: str) -> str:
+    """Fills in, at the same offsets, the syntax that CommonMark would take for text."""
+
+    def filled(found: regex.Match) -> str:
+        if found["html"] is not None and not regex.search(r"\n\s*\n", found[0]):
+            return found[0]
+        mask = (WORD_FILLER if found["inline"] else STOP_FILLER) * len(found[0])
+        if found["title"]:
+            start, end = (at - found.start() for at in found.span("title"))
+            mask = mask[:start] + found["title"] + mask[end:]
+        # As an item of a list, its indented body is no code.
+        return "-   " + mask[4:] if found["indents"] else mask
+
+    return _EXTENSION.sub(filled, text)
+
+
+def text_items(text: str) -> Iterator[Item]:
+    for index, piece in enumerate(_VERBATIM.split(text)):
+        yield Tag(Kind.WORD, piece) if index % 2 else piece
+
+
+class MarkdownWriter:
+    def __init__(self, source: Source) -> None:
+        self._labels = {_label(text) for text in _DEFINITION.findall(source.text)}
+
+    def __call__(self, content: Sequence[Inline], block: str) -> Part:
+        pieces = _merged(_pieces(content))
+        # Whether an asterisk is a delimiter depends on all around it, so the parser is asked.
+        as_markers, as_elements = (
+            pyromark.html("".join(self._written(pieces, block, _outline, x)), options=_TILDES)
+            for x in (False, True)
+        )
+        return tuple(self._written(pieces, block, _markup, as_markers != as_elements))
+
+    def _written(
+        self, pieces: Sequence[_Piece], block: str, write: Callable[[_Edge], Any], as_html: bool
+    ) -> Iterator[Any]:
+        opens_line = block not in ("Heading", "TableCell", "Image")
+        for piece, following in itertools.zip_longest(pieces, pieces[1:]):
+            if isinstance(piece, str):
+                yield self._escaped(piece, block, opens_line, following)
+            elif isinstance(emphasis := piece.tag.opening, Emphasis):
+                element = f"<{emphasis.element}>" if piece.opens else f"</{emphasis.element}>"
+                yield element if as_html else emphasis.marker
+            else:
+                yield write(piece)
+            opens_line = isinstance(piece, _Edge) and piece.tag.kind in (Kind.WRAP, Kind.BREAK)
+
+    def _escaped(self, text: str, block: str, opens_line: bool, following: _Piece | None) -> str:
+        def bracket(found: regex.Match) -> str:
+            is_text = found["label"] and _label(found["label"]) not in self._labels
+            return found[0] if is_text else found[0].replace("[", r"\[").replace("]", r"\]")
+
+        def special(found: regex.Match) -> str:
+            may_be_link = (
+                isinstance(following, _Edge) and following.opens and _outline(following) != " "
+            )
+            return "!" if found[0] == "!" and not may_be_link else "\\" + found[0]
+
+        text = _BRACKETS.sub(bracket, _SPECIAL.sub(special, text))
+        if opens_line and (marker := _BLOCK_MARKER.match(text)):
+            text = f"{marker[0]}\\{text[marker.end() :]}"
+        if block == "Heading" and not following:
+            text = regex.sub(r"(?<=\s)#+$|\{[^{}]*\K\}$", r"\\\g<0>", text)
+        return text.replace("|", r"\|") if block == "TableCell" else text
+
+
+def _pieces(content: Sequence[Inline]) -> Iterator[_Piece]:
+    """Emphasis of nothing is left out."""
+    for inline in content:
+        if isinstance(inline, str):
+            yield inline
+        elif isinstance(inline.opening, Emphasis) and _is_blank(inline.content):
+            yield text_of(inline.content)
+        elif inline.opening:
+            yield _Edge(inline, opens=True)
+            if inline.kind is Kind.PAIR:
+                yield from _pieces(inline.content)
+                yield _Edge(inline, opens=False)
+
+
+def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
+    merged: list[Any] = []
+    for is_text, run in itertools.groupby(filter(None, pieces), lambda x: isinstance(x, str)):
+        own = list(run)
+        merged += ["".join(map(str, own))] if is_text else own
+    return merged
+
+
+def _is_blank(content: Sequence[Inline]) -> bool:
+    return all(isinstance(inline, str) and not inline.strip() for inline in content)
+
+
+def _markup(edge: _Edge) -> Part:
+    return edge.tag.opening if edge.opens else edge.tag.closing
+
+
+def _outline(edge: _Edge) -> str:
+    """What does to the emphasis around it as its markup would."""
+    if edge.tag.opening == "[":
+        return "[" if edge.opens else "](x)"
+    is_address = isinstance(edge.tag.opening, str) and edge.tag.opening[:1].isalpha()
+    return " " if edge.tag.kind in (Kind.WRAP, Kind.BREAK) else "x" if is_address else "<br>"
+
+
+def _label(text: str) -> str:
+    return " ".join(text.split()).casefold()

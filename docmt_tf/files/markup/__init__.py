@@ -1,0 +1,1 @@
+"""Inline tags, which are taken out of a sentence and follow its words into the translation."""

@@ -1,0 +1,1 @@
+"""Plain text, whose paragraphs go back where they were."""

@@ -1,0 +1,130 @@
+"""Opens a file or standard input, and lays it out by its format."""
+
+import contextlib
+import dataclasses
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from docmt_tf.errors import UserError
+from docmt_tf.files.formats.archive import Archive
+from docmt_tf.files.kinds import ARCHIVES, refusal_by_content, resolved_format
+from docmt_tf.files.parsing import AnyLayout, Layout, check_layout_options, parse_layout
+from docmt_tf.files.structured_layout import Reading
+from docmt_tf.limits import MAX_ARCHIVE_BYTES, MAX_FILE_CHARACTERS
+from docmt_tf.options import require
+from docmt_tf.registry import CATALOGUES, LAYOUTS, STRUCTURED
+from docmt_tf.storage.byte_blocks import read_blocks
+from docmt_tf.storage.output_file import STANDARD_STREAM
+from docmt_tf.storage.text_file import (
+    BLOCK_BYTES,
+    decode_stream,
+    open_input,
+    split_lines,
+    whole_text,
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class FileOptions:
+    input_format: str = "auto"
+    encoding: str | None = None
+    language: str | None = None  # Of the source, for splitting sentences.
+    line_width: int = 42  # Of subtitles.
+    warnings_file: str | None = None
+    target_language: str | None = None  # For the formats that name their language.
+    include: tuple[str, ...] = ()  # Globs, for a folder.
+    exclude: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_layout_options(self.input_format, self.line_width)
+
+
+def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM) -> AnyLayout:
+    """Reads one file, or standard input for `-`. A catalogue at `output` is merged with it."""
+    with opened(input) as (stream, name):
+        if (actual := resolved_format(options.input_format, name)) in STRUCTURED:
+            data = _whole_bytes(stream, name, actual)
+            reading = Reading(name, options.encoding, options.language, options.target_language)
+            if actual in CATALOGUES and _has_content(output):
+                data, reading = _merged(data, reading, output, actual)
+            return LAYOUTS[actual](data, reading)
+        text = whole_text(decode_stream(stream, name, options.encoding), name)
+    layout = parse_layout(
+        text,
+        options.input_format,
+        name=name,
+        language=options.language,
+        line_width=options.line_width,
+    )
+    return layout.without_tags() if isinstance(layout, Layout) else layout
+
+
+def check_readable(input: str, options: FileOptions, output: str) -> None:
+    """Refuses a file that is no document or is too large, without waiting for a model."""
+    if input == STANDARD_STREAM or not Path(input).is_file() or options.input_format == "lines":
+        return
+    actual = resolved_format(options.input_format, input)
+    with open_input(Path(input)) as stream:
+        if actual in ARCHIVES:
+            Archive(_whole_bytes(stream, input, actual), input, actual.upper())
+        elif actual in CATALOGUES and _has_content(output):
+            reading = Reading(input, options.encoding, options.language, options.target_language)
+            _merged(_whole_bytes(stream, input, actual), reading, output, actual)
+        else:
+            text = whole_text(decode_stream(stream, input, options.encoding, quiet=True), input)
+            if actual not in STRUCTURED:
+                split_lines(text, input)
+            is_guessed = (options.input_format, actual) == ("auto", "text")
+            if is_guessed and (refusal := refusal_by_content(text, input)):
+                raise UserError(refusal.reason)
+
+
+def _has_content(output: str) -> bool:
+    return output != STANDARD_STREAM and Path(output).is_file() and Path(output).stat().st_size > 0
+
+
+def _merged(template: bytes, reading: Reading, output: str, kind: str) -> tuple[bytes, Reading]:
+    """The catalogue at `output` with the template's new entries, and how to read that."""
+    with open_input(Path(output)) as stream:
+        data = _whole_bytes(stream, output, kind)
+    own = reading._replace(name=output, encoding=reading.encoding if data == template else None)
+    try:
+        merged = CATALOGUES[kind](template, reading, data, own)
+    except UserError as error:
+        raise UserError(f"Cannot merge {reading.name} into {output}. {error}") from error
+    if isinstance(merged, bytes):
+        return merged, own
+    return merged.encode(), own._replace(encoding="utf-8")
+
+
+def _whole_bytes(stream: BinaryIO, name: str, input_format: str) -> bytes:
+    most = MAX_ARCHIVE_BYTES if input_format in ARCHIVES else 4 * MAX_FILE_CHARACTERS
+    blocks, size = [], 0
+    for block in read_blocks(stream, name, BLOCK_BYTES, live=False, repetitive=False):
+        blocks.append(block)
+        require((size := size + len(block)) <= most, f"{name} is over the limit of {most:,} bytes.")
+    return b"".join(blocks)
+
+
+def is_repeatable(input: str) -> bool:
+    """Whether the same command would find the same input again, which a pipe does not promise."""
+    if input == STANDARD_STREAM:
+        with contextlib.suppress(OSError, AttributeError):
+            return stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
+        return False
+    return Path(input).is_file() or Path(input).is_dir()
+
+
+@contextlib.contextmanager
+def opened(input: str) -> Iterator[tuple[BinaryIO, str]]:
+    require(input, "--input is empty. Name a file or a folder, or - for standard input.")
+    if input == STANDARD_STREAM:
+        require(sys.stdin, "Cannot read standard input: it is closed.")
+        yield sys.stdin.buffer, "standard input"
+    else:
+        with open_input(Path(input)) as stream:
+            yield stream, input

@@ -1,0 +1,1 @@
+"""Users' terms, and the files that hold them."""

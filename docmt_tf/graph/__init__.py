@@ -1,0 +1,1 @@
+"""From strings to strings: the graph that `translate` runs and `export` saves."""

@@ -1,0 +1,145 @@
+"""Translates sentences, then the doubtful ones again in ever shorter clauses, and keeps the best.
+
+The attempts are rounds of one loop, so that the graph holds the document decoder only once.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf.config import SearchConfig
+from docmt_tf.data import padded, ragged
+from docmt_tf.data.nests import any_sizes, choose, map_columns, put, take
+from docmt_tf.data.windows import Sentences
+from docmt_tf.documents import Problem
+from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.search.document_decoder import DocumentDecoder
+from docmt_tf.search.review import Review
+from docmt_tf.text.checks.checker import Checker, cost_of
+from docmt_tf.text.clauses import Clauses
+from docmt_tf.text.sources import source_ids
+
+_ROUNDS = 3  # Whole sentences, long clauses, short clauses.
+
+
+class Task(NamedTuple):
+    """All are [M]."""
+
+    source: tf.Tensor
+    target: tf.Tensor  # What a sentence that is not wanted shows as context.
+    is_unfit: tf.Tensor  # Whether it must not.
+    wanted: tf.Tensor
+    document: tf.Tensor
+    block: tf.Tensor
+    line: tf.Tensor
+    control: tf.Tensor  # An id, or padding.
+    form: tf.Tensor  # Of address, that it must have: 1 formal, -1 informal, 0 any.
+
+
+class Outcome(NamedTuple):
+    texts: tf.Tensor  # [M, alternatives]
+    ranks: tf.Tensor  # [M, alternatives]
+    log_prob: tf.Tensor  # [M]
+    problems: tf.Tensor  # [M, kinds]
+    fell_back: tf.Tensor  # [M]
+
+
+class Attempts:
+    def __init__(
+        self,
+        decoder: DocumentDecoder,
+        model: TranslationModel,
+        config: SearchConfig,
+        check: Checker,
+    ) -> None:
+        self._decoder, self._vocabulary, self._check = decoder, model.vocabulary, check
+        self._repairs = config.repair
+
+    def __call__(self, whole: Task) -> Outcome:
+        count = tf.size(whole.source)
+        uncut = Clauses(whole.source, whole.source, tf.range(count))
+        if not self._repairs:
+            return self._attempt(whole, whole, uncut, tf.constant(False))
+
+        def attempt(turn: tf.Tensor, task: Task, clauses: Clauses, best: Outcome) -> tuple:
+            new = self._attempt(whole, task, clauses, turn > 0)
+            was_tried = ragged.count(task.wanted, clauses.sentence, count) > 0
+            is_better = was_tried & (cost_of(new.problems) < cost_of(best.problems))
+            new = new._replace(fell_back=new.fell_back | best.fell_back)
+            best = choose(is_better | (turn == 0), new, best)
+            return turn + 1, *self._retry(whole, best, clauses, turn > 0), best
+
+        def goes_on(turn: tf.Tensor, task: Task, *_: object) -> tf.Tensor:
+            return (turn < _ROUNDS) & tf.reduce_any(task.wanted)
+
+        loop = tf.constant(0), whole, uncut, self.nothing(count)
+        return tf.while_loop(goes_on, attempt, loop, any_sizes(loop))[-1]
+
+    def _attempt(self, whole: Task, task: Task, clauses: Clauses, is_cut: tf.Tensor) -> Outcome:
+        vocabulary, count = self._vocabulary, tf.size(whole.source)
+        source = source_ids(vocabulary, task.source, task.control).to_tensor(padded.PAD)
+        ids = source, vocabulary.target(task.target)
+        sentences = Sentences(*ids, task.document, tf.range(tf.size(task.source)))
+        review = None
+        if self._repairs:
+            review = Review.of(
+                self._check, vocabulary, task.source, task.line, task.is_unfit, task.form
+            )
+        found, fell_back = self._decoder(sentences, task.wanted, task.block, review)
+
+        def joined(texts: tf.Tensor) -> tf.Tensor:
+            if self._repairs:
+                texts = tf.where(is_cut, clauses.as_parts(texts, vocabulary.target), texts)
+            return ragged.join(texts, clauses.sentence, count, " ")
+
+        def total(values: tf.Tensor) -> tf.Tensor:
+            return tf.math.unsorted_segment_sum(values, clauses.sentence, count)
+
+        texts = map_columns(joined, vocabulary.decode(found.tokens))
+        clause_counts = total(tf.cast(task.wanted, tf.float32))
+        rows, log_prob = padded.indices(clause_counts > 0), found.log_prob[:, 0]
+        problems = self._check(*take((whole.source, texts[:, 0], whole.line, whole.form), rows))
+        return Outcome(
+            texts=texts,
+            ranks=total(found.rank) / tf.maximum(clause_counts, 1.0)[:, None],
+            log_prob=total(tf.where(tf.math.is_finite(log_prob), log_prob, 0.0)),
+            problems=put(self.nothing(count).problems, rows, problems),
+            fell_back=total(tf.cast(fell_back, tf.int32)) > 0,
+        )
+
+    def _retry(
+        self, whole: Task, best: Outcome, before: Clauses, was_cut: tf.Tensor
+    ) -> tuple[Task, Clauses]:
+        """Each clause is a document of its own, so that no context reaches it."""
+        rows = padded.indices(tf.reduce_any(best.problems, 1))
+        clauses = Clauses.of(tf.gather(whole.source, rows), was_cut, self._vocabulary.source)
+        clauses = clauses._replace(sentence=tf.gather(rows, clauses.sentence))
+        count, count_before = (
+            ragged.count(x.sentence >= 0, x.sentence, tf.size(whole.source))
+            for x in (clauses, before)
+        )
+        is_new = (count != count_before) | ~was_cut
+        index = tf.range(tf.size(clauses.text))
+        task = Task(
+            source=clauses.text,
+            target=tf.fill(tf.shape(index), ""),
+            is_unfit=index < 0,
+            wanted=tf.gather(is_new, clauses.sentence),
+            document=index,
+            block=tf.zeros_like(index),
+            line=tf.gather(whole.line, clauses.sentence),
+            control=tf.gather(whole.control, clauses.sentence),
+            form=tf.gather(whole.form, clauses.sentence),
+        )
+        return task, clauses
+
+    def nothing(self, count: tf.Tensor) -> Outcome:
+        shape = [count, self._decoder.alternatives]
+        return Outcome(
+            texts=tf.fill(shape, ""),
+            ranks=tf.fill(shape, -np.inf),
+            log_prob=tf.zeros([count]),
+            problems=tf.zeros([count, len(Problem)], tf.bool),
+            fell_back=tf.zeros([count], tf.bool),
+        )

@@ -1,0 +1,114 @@
+"""Sentence splitting in linear time, around inline tags and URLs."""
+
+import itertools
+
+import regex
+import sentencex
+
+from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.words import first_letter, has_words, split_words, visible
+
+_FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.
+# The library's time grows with the square of a paragraph's length, so it reads windows.
+_WINDOW_WORDS = 400
+_MARGIN_WORDS = 40
+# The library keeps a quotation in one piece, however long, but models translate sentences.
+# It also takes whatever stands between < and > for one.
+_QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)|[<>]")
+_TITLE = regex.compile(r"\W*(?:Mr|Mrs|Ms|Dr)\.\s*")  # The library misses some after a comma.
+_SOFT_END = regex.compile(r"(?:\p{Quotation_Mark}|\.\.\.|…)\s*$")
+# The library takes these for Oklahoma, number, Maine, Illinois and so on.
+_OKAY = regex.compile(r"\W*(?i:ok)\.\s*")
+_ENGLISH_WORD = regex.compile(r"\W*(?:(?i:no|me|may)|ill|art|miss|fed|[MP]a)\.\s*")
+_CAPITALISED = regex.compile(r"\W*+\p{Lu}\D*")
+_QUOTED_END = regex.compile(r"(?r)[!?,]\p{Quotation_Mark}\s*$")
+_NAME = regex.compile(r"(?!(?:He|She|It|We|They|You) )\p{Lu}\w* ")
+_VERB_OF_SPEECH = regex.compile(
+    r"(?:said|says|asked|asks|replied|answered|exclaimed|cried|shouted|called|whispered|muttered"
+    r"|added|thought|wondered|pondered|yelled)\b(?![,:]\s*\p{Quotation_Mark})"
+)
+_NAME_WITH_MARK = regex.compile(r"\p{Lu}\w*!\s*")  # As in "the Go! button".
+_REST_OF_PATH = regex.compile(r"\w[^\s\\:]*+\\")
+_TRAILING_MARKS = regex.compile(r"[^\w\p{Ps}«¿¡♪♫#–—-]+")
+
+
+def split_sentences(text: str, language: str | None) -> list[str]:
+    """Splits one paragraph. Languages that the library does not know get general rules."""
+    return ["".join(words).strip() for words in group_sentences(split_words(text), language)]
+
+
+def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
+    """Groups the result of `split_words` by sentence, so no cut falls inside a URL or a tag."""
+    code = base_language(language) or _FALLBACK_LANGUAGE
+    plain = [_QUOTES.sub("", visible(word)) for word in words]
+    cuts = [
+        cut
+        for start in range(0, len(words), _WINDOW_WORDS)
+        for cut in _cuts_in_window(plain, start, code)
+        if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 3]))
+    ]
+    cuts += _cuts_after_false_abbreviations(plain, code)
+    cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
+    return _merge_wordless([words[start:end] for start, end in itertools.pairwise(cuts)])
+
+
+def is_abbreviation(word: str, language: str | None) -> bool:
+    """Whether a sentence goes on after `word` in spite of its full stop, as after `Dr.`"""
+    return word.endswith(".") and len(split_sentences(f"with {word} Okafor", language)) == 1
+
+
+def _cuts_in_window(words: list[str], start: int, language: str) -> list[int]:
+    """The indices of the words that begin a sentence, in the window from `start`."""
+    end = min(start + _WINDOW_WORDS, len(words))
+    first = max(start - _MARGIN_WORDS, 0)
+    window = words[first : end + _MARGIN_WORDS]
+    offsets = itertools.accumulate(map(len, window), initial=0)
+    word_at: dict[int, int] = {}
+    for index, offset in enumerate(offsets, first):
+        word_at.setdefault(offset, index)
+    sentences = sentencex.get_sentence_boundaries(language, "".join(window))
+    cuts = (word_at.get(sentence["end_index"], 0) for sentence in sentences)
+    return [cut for cut in cuts if max(start, 1) <= cut < end]
+
+
+def _cuts_after_false_abbreviations(words: list[str], language: str) -> list[int]:
+    return [
+        cut
+        for cut, (before, after) in enumerate(itertools.pairwise(words), 1)
+        if _OKAY.fullmatch(before) or (language == "en" and _ENGLISH_WORD.fullmatch(before))
+        if _CAPITALISED.fullmatch(after)
+    ]
+
+
+def _runs_on(before: str, after: str, after_next: str) -> bool:
+    """Whether this is the middle of `"Really?" she asked.`, of `I was... ...going.` or a path."""
+    if _TITLE.fullmatch(visible(before)) or ("\\" in before and _REST_OF_PATH.match(after)):
+        return True
+    if _QUOTED_END.match(before) and _NAME.fullmatch(after) and _VERB_OF_SPEECH.match(after_next):
+        return True
+    if _NAME_WITH_MARK.fullmatch(before):
+        return after[0].islower()
+    if after.strip() == "—":
+        return after_next[:1].islower()
+    if before.strip() in (".", ".."):  # The folders, as in `cd .. and look`.
+        return after[0].islower()
+    return bool(_SOFT_END.search(visible(before))) and first_letter(after).islower()
+
+
+def _past_trailing_marks(words: list[str], cut: int) -> int:
+    """Leaves a spaced closing quote or an emoji with the sentence that it follows."""
+    if words[cut - 1].strip() == "«":  # It opens the next one.
+        return cut - 1
+    return cut + 1 if _TRAILING_MARKS.fullmatch(words[cut]) else cut
+
+
+def _merge_wordless(sentences: list[list[str]]) -> list[list[str]]:
+    merged: list[list[str]] = []
+    seen_words = False
+    for sentence in sentences:
+        is_worded = any(map(has_words, sentence))
+        if not merged or (is_worded and seen_words):
+            merged.append([])
+        merged[-1] += sentence
+        seen_words = seen_words or is_worded
+    return merged

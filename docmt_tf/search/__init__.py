@@ -1,0 +1,1 @@
+"""From token ids to token ids: the beam, passes over a document, and the scorer."""

@@ -1,0 +1,351 @@
+"""One pass over some documents: a batch of searches, refilled as its sentences finish.
+
+This is continuous batching. The loop's state is a table with a row for each of the J sentences of
+a schedule, and a batch of the B that are being searched. Each round does three things:
+1. Admit: waiting sentences whose turn has come get their windows built and encoded.
+2. Advance: the whole batch takes a few steps.
+3. Record: finished sentences leave the batch, and are written into the table.
+
+A sentence is waiting, in the batch, or done. One that came out doubtful or malformed goes back to
+waiting, once, marked `alone`; one that lacks a term or has the wrong form of address goes back
+`constrained` first. Where translations are forced as context, a document has one sentence in the
+batch at a time, and its `turn` moves on only when that one is done. So a window reads only final
+translations, and no result depends on what else is in the batch.
+
+With `--joined_context` the order is the same, but the search sees no context: the window only ranks
+its hypotheses when they are recorded.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from docmt_tf.config import SearchConfig
+from docmt_tf.data import padded
+from docmt_tf.data.batching import capacity
+from docmt_tf.data.nests import any_sizes, choose, join, put, take
+from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.documents import Problem
+from docmt_tf.models.outputs import Memory
+from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.search.beam_search import BeamSearch, Hypotheses, Searches
+from docmt_tf.search.review import Review, control_after, ranked_in_context, with_control
+from docmt_tf.search.schedule import NEVER, Schedule, all_at_once, in_blocks
+from docmt_tf.text import address
+
+# Refilling copies the batch's caches, and a finished sentence's successor waits for it.
+_STEPS_BETWEEN_REFILLS = 6
+# A translation without context must outrank a doubtful one by this, which takes fewer problems.
+_WORTH_OF_CONTEXT = 1.0
+_CONSTRAINED = [list(Problem).index(kind) for kind in (Problem.TERM, Problem.FORMALITY)]
+
+
+class Decoded(NamedTuple):
+    hypotheses: Hypotheses  # [N, alternatives, ...], of the current sentence alone
+    fell_back: tf.Tensor  # [N]: a window had the wrong number of BREAKs, and was redone alone
+
+
+class _Shown(NamedTuple):
+    """The columns of the table that windows are built from."""
+
+    targets: tf.Tensor
+    alone: tf.Tensor
+    doubtful: tf.Tensor
+    control: tf.Tensor
+
+
+class _Table(NamedTuple):
+    """What is known of each of a schedule's sentences [J]."""
+
+    waiting: tf.Tensor  # [J], it is still to be admitted
+    turn: tf.Tensor  # [documents], how many of each one's sentences are done
+    targets: tf.Tensor  # [J, T], what later windows show as its translation
+    decoded: Decoded  # [J, ...], the best result so far; of rank -inf before the first
+    alone: tf.Tensor  # [J], it is to be translated without context
+    doubtful: tf.Tensor  # [J], its target is never shown to another sentence
+    constrained: tf.Tensor  # [J, 2], its search must write its terms; must avoid the other form
+    control: tf.Tensor  # [documents], the form of address that each has had last, as a control
+
+    @property
+    def shown(self) -> _Shown:
+        return _Shown(self.targets, self.alone, self.doubtful, self.control)
+
+
+class _Batch(NamedTuple):
+    rows: tf.Tensor  # [B], into the schedule
+    searches: Searches
+
+
+class DecodingPass:
+    def __init__(
+        self, model: TranslationModel, config: SearchConfig, alternatives: int, reach: int
+    ) -> None:
+        self._model = model
+        self._config = config
+        self._context = config.window(model.config.context)
+        self._alternatives = alternatives
+        self._reach = reach
+        self._has_window = bool(reach) and model.config.context.has_window
+        self._forces = config.forces(model.config.context)
+        self._generates = bool(min(self._context.target_prev, reach)) and not self._forces
+        # The form of address outlasts the window, through the sentences that show none.
+        self._follows = self._forces and model.config.settles_formality
+
+    def __call__(
+        self,
+        sentences: Sentences,
+        wanted: tf.Tensor,
+        block: tf.Tensor,
+        memory: Memory | None,
+        review: Review | None = None,
+    ) -> Decoded:
+        """Translates each wanted sentence, against a memory that stays as it is.
+
+        With a `review`, loops are ended, hypotheses without problems go first, and a sentence
+        that has none of those is tried again alone.
+        """
+        if self._forces:
+            schedule = in_blocks(sentences, wanted, block, self._context)
+        else:
+            schedule = all_at_once(sentences, wanted)
+        search = BeamSearch(self._model, self._config)
+        table, places = self._first_table(schedule, review), schedule.sentences.place
+        start, empty = _traced(
+            functools.partial(self._start, search, schedule.sentences, memory, review),
+            schedule.results,
+            table.constrained,
+            *table.shown,
+        )
+        order, costs = self._priorities(schedule)
+
+        def admit(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+            is_due = schedule.turn <= tf.gather(table.turn, schedule.sentences.document)
+            ready = tf.gather(order, padded.indices(tf.gather(table.waiting & is_due, order)))
+            rows = self._admitted(ready, batch.rows, costs)
+            table = table._replace(waiting=put(table.waiting, rows, tf.zeros_like(rows, tf.bool)))
+            return table, tf.cond(
+                tf.size(rows) > 0,
+                lambda: join(batch, start(rows, table.constrained, *table.shown)),
+                lambda: batch,
+            )
+
+        def advance(rows: tf.Tensor, searches: Searches) -> _Batch:
+            searches = search.advance(searches, _STEPS_BETWEEN_REFILLS)
+            if review:
+                best = searches.beams.tokens[:, 0]
+                loops = review.has_begun_to_loop(tf.gather(places, rows), best)
+                # A beam that lacks a term cannot end, and may loop while the others place it.
+                is_free = tf.reduce_all(searches.terms == 0, [1, 2])
+                searches = search.cut_short(searches, loops & is_free)
+            return _Batch(rows, searches)
+
+        def record(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+            rows, searches = batch
+            ended, going = padded.indices(~searches.going), padded.indices(searches.going)
+            results = take((rows, searches.finished), ended)
+            table = tf.cond(
+                tf.size(ended) > 0,
+                functools.partial(self._record, table, schedule, review, *results),
+                functools.partial(tf.nest.map_structure, tf.identity, table),
+            )
+            return table, _Batch(tf.gather(rows, going), search.keep(searches, going))
+
+        def work(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+            table, batch = admit(table, batch)
+            return record(table, advance(*batch))
+
+        def has_work(table: _Table, batch: _Batch) -> tf.Tensor:
+            return tf.reduce_any(table.waiting) | (tf.size(batch.rows) > 0)
+
+        loop = table, empty
+        table, _ = tf.while_loop(has_work, work, loop, any_sizes(loop))
+        return take(table.decoded, schedule.results)
+
+    def nothing(self, sentences: Sentences) -> Decoded:
+        """The result of a pass in which no sentence was wanted."""
+        rows, width = tf.size(sentences.document), self._model.config.network.width
+        hypotheses = Hypotheses.empty(rows, self._alternatives, self._longest(sentences), width)
+        return Decoded(hypotheses, tf.zeros([rows], tf.bool))
+
+    def _first_table(self, schedule: Schedule, review: Review | None) -> _Table:
+        sentences, nothing = schedule.sentences, self.nothing(schedule.sentences)
+        alone = doubtful = nothing.fell_back
+        if review:
+            alone, doubtful = take((review.goes_alone, review.is_unfit), sentences.place)
+        turn = tf.zeros([padded.longest(sentences.document) + 1], tf.int32)
+        return _Table(
+            schedule.turn != NEVER,
+            turn,
+            sentences.target,
+            nothing,
+            alone,
+            doubtful,
+            tf.stack([nothing.fell_back] * len(_CONSTRAINED), 1),
+            turn + padded.PAD,
+        )
+
+    def _priorities(self, schedule: Schedule) -> tuple[tf.Tensor, tf.Tensor]:
+        """The order of admission, and each window's tokens.
+
+        Early turns go first, since others wait for them; then short sentences, since a long
+        one that came early would pad the caches of all that pass while it runs.
+        """
+        rows = tf.range(tf.size(schedule.turn))
+        window = build_windows(schedule.sentences, rows, self._context, self._reach, self._reach)
+        place = schedule.turn * tf.shape(window.source)[1] + padded.lengths(window.source)
+        return tf.argsort(place, stable=True), window.source_lengths()
+
+    def _admitted(self, ready: tf.Tensor, present: tf.Tensor, costs: tf.Tensor) -> tf.Tensor:
+        """As many of the `ready` rows as fit beside those `present`, once half the batch is free.
+
+        Newcomers are padded to the others' caches, which costs more than a few empty places do.
+        """
+        size = self._config.decode_batch_size
+        places = capacity(tf.gather(costs, tf.concat([present, ready], 0)[:size]), size)
+        free = places - tf.size(present)
+        return ready[: tf.where(2 * free >= places, free, 0)]
+
+    def _start(
+        self,
+        search: BeamSearch,
+        sentences: Sentences,
+        memory: Memory | None,
+        review: Review | None,
+        rows: tf.Tensor,
+        constrained: tf.Tensor,
+        *columns: tf.Tensor,
+    ) -> _Batch:
+        """Builds the windows of `rows` from the table's columns, and begins their searches."""
+        shown = _Shown(*columns)
+        window, alone = self._windows(sentences, rows, shown, review), tf.gather(shown.alone, rows)
+        window = window.alone() if self._config.joins else window
+        generating = ~alone & self._generates
+        rules = self._constraints(review, window, tf.gather(constrained, rows)) if review else {}
+        prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
+        if self._generates:  # Only the start token is forced, and the limit covers the window.
+            prefix = padded.keep(prefix, alone[:, None] | (tf.range(tf.shape(prefix)[1]) == 0))
+            again = padded.lengths(window.source_before[:, -self._context.target_prev :]) + 1
+            written += tf.where(alone, 0, tf.reduce_sum(again, 1))
+        length = self._longest(sentences)
+        limits = tf.minimum(_length_limit(written), length)
+        return _Batch(
+            rows, search.start(window, memory, prefix, limits, generating, length, **rules)
+        )
+
+    def _constraints(
+        self, review: Review, window: Window, constrained: tf.Tensor
+    ) -> dict[str, tf.Tensor]:
+        config, (terms, form) = self._model.config, take((review.terms, review.form), window.place)
+        rules = {"terms": tf.where(constrained[:, :1, None], terms, 0)}
+        if config.settles_formality:
+            form = tf.where(constrained[:, 1], form, 0)
+            rules["banned"] = address.spellings_against(
+                form, self._model.vocabulary, config.target_language
+            )
+        return rules
+
+    def _windows(
+        self, sentences: Sentences, rows: tf.Tensor, shown: _Shown, review: Review | None
+    ) -> Window:
+        before = after = tf.where(tf.gather(shown.alone, rows), 0, self._reach)
+        # The window begins after a doubtful translation, as it would at a document's start.
+        for distance in range(1, 1 + self._context.target_prev * self._forces):
+            is_doubtful = tf.gather(shown.doubtful, tf.maximum(rows - distance, 0))
+            before = tf.where(is_doubtful, tf.minimum(before, distance - 1), before)
+        sentences = sentences._replace(target=shown.targets)
+        window = build_windows(sentences, rows, self._context, before, after)
+        if not (review and self._follows):
+            return window
+        control = tf.gather(shown.control, tf.gather(sentences.document, rows))
+        return with_control(self._model, window, control)
+
+    def _record(
+        self,
+        table: _Table,
+        schedule: Schedule,
+        review: Review | None,
+        rows: tf.Tensor,
+        found: Hypotheses,
+    ) -> _Table:
+        """A doubtful sentence, or a window with the wrong number of BREAKs, is redone alone."""
+        was_alone, was_constrained, before = take(
+            (table.alone, table.constrained, table.decoded), rows
+        )
+        malformed = doubtful = tf.zeros_like(was_alone)
+        constrained = was_constrained
+        places = tf.gather(schedule.sentences.place, rows)
+        if self._generates:
+            breaks = tf.where(was_alone, 0, self._context.target_prev)[:, None]
+            found, malformed = self._last_sentences(found, breaks)
+            found = found._replace(rank=tf.where(malformed[:, None], -np.inf, found.rank))
+        if self._config.joins:
+            window = self._windows(schedule.sentences, rows, table.shown, review)
+            found = ranked_in_context(self._model, window, found, self._config.length_penalty)
+        if review:
+            found, problems = review.reranked(places, found)
+            doubtful = tf.reduce_any(problems, 1)
+            constrained |= tf.gather(problems, _CONSTRAINED, axis=1)
+        kept = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
+        found = Hypotheses(*(tf.gather(part, kept, axis=1) for part in found))
+
+        # A second try, without context, replaces the first only if it is clearly better.
+        loses = found.rank[:, 0] - _WORTH_OF_CONTEXT < before.hypotheses.rank[:, 0]
+        found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
+
+        needs_constraint = tf.reduce_any(constrained != was_constrained, 1)
+        again = malformed | needs_constraint | (doubtful & ~was_alone & self._has_window)
+        # A constraint keeps the context, unless that is written too, and could take the term.
+        alone = tf.where(needs_constraint & (not self._generates), was_alone, again)
+        if self._forces:
+            documents = tf.gather(schedule.sentences.document, rows)
+            turn = tf.gather(schedule.turn, rows) + tf.cast(~again, tf.int32)
+            table = table._replace(
+                turn=put(table.turn, documents, turn),
+                targets=self._with_targets(table.targets, rows, found),
+            )
+        if review and self._follows:
+            last, sources = tf.gather(table.control, documents), tf.gather(review.sources, places)
+            control = control_after(self._model, last, sources, found.tokens[:, 0], doubtful)
+            table = table._replace(control=put(table.control, documents, control))
+        new = {
+            "waiting": again,
+            "decoded": Decoded(found, before.fell_back | malformed),
+            "alone": alone,
+            "doubtful": doubtful,
+            "constrained": constrained,
+        }
+        return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
+
+    def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
+        """The current sentences' translations, and whether each best one was malformed."""
+        is_break = tf.cast(found.tokens == self._model.vocabulary.break_id, tf.int32)
+        tokens = padded.keep(found.tokens, tf.cumsum(is_break, axis=2, reverse=True) == 0)
+        is_wrong = (tf.reduce_sum(is_break, 2) != breaks) | (padded.lengths(tokens) == 0)
+        malformed = is_wrong & (breaks > 0)
+        found = found._replace(tokens=tokens, rank=tf.where(malformed, -np.inf, found.rank))
+        return found, malformed[:, 0]
+
+    def _with_targets(self, targets: tf.Tensor, rows: tf.Tensor, found: Hypotheses) -> tf.Tensor:
+        new = self._model.vocabulary.retokenize(found.tokens[:, 0])
+        targets = padded.widen(targets, tf.maximum(tf.shape(new)[1], 1))  # `put` needs a column.
+        return put(targets, rows, padded.widen(new, tf.shape(targets)[1]))
+
+    def _longest(self, sentences: Sentences) -> tf.Tensor:
+        slots = 1 + self._context.target_prev * self._generates
+        return _length_limit(slots * (tf.shape(sentences.source)[1] + 1))
+
+
+def _traced(start: Callable[..., _Batch], *examples: tf.Tensor) -> tuple[Callable, _Batch]:
+    """`start` as a graph, and a batch of no rows, whose layout only tracing can tell."""
+    signature = [tf.TensorSpec([None] * x.shape.rank, x.dtype) for x in examples]
+    graph = tf.function(lambda *inputs: start(*inputs), autograph=False)
+    traced = graph.get_concrete_function(*signature)
+    layout = traced.structured_outputs
+    return traced, tf.nest.map_structure(lambda x: tf.zeros([0] * x.shape.rank, x.dtype), layout)
+
+
+def _length_limit(source_tokens: tf.Tensor) -> tf.Tensor:
+    return 2 * source_tokens + 10

@@ -1,0 +1,1 @@
+"""Bytes on disk: reading text, writing whole files, checksums and caches."""

@@ -1,0 +1,1 @@
+"""Rules on strings, as TensorFlow ops."""

@@ -1,0 +1,1 @@
+"""What makes a translation doubtful."""

@@ -1,0 +1,46 @@
+"""Translations that stop early, or whose length does not fit their source's."""
+
+import tensorflow as tf
+
+from docmt_tf.config import ModelConfig
+from docmt_tf.languages.codes import base_language
+from docmt_tf.text.verbatim import STAND_IN
+from docmt_tf.text.word_keys import UNSPACED
+
+# Characters for one of English.
+_RELATIVE_LENGTHS = {"en": 1.0, "de": 1.13, "fr": 1.16, "it": 1.1, "es": 1.1, "pt": 1.08, "nl": 1.1}
+# The logarithm of the ratio may be off by the first, plus the second over the root of the length.
+_TOLERANCE, _TOLERANCE_WHEN_SHORT = 0.16, 2.8
+_EXTRA_FOR_OTHER_LANGUAGES = 0.25
+_PADDING = 8  # Characters added to both sides, since "No" may well become "Keineswegs".
+
+_STOPS = r".!?…。！？؟।۔።։"
+_CLOSERS = r"""\p{Pe}\p{Pf}\p{Pi}"'*_"""
+_ENDED = rf".*[^.][{_STOPS}][{_CLOSERS} ]*"
+_ANY_END = rf".*(?:[{_STOPS}{_CLOSERS};:\p{{Thai}}\p{{Lao}}]|[{_STOPS}] ?{STAND_IN})"
+
+
+def is_cut_off(sources: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+    """The source ends as a sentence does and its translation does not, or it ends in a comma."""
+    match = tf.strings.regex_full_match
+    lost_its_end = match(sources, _ENDED) & ~match(targets, _ANY_END)
+    return lost_its_end | (match(targets, r".*[,(]") & match(sources, r".*[\pL\pN]"))
+
+
+def has_odd_length(sources: tf.Tensor, targets: tf.Tensor, config: ModelConfig) -> tf.Tensor:
+    source, target = (
+        _RELATIVE_LENGTHS.get(base_language(code))
+        for code in (config.source_language, config.target_language)
+    )
+    expected = _length(sources) * (target / source if source and target else 1) + _PADDING
+    tolerance = _TOLERANCE + _TOLERANCE_WHEN_SHORT * tf.math.rsqrt(expected)
+    if not (source and target):
+        tolerance += _EXTRA_FOR_OTHER_LANGUAGES
+    return tf.abs(tf.math.log((_length(targets) + _PADDING) / expected)) > tolerance
+
+
+def _length(sentences: tf.Tensor) -> tf.Tensor:
+    """A Chinese character says about as much as three letters, and a Korean one as two."""
+    widened = tf.strings.regex_replace(sentences, rf"[{UNSPACED}\p{{Hangul}}]", r"\0-")
+    widened = tf.strings.regex_replace(widened, r"\p{Han}", "--")
+    return tf.cast(tf.strings.length(widened, unit="UTF8_CHAR"), tf.float32)

@@ -1,0 +1,54 @@
+"""A source sentence as ids, with what steers its translation: a control, and marked terms."""
+
+import tensorflow as tf
+
+from docmt_tf.data import padded, ragged
+from docmt_tf.data.vocabulary import TERM_PIECES, WORD_START, Vocabulary, normalize
+from docmt_tf.text import terms
+
+
+def source_ids(vocabulary: Vocabulary, sentences: tf.Tensor, control: tf.Tensor) -> tf.RaggedTensor:
+    """`control` [N] has the id that opens each sentence, or padding.
+
+    A model that was not trained with terms reads them as plain words of the source.
+    """
+    rows = tf.size(sentences)
+    if vocabulary.reads_terms:
+        ids, row = _with_term_pieces(vocabulary, sentences)
+    else:
+        plain = vocabulary.source.ragged(terms.without_marks(sentences))
+        ids, row = plain.flat_values, ragged.rows_of(plain)
+    control = padded.keep(control, sentences != "")
+    return _in_order([(control, tf.range(rows)), (ids, row)], rows)
+
+
+def _with_term_pieces(vocabulary: Vocabulary, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Ids, and the sentence of each. A term is cut as the translation will write it."""
+    stretches = ragged.split_around(sentences, terms.MARKED)
+    text, is_term = stretches.flat_values, ragged.positions(stretches) % 2 == 1
+    index, plain = tf.range(tf.size(text)), terms.without_marks(text)
+    around = vocabulary.source.ragged(tf.where(is_term, "", plain))
+    inside = vocabulary.target.ragged(normalize(tf.where(is_term, plain, "")))
+    # The tokenizer starts every text with a space, also the comma behind a term.
+    is_glued = (ragged.positions(stretches) > 0) & ~tf.strings.regex_full_match(text, " .*")
+    is_added = (ragged.positions(around) == 0) & tf.gather(is_glued, ragged.rows_of(around))
+    is_added &= around.flat_values == vocabulary.ids.get(WORD_START, padded.PAD)
+    opener, singular, plural = (vocabulary.ids[piece] for piece in TERM_PIECES)
+    closer = tf.where(tf.strings.regex_full_match(text, f".*{terms.PLURAL}"), plural, singular)
+    parts = [
+        (padded.keep(around.flat_values, ~is_added), ragged.rows_of(around)),
+        (padded.keep(opener, is_term), index),
+        (inside.flat_values, ragged.rows_of(inside)),
+        (padded.keep(closer, is_term), index),
+    ]
+    ids = _in_order(parts, tf.size(text))
+    return ids.flat_values, tf.gather(ragged.rows_of(stretches), ragged.rows_of(ids))
+
+
+def _in_order(parts: list[tuple[tf.Tensor, tf.Tensor]], rows: tf.Tensor) -> tf.RaggedTensor:
+    """Joins ids by their rows, those of an earlier part first, and drops the padding."""
+    ids, row = (tf.concat(side, 0) for side in zip(*parts, strict=True))
+    ids, row = (ragged.where(ids != padded.PAD, x) for x in (ids, row))
+    negated, order = tf.math.top_k(-row, tf.size(row))  # Equal rows keep their order.
+    splits = tf.searchsorted(-negated, tf.range(rows + 1))
+    return tf.RaggedTensor.from_row_splits(tf.gather(ids, order), splits, validate=False)

@@ -1,0 +1,147 @@
+"""What happens to a doubtful translation: other hypotheses, no context, clauses, a report."""
+
+import dataclasses
+import functools
+
+import pytest
+import tensorflow as tf
+
+from docmt_tf.data import padded
+from docmt_tf.data.windows import Sentences
+from docmt_tf.documents import Problem
+from docmt_tf.graph import text_decoder
+from docmt_tf.search.beam_search import Hypotheses
+from docmt_tf.search.decoding_pass import Decoded
+from docmt_tf.search.document_decoder import DocumentDecoder
+from docmt_tf.search.review import Review
+from tests.serving.systems import sensitive_model
+from tests.support import MECHANISMS, random_model
+from tests.text.test_checks import vocabulary
+from tests.text.test_protection import strings
+
+DOCUMENT = ["we buy a lamp.", "it is old.", "see the red table.", "it is new."]
+
+
+@functools.cache
+def real_pass():
+    """Decodes one document, with a checker that doubts the translations it is told to."""
+    model = sensitive_model(**MECHANISMS["force"] | {"source_next": 0})
+    decoder, pieces = DocumentDecoder(model, model.config.search, 3), model.vocabulary
+    texts = tf.TensorSpec([None], tf.string)
+
+    @tf.function(input_signature=[texts, texts], autograph=False)
+    def decode(sources, banned):
+        def checker(source, target, *_):
+            is_banned = (target[:, None] == banned) | (source[:, None] == banned)
+            return tf.reduce_any(is_banned, 1)[:, None] & [kind == "loop" for kind in Problem]
+
+        ids, place = pieces.source(sources), tf.range(tf.size(sources))
+        review = Review.of(checker, pieces, sources, place, place < 0)
+        review = dataclasses.replace(review, repeats=0 * place + 99)  # A random model loops.
+        found, _ = decoder(
+            Sentences(ids, ids[:, :0], 0 * place, place), place >= 0, 0 * place, review
+        )
+        return pieces.decode(found.tokens)
+
+    return lambda sources, banned=(): list(map(strings, decode(sources, ["-", *banned])))
+
+
+def test_a_sound_hypothesis_goes_before_a_likelier_doubtful_one():
+    ((best, second, _),) = real_pass()(DOCUMENT[:1])
+    assert best != second
+    assert real_pass()(DOCUMENT[:1], [best])[0][0] == second
+
+
+def test_a_sentence_with_only_doubtful_hypotheses_is_translated_alone():
+    (alone, *_), in_context = real_pass()(DOCUMENT[:1] * 2)
+    assert alone not in in_context
+    assert real_pass()(DOCUMENT[:1] * 2, in_context)[1][0] == alone
+
+
+def test_a_doubtful_translation_is_never_context():
+    afresh = real_pass()(DOCUMENT[2:])
+    assert real_pass()(DOCUMENT)[2] != afresh[0]
+    assert real_pass()(DOCUMENT, DOCUMENT[1:2])[2:] == afresh
+
+
+def test_a_loop_is_ended_when_it_starts():
+    model = random_model(beam_size=1)
+    pieces = model.vocabulary
+    model.output_bias.assign(100.0 * tf.one_hot(pieces.ids["▁old"], len(pieces)))
+    sources = tf.constant([" ".join(DOCUMENT * 2)])
+    ids, zero = pieces.source(sources), tf.zeros([1], tf.int32)
+
+    @tf.function(autograph=False)
+    def length():
+        review = Review.of(
+            lambda source, *_: tf.zeros([tf.size(source), len(Problem)], tf.bool),
+            *(pieces, sources, zero, zero < 0),
+        )
+        decoder = DocumentDecoder(model, model.config.search)
+        found, _ = decoder(Sentences(ids, ids[:, :0], zero, zero), zero == 0, zero, review)
+        return padded.lengths(found.tokens)[0, 0]
+
+    assert 3 < length() < 10 < ids.shape[1]
+
+
+# What a model might write. It copies every other sentence.
+SCRIPT = {
+    "The tide rose, the boats left.": "Die Flut, die Flut, die Flut, die Flut, die",
+    "The tide rose,": "Die Flut stieg.",
+    "The boats left.": "Die Boote fuhren ab.",
+    "We have 14 nets.": "Wir haben 41 Netze.",
+    "Good morning.": "Guten Morgen.",
+    "Captain:": "Kapitän:",
+    "Der Wind dreht heute Nacht.": "Der Wind wird gedreht.",
+    "Ha ha ha!": "Haha!",
+}
+EXPECTED = [
+    ("The tide rose, the boats left.", "Die Flut stieg, die Boote fuhren ab.", ""),
+    ("We have 14 nets.", "Wir haben 41 Netze.", "number"),
+    ("", "", ""),
+    ("Nobody knows why.", "Nobody knows why.", "copy"),
+    ("Captain: Good morning.", "Kapitän: Guten Morgen.", ""),
+    ("Der Wind dreht heute Nacht.", "Der Wind dreht heute Nacht.", ""),
+    ("Ha ha ha ha ha ha ha!", "Haha!", "length"),
+]
+
+
+class ScriptedDecoder:
+    def __init__(self, model, config, alternatives=1):
+        self.vocabulary, self.alternatives = model.vocabulary, alternatives
+
+    def __call__(self, sentences, wanted, block, review):
+        text = sources = self.vocabulary.decode(sentences.source)
+        for source, target in SCRIPT.items():
+            text = tf.where(sources == source, target, text)
+        tokens = self.vocabulary.target(tf.where(wanted, text, ""))[:, None]
+        zeros = tf.zeros([tf.size(text), 1])
+        found = Hypotheses.empty(tf.size(text), 1, 1, 1)
+        return Decoded(found._replace(tokens=tokens, rank=zeros, log_prob=zeros), zeros[:, 0] > 0)
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    monkeypatch.setattr(text_decoder, "DocumentDecoder", ScriptedDecoder)
+
+    def translate(lines, **settings):
+        model = random_model(vocabulary(), source_language="en", target_language="de", **settings)
+        decoder = text_decoder.TextDecoder(model, model.config.search)
+        result = tf.function(decoder.documents, autograph=False)(tf.constant(["\n".join(lines)]))
+        assert result.status == 0
+        texts, problems = (
+            strings(x)[0].split("\n") for x in (result.translations, result.problems)
+        )
+        return list(zip(lines, texts, problems, strict=True))
+
+    return translate
+
+
+def test_clauses_are_the_last_resort_and_what_is_left_is_reported(scripted):
+    assert scripted([line for line, _, _ in EXPECTED]) == EXPECTED
+
+
+def test_without_repair_the_models_own_text_is_still_checked(scripted):
+    ((line, text, problems),) = scripted([EXPECTED[0][0]], repair=False)
+    assert text == SCRIPT[line]
+    assert {"loop", "cut_off"} <= set(problems.split(","))
