@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from docmt_tf.languages.codes import base_language, same_language
+from docmt_tf.languages.codes import same_language
+from docmt_tf.languages.record import language_of
 from docmt_tf.options import Changes, Options, option, require
 from docmt_tf.registry import CONTEXTS, NETWORKS
 
 FORMAL, INFORMAL = "formal", "informal"
-ADDRESS_LANGUAGES = "de", "fr"  # Those whose forms data/address.py can tell apart.
 _NEWER_OPTIONS = {  # Stored only where they differ from their defaults.
     "network": ("learned_positions", "embedding_norm"),
     "context": ("sentence_positions", "memory_distances", "mean_cells"),
@@ -303,12 +303,12 @@ class ModelConfig:
     @property
     def settles_formality(self) -> bool:
         """Whether it can both write the two forms of address and tell which it wrote."""
-        has_rules = base_language(self.target_language) in ADDRESS_LANGUAGES
+        has_rules = bool(language_of(self.target_language).forms)
         return has_rules and {FORMAL, INFORMAL} <= set(self.controls)
 
     @property
     def keeps_names(self) -> bool:
-        return self.search.repair and base_language(self.source_language) == "en"
+        return self.search.repair and bool(language_of(self.source_language).names)
 
     def language_conflicts(self, given: Mapping[str, Any]) -> list[str]:
         return [

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-import docmt_tf  # noqa: F401 - sets TensorFlow's environment before anything imports it
+from docmt_tf.backends import endpoint  # The package also sets TensorFlow's environment.
 
 # The models are tiny, so threads only get in each other's way, and in the other workers'.
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
@@ -25,3 +25,9 @@ def private_token_cache(tmp_path_factory):
 
     os.environ["HF_HOME"] = constants.HF_HOME  # Downloaded models stay where they are.
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def impatient_client(monkeypatch):
+    monkeypatch.setattr(endpoint, "RETRY_PAUSES", (0,) * len(endpoint.RETRY_PAUSES))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -146,7 +146,8 @@ class Scorer:
         """Scored text has no stand-ins, so one empty line serves for all."""
         vocabulary, line = self._model.vocabulary, tf.zeros_like(sentences.place)
         checker = Checker(self._model.config, vocabulary, protect(tf.constant([""]), frozenset()))
-        return Review.of(checker, vocabulary, vocabulary.decode(sentences.source), line, line < 0)
+        sources = vocabulary.decode(sentences.source)
+        return Review.of(checker, self._model, sources, line, line < 0, form=line)
 
     def _score_ids(
         self, sentences: Sentences, known: tf.Tensor, rows: tf.Tensor, candidates: tf.Tensor

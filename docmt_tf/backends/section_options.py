@@ -9,7 +9,7 @@ from docmt_tf.backends.sections import Section, has_text, sendable, size_of
 from docmt_tf.config import FORMAL, INFORMAL
 from docmt_tf.documents import Translated
 from docmt_tf.glossaries.glossary import Glossary
-from docmt_tf.languages.english_names import names_in
+from docmt_tf.languages.record import language_of
 from docmt_tf.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_LINES
 from docmt_tf.options.request import AUTO, FREE, RequestOptions
 
@@ -72,7 +72,8 @@ class SectionOptions:
         return "\n".join(filter(None, parts))
 
     def _surveyed(self, opening: Sequence[str]) -> _Survey:
-        names = sorted(set().union(*map(names_in, opening))) if self._sends_names else []
+        rules = language_of(self._language).names if self._sends_names else None
+        names = sorted(set().union(*map(rules.found_in, opening))) if rules else []
         if self._formality != AUTO:
             return _Survey(opening, names, self._formality)
         # The graph draws the sample, as it does of a whole document.

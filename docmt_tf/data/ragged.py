@@ -2,8 +2,6 @@
 
 import tensorflow as tf
 
-_CUT = "\x06"  # Normalised text holds no control characters.
-
 
 def split(text: tf.Tensor, separator: str) -> tf.RaggedTensor:
     """[N] to [N, (parts)]. Empty parts are kept, so every row has at least one."""
@@ -26,13 +24,8 @@ def select(ragged: tf.RaggedTensor, kept: tf.Tensor) -> tf.RaggedTensor:
     return tf.RaggedTensor.from_row_splits(values, splits, validate=False)
 
 
-def split_around(text: tf.Tensor, pattern: str) -> tf.RaggedTensor:
-    """Text, match, text, ... A match always has text on both sides, though that may be empty."""
-    return split(tf.strings.regex_replace(text, pattern, rf"{_CUT}\0{_CUT}"), _CUT)
-
-
 def positions(ragged: tf.RaggedTensor) -> tf.Tensor:
-    """The place of each value in its row. The matches of `split_around` have the odd ones."""
+    """The place of each value in its row."""
     starts = tf.gather(tf.cast(ragged.row_splits, tf.int32), rows_of(ragged))
     return tf.range(tf.size(starts)) - starts
 

@@ -12,46 +12,18 @@ from typing import Any, NamedTuple, Self
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import source_language_of
 from docmt_tf.limits import MAX_TERM_BYTES, MAX_TERM_WORDS
 from docmt_tf.options import require
 
 # These patterns serve both Python and the graph's RE2.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 WORD = rf"[{_UNSPACED}]|(?:[^\PL{_UNSPACED}]|[\pM\pN])+"
-# How the last word of a term, in small letters, may become a plural. Each rule is tried alone.
-_PLURALS = {
-    "en": (
-        (r"([^s])$", r"\1s"),
-        (r"([sxzo]|[cs]h)$", r"\1es"),
-        (r"([^aeiou])y$", r"\1ies"),
-        (r"fe?$", "ves"),
-        (r"man$", "men"),
-        (r"sis$", "ses"),
-        (r"[ei]x$", "ices"),
-        (r"(criteri|phenomen|medi|bacteri|curricul|spectr)(?:on|um)$", r"\1a"),
-        (r"(cact|fung|nucle|radi|stimul)us$", r"\1i"),
-        (r"\b(f|t|g)oo(t|th|se)$", r"\1ee\2"),
-        (r"\b([ml])ouse$", r"\1ice"),
-        (r"child$", "children"),
-        (r"\bperson$", "people"),
-        (r"^(\S+[^s]) (of|in) ", r"\1s \2 "),
-    ),
-    "de": tuple((r"(.)$", rf"\1{ending}") for ending in ("e", "n", "en", "er", "s")),
-    "it": ((r"[oe]$", "i"), (r"a$", "e")),
-    "fr": ((r"(.)$", r"\1s"), (r"u$", "ux"), (r"ai?l$", "aux"), (r"^(\S+) (de|à) ", r"\1s \2 ")),
-}
-_ANY_PLURAL = ((r"(.)$", r"\1s"), (r"([^aeiou])$", r"\1es"))
-
 _Index = Mapping[str, list[tuple[int, set[str]]]]  # By its longest word: a term, and all its words.
 
 _words = regex.compile(WORD).findall
 
 _log = logging.getLogger(__name__)
-
-
-def plural_rules(language: str | None) -> tuple[tuple[str, str], ...]:
-    return _PLURALS.get(base_language(language) or "en", _ANY_PLURAL)
 
 
 class Term(NamedTuple):
@@ -109,7 +81,10 @@ class Glossary:
         return [self.terms[at] for at in sorted(found)]
 
     def _index(self, language: str | None) -> _Index:
-        rules = [(re.compile(pattern), ending) for pattern, ending in plural_rules(language)]
+        rules = [
+            (re.compile(pattern), ending)
+            for pattern, ending in source_language_of(language).plurals
+        ]
         index = defaultdict(list)
         for at, term in enumerate(self.terms):
             source = _folded(term.source)

@@ -13,6 +13,7 @@ from docmt_tf.data import padded, ragged
 from docmt_tf.data.nests import any_sizes, choose, map_columns, put, take
 from docmt_tf.data.windows import Sentences
 from docmt_tf.documents import Problem
+from docmt_tf.languages.record import source_language_of
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.document_decoder import DocumentDecoder
 from docmt_tf.search.review import Review
@@ -54,7 +55,8 @@ class Attempts:
         check: Checker,
     ) -> None:
         self._decoder, self._vocabulary, self._check = decoder, model.vocabulary, check
-        self._repairs = config.repair
+        self._model, self._repairs = model, config.repair
+        self._source, self._target = map(source_language_of, model.config.language_pair)
 
     def __call__(self, whole: Task) -> Outcome:
         count = tf.size(whole.source)
@@ -84,13 +86,15 @@ class Attempts:
         review = None
         if self._repairs:
             review = Review.of(
-                self._check, vocabulary, task.source, task.line, task.is_unfit, task.form
+                self._check, self._model, task.source, task.line, task.is_unfit, task.form
             )
         found, fell_back = self._decoder(sentences, task.wanted, task.block, review)
 
         def joined(texts: tf.Tensor) -> tf.Tensor:
             if self._repairs:
-                texts = tf.where(is_cut, clauses.as_parts(texts, vocabulary.target), texts)
+                texts = tf.where(
+                    is_cut, clauses.as_parts(texts, vocabulary.target, self._target), texts
+                )
             return ragged.join(texts, clauses.sentence, count, " ")
 
         def total(values: tf.Tensor) -> tf.Tensor:
@@ -113,7 +117,9 @@ class Attempts:
     ) -> tuple[Task, Clauses]:
         """Each clause is a document of its own, so that no context reaches it."""
         rows = padded.indices(tf.reduce_any(best.problems, 1))
-        clauses = Clauses.of(tf.gather(whole.source, rows), was_cut, self._vocabulary.source)
+        clauses = Clauses.of(
+            tf.gather(whole.source, rows), was_cut, self._vocabulary.source, self._source
+        )
         clauses = clauses._replace(sentence=tf.gather(rows, clauses.sentence))
         count, count_before = (
             ragged.count(x.sentence >= 0, x.sentence, tf.size(whole.source))

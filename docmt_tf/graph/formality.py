@@ -8,7 +8,7 @@ from docmt_tf.data.nests import any_sizes, choose
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.graph.attempts import Attempts, Outcome, Task
 from docmt_tf.graph.row_options import RowOptions
-from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import language_of
 from docmt_tf.text import address
 
 # A vote costs about as much as a sentence, and a long one holds up its whole batch.
@@ -17,7 +17,6 @@ _SHORT_BYTES = 110
 # Sentences alone come out informal in about 27% of a formal text, and 55% of an informal one.
 # Formal offends less, so the informal votes must pass the middle by about one standard error.
 _INFORMAL_SHARE, _DEVIATION = 0.4, 0.45
-_SHOWS_NO_FORM = r"(?i)\bthank you\b|\byou know,"
 
 
 def with_shown_form(
@@ -91,10 +90,9 @@ def _sample(
     """Spread evenly over each row's sentences that address someone: the short ones, if any."""
     size = ragged.count(may_vote, owner, rows) // _SENTENCES_PER_VOTE
     size = tf.gather(tf.clip_by_value(size, _FEWEST_VOTES, _MOST_VOTES), owner)
-    if base_language(config.source_language) == "en":
-        may_vote &= address.match(
-            tf.strings.regex_replace(sources, _SHOWS_NO_FORM, ""), address.YOU
-        )
+    addressing = language_of(config.source_language).addressing
+    plain = tf.strings.regex_replace(sources, addressing.formulas, "")
+    may_vote &= tf.strings.regex_full_match(plain, addressing.someone)
     is_short = may_vote & (tf.strings.length(sources) <= _SHORT_BYTES)
     may_vote &= is_short | (tf.gather(ragged.count(is_short, owner, rows), owner) == 0)
     counts = ragged.count(may_vote, owner, rows)

@@ -19,6 +19,7 @@ from docmt_tf.documents import Problem
 from docmt_tf.graph.attempts import Attempts, Task
 from docmt_tf.graph.formality import with_settled_form, with_shown_form
 from docmt_tf.graph.row_options import RowOptions
+from docmt_tf.languages.record import language_of, source_language_of
 from docmt_tf.limits import REMARKS, Status
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.document_decoder import DocumentDecoder
@@ -155,11 +156,9 @@ class TextDecoder:
             ),
             lambda: lines,
         )
-        return (
-            mark_names(marked, owner, find_names(lines, owner, asked.names))
-            if config.keeps_names
-            else marked
-        )
+        if config.keeps_names and (rules := language_of(config.source_language).names):
+            return mark_names(marked, owner, find_names(lines, owner, asked.names, rules), rules)
+        return marked
 
     def _translate(
         self,
@@ -229,7 +228,9 @@ class TextDecoder:
         alternatives, parts_of_line = map_columns(finish, texts), lines.piece_counts()
         ranks = tf.where((task.wanted & ~lines.is_label)[:, None], outcome.ranks, 0.0)
         remarks = {
-            Status.SEVERAL_SENTENCES: has_several_sentences(normalize(documents.flat_values)),
+            Status.SEVERAL_SENTENCES: has_several_sentences(
+                normalize(documents.flat_values), source_language_of(config.source_language)
+            ),
             Status.IN_TARGET_LANGUAGE: is_foreign,
         }
         status = sum(

@@ -1,11 +1,13 @@
 """Sentence splitting in linear time, around inline tags and URLs."""
 
+import functools
 import itertools
 
 import regex
 import sentencex
 
 from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import SentenceEnds, source_language_of
 from docmt_tf.languages.words import first_letter, has_words, split_words, visible
 
 _FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.
@@ -15,21 +17,16 @@ _MARGIN_WORDS = 40
 # The library keeps a quotation in one piece, however long, but models translate sentences.
 # It also takes whatever stands between < and > for one.
 _QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)|[<>]")
-_TITLE = regex.compile(r"\W*(?:Mr|Mrs|Ms|Dr)\.\s*")  # The library misses some after a comma.
 _SOFT_END = regex.compile(r"(?:\p{Quotation_Mark}|\.\.\.|…)\s*$")
-# The library takes these for Oklahoma, number, Maine, Illinois and so on.
+# The library takes it for Oklahoma.
 _OKAY = regex.compile(r"\W*(?i:ok)\.\s*")
-_ENGLISH_WORD = regex.compile(r"\W*(?:(?i:no|me|may)|ill|art|miss|fed|[MP]a)\.\s*")
 _CAPITALISED = regex.compile(r"\W*+\p{Lu}\D*")
 _QUOTED_END = regex.compile(r"(?r)[!?,]\p{Quotation_Mark}\s*$")
-_NAME = regex.compile(r"(?!(?:He|She|It|We|They|You) )\p{Lu}\w* ")
-_VERB_OF_SPEECH = regex.compile(
-    r"(?:said|says|asked|asks|replied|answered|exclaimed|cried|shouted|called|whispered|muttered"
-    r"|added|thought|wondered|pondered|yelled)\b(?![,:]\s*\p{Quotation_Mark})"
-)
 _NAME_WITH_MARK = regex.compile(r"\p{Lu}\w*!\s*")  # As in "the Go! button".
 _REST_OF_PATH = regex.compile(r"\w[^\s\\:]*+\\")
 _TRAILING_MARKS = regex.compile(r"[^\w\p{Ps}«¿¡♪♫#–—-]+")
+
+_compiled = functools.cache(regex.compile)
 
 
 def split_sentences(text: str, language: str | None) -> list[str]:
@@ -40,14 +37,15 @@ def split_sentences(text: str, language: str | None) -> list[str]:
 def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
     """Groups the result of `split_words` by sentence, so no cut falls inside a URL or a tag."""
     code = base_language(language) or _FALLBACK_LANGUAGE
+    ends = source_language_of(language).sentence_ends
     plain = [_QUOTES.sub("", visible(word)) for word in words]
     cuts = [
         cut
         for start in range(0, len(words), _WINDOW_WORDS)
         for cut in _cuts_in_window(plain, start, code)
-        if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 3]))
+        if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 3]), ends)
     ]
-    cuts += _cuts_after_false_abbreviations(plain, code)
+    cuts += _cuts_after_false_abbreviations(plain, ends)
     cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
     return _merge_wordless([words[start:end] for start, end in itertools.pairwise(cuts)])
 
@@ -71,20 +69,27 @@ def _cuts_in_window(words: list[str], start: int, language: str) -> list[int]:
     return [cut for cut in cuts if max(start, 1) <= cut < end]
 
 
-def _cuts_after_false_abbreviations(words: list[str], language: str) -> list[int]:
+def _cuts_after_false_abbreviations(words: list[str], ends: SentenceEnds) -> list[int]:
+    is_word = _compiled(ends.no_abbreviation).fullmatch
     return [
         cut
         for cut, (before, after) in enumerate(itertools.pairwise(words), 1)
-        if _OKAY.fullmatch(before) or (language == "en" and _ENGLISH_WORD.fullmatch(before))
+        if _OKAY.fullmatch(before) or is_word(before)
         if _CAPITALISED.fullmatch(after)
     ]
 
 
-def _runs_on(before: str, after: str, after_next: str) -> bool:
+def _runs_on(before: str, after: str, after_next: str, ends: SentenceEnds) -> bool:
     """Whether this is the middle of `"Really?" she asked.`, of `I was... ...going.` or a path."""
-    if _TITLE.fullmatch(visible(before)) or ("\\" in before and _REST_OF_PATH.match(after)):
+    if _compiled(ends.title).fullmatch(visible(before)) or (
+        "\\" in before and _REST_OF_PATH.match(after)
+    ):
         return True
-    if _QUOTED_END.match(before) and _NAME.fullmatch(after) and _VERB_OF_SPEECH.match(after_next):
+    if (
+        _QUOTED_END.match(before)
+        and _compiled(ends.speaker).fullmatch(after)
+        and _compiled(ends.verb_of_speech).match(after_next)
+    ):
         return True
     if _NAME_WITH_MARK.fullmatch(before):
         return after[0].islower()

@@ -9,6 +9,7 @@ from docmt_tf.data.nests import pick, put, take
 from docmt_tf.data.vocabulary import Vocabulary, control_piece
 from docmt_tf.data.windows import Window
 from docmt_tf.documents import Problem
+from docmt_tf.languages.record import source_language_of
 from docmt_tf.models.joined import is_joined, joined_log_probabilities
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.beam_search import Hypotheses
@@ -38,22 +39,22 @@ class Review:
     def of(
         cls,
         checker: Checker,
-        vocabulary: Vocabulary,
+        model: TranslationModel,
         sources: tf.Tensor,
         line: tf.Tensor,
         is_unfit: tf.Tensor,
-        form: tf.Tensor | None = None,
+        form: tf.Tensor,
     ) -> "Review":
-        plain = without_marks(sources)
+        plain, vocabulary = without_marks(sources), model.vocabulary
         return cls(
             checker,
             vocabulary,
             sources,
             line,
             is_unfit,
-            goes_alone=is_heading(plain),
+            goes_alone=is_heading(plain, source_language_of(model.config.source_language)),
             repeats=token_repeats(vocabulary.source.ragged(plain)),
-            form=tf.zeros_like(line) if form is None else form,
+            form=form,
             terms=term_tokens(sources, vocabulary),
         )
 

@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import Tokenizer
+from docmt_tf.languages.record import Language
 from docmt_tf.text.rewriting import casing
 
 _PAUSE = r"""(?:[,;:.!?…]["')]? |[。，、；！？]| (?:--|[-–—]) |—)"""
@@ -24,7 +25,9 @@ class Clauses(NamedTuple):
     sentence: tf.Tensor  # [C], ascending
 
     @classmethod
-    def of(cls, sentences: tf.Tensor, are_short: tf.Tensor, tokenizer: Tokenizer) -> "Clauses":
+    def of(
+        cls, sentences: tf.Tensor, are_short: tf.Tensor, tokenizer: Tokenizer, language: Language
+    ) -> "Clauses":
         cut = tf.where(
             are_short,
             replace(sentences, _SHORT_CLAUSE, "\\0\n"),
@@ -34,16 +37,20 @@ class Clauses(NamedTuple):
         cut = replace(cut, r"\n((?:XQ[0-9]+|[^\pL\n])*)(\n|$)", r"\1\2")
         clauses = ragged.split(tf.strings.strip(cut), "\n")
         original, sentence = tf.strings.strip(clauses.flat_values), ragged.rows_of(clauses)
-        is_heading = tf.gather(casing.is_heading(sentences), sentence)
-        text = casing.capitalised(casing.in_ordinary_case(original, tokenizer, is_heading))
+        is_heading = tf.gather(casing.is_heading(sentences, language), sentence)
+        text = casing.capitalised(
+            casing.in_ordinary_case(original, tokenizer, is_heading, language)
+        )
         ended = tf.where(match(text, r".*[\p{Lu}\p{Ll}\pN]"), text + ".", text)
         return cls(ended, original, sentence)
 
-    def as_parts(self, translations: tf.Tensor, tokenizer: Tokenizer) -> tf.Tensor:
+    def as_parts(
+        self, translations: tf.Tensor, tokenizer: Tokenizer, language: Language
+    ) -> tf.Tensor:
         """Translations [C] that begin and end as their clauses did, ready to be joined."""
         has_loose_end = match(self.original, rf".*(?:[\pL\pN]|{_LOOSE_END})")
         end = replace(self.original, rf"^.*?({_LOOSE_END}|$)", r"\1")
         text = tf.where(has_loose_end, replace(translations, _ANY_END, "") + end, translations)
         goes_on = (tf.range(tf.size(text)) > 0) & (tf.roll(self.sentence, 1, 0) == self.sentence)
         goes_on &= ~match(tf.roll(self.original, 1, 0), r""".*[.!?]["')]?""")
-        return tf.where(goes_on, casing.with_small_start(text, tokenizer), text)
+        return tf.where(goes_on, casing.with_small_start(text, tokenizer, language), text)

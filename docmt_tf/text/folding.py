@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_text as tf_text
 
-from docmt_tf.data import ragged
+from docmt_tf.text.spans import Spans
 
 _CODES = 1 << 60
 
@@ -24,14 +24,11 @@ def caseless(text: tf.Tensor) -> tf.Tensor:
 def folded(text: tf.Tensor) -> tf.Tensor:
     """Strings [N] without case, and with plain characters for such forms as Ａ, ｶ and ²."""
     codes, spellings = _plain_forms()
-    parts = ragged.split_around(text, r"[^\x00-\x7f]")
-    code = tf.strings.to_hash_bucket_fast(parts.flat_values, _CODES)
+    spans = Spans.around(text, r"[^\x00-\x7f]")
+    code = tf.strings.to_hash_bucket_fast(spans.text, _CODES)
     entry = tf.searchsorted(codes[:-1], code)
-    plain = tf.where(
-        tf.gather(codes, entry) == code, tf.gather(spellings, entry), parts.flat_values
-    )
-    joined = ragged.join(plain, ragged.rows_of(parts), tf.size(text))
-    return tf_text.normalize_utf8(caseless(joined), "NFC")
+    plain = spans.replaced(tf.gather(codes, entry) == code, tf.gather(spellings, entry))
+    return tf_text.normalize_utf8(caseless(plain.joined()), "NFC")
 
 
 @functools.cache

@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from docmt_tf.data import padded, ragged
 from docmt_tf.data.vocabulary import Vocabulary
+from docmt_tf.languages.record import Language
 from docmt_tf.limits import MAX_SENTENCE_TOKENS
 from docmt_tf.text import terms, verbatim
 from docmt_tf.text.protection import (
@@ -22,10 +23,6 @@ from docmt_tf.text.protection import (
 _PART = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
 _NAME = rf"{terms.OPEN}?\p{{Lu}}[\pL\pM'’.{terms.MARKS}-]*"
 _LABEL = rf"^((?:\[?[0-9][0-9:]*\]? )?{_NAME}(?: {_NAME}| [0-9]+){{0,2}} ?:) (.*\pL)"
-_NO_END = (  # Initials, ordinals and abbreviations that a capital follows.
-    r"(?:^|[^\pL\pN])(?:(?:\pL\.)*\pL|[0-9]{1,3}|Mrs?|Ms|Mme|Mlle|MM|[DJS]r|Sra|Prof|Gen|Gov|Sen"
-    r"|Rep|Rev|Lt|Col|Capt|Sgt|St|Mt|Inc|Ltd|Co|Corp|Fig|Nr|vs|cf|etc|bzw|ca|vgl|sog|inkl)\."
-)
 _SEVERAL_SENTENCES = (
     r""".*\pL.*(?:(?:[^.]\.["'”“»)]?|[!?؟।]) ["'“„«(¿¡]?[\p{Lu}\p{Lo}]|[!?]["”“] ["“„]"""
     r"|[。！？] ?\pL).*"
@@ -95,8 +92,10 @@ class Lines(NamedTuple):
         return tf.where(self.has_words & (restored != ""), restored, tf.strings.strip(self.raw))
 
 
-def has_several_sentences(lines: tf.Tensor) -> tf.Tensor:
-    text = tf.strings.regex_replace(lines, f"{verbatim.CODE}|{_NO_END}", " ")
+def has_several_sentences(lines: tf.Tensor, language: Language) -> tf.Tensor:
+    initial, ordinal = r"(?:\pL\.)*\pL", "[0-9]{1,3}"
+    no_end = rf"(?:^|[^\pL\pN])(?:{initial}|{ordinal}|{language.abbreviations})\."
+    text = tf.strings.regex_replace(lines, f"{verbatim.CODE}|{no_end}", " ")
     return tf.strings.regex_full_match(text, _SEVERAL_SENTENCES)
 
 

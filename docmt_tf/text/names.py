@@ -1,51 +1,46 @@
-"""Marks the words that an English document uses as names, so that they stay as they are."""
+"""Marks the words that a document uses as names, so that they stay as they are."""
 
+import regex
 import tensorflow as tf
 
 from docmt_tf.data import ragged
-from docmt_tf.languages.english_names import DETERMINER, EVIDENCE, EVIDENCE_GROUPS, NO_NAMES, OBJECT
+from docmt_tf.languages.record import Names, any_of
 from docmt_tf.text import verbatim
+from docmt_tf.text.spans import JOINT, Spans
 from docmt_tf.text.terms import EXACT, MARKED, OPEN, Entries
 from docmt_tf.text.word_keys import CODES, keys_of, occurrences
 
-_CUT = "\x07"
 _OPENS_A_SENTENCE = r"""(?:|.*[.!?:] )["“'‘(–—-]* ?"""
-# After "Hope", "Will" or "Mark" at the start of a sentence, these make a verb of it.
-_OBJECT = rf" (?:$|{OBJECT}\b.*)"
-_PREDICATE = r"[^ ].*| (?:is|was|has|had|said|says|and|[a-z]+ed)\b.*"
-_MONTH = "April|May|June|August"
 
 match = tf.strings.regex_full_match
 
 
-def find_names(lines: tf.Tensor, owner: tf.Tensor, given: Entries) -> tf.Tensor:
+def find_names(lines: tf.Tensor, owner: tf.Tensor, given: Entries, rules: Names) -> tf.Tensor:
     """A key for each name that the lines of an owner show, or that it was `given`."""
-    groups = "".join(rf"\{number + 1}" for number in range(EVIDENCE_GROUPS))
-    parts = ragged.split(tf.strings.regex_replace(lines, EVIDENCE, _CUT + groups + _CUT), _CUT)
-    is_name = (ragged.positions(parts) % 2 == 1) & ~match(
-        parts.flat_values, "|".join(sorted(NO_NAMES))
-    )
-    found = _keys(parts.flat_values, tf.gather(owner, ragged.rows_of(parts)))
+    groups = "".join(rf"\{number + 1}" for number in range(regex.compile(rules.evidence).groups))
+    spans = Spans.around(lines, rules.evidence, groups)
+    is_name = spans.is_match & ~match(spans.text, any_of(rules.never))
+    found = _keys(spans.text, spans.of_rows(owner))
     return tf.concat([ragged.where(is_name, found), _keys(given.source, given.owner)], 0)
 
 
-def mark_names(lines: tf.Tensor, owner: tf.Tensor, names: tf.Tensor) -> tf.Tensor:
-    tokens = ragged.split_around(lines, rf"{MARKED}|{verbatim.SPAN}|\b\p{{Lu}}[\pL\pM\pN]*")
-    text, line, position = tokens.flat_values, ragged.rows_of(tokens), ragged.positions(tokens)
-    before, after = tf.roll(text, 1, 0), tf.roll(text, -1, 0)
-    # The token before may be a capital "The".
-    lead = tf.where(position > 1, tf.roll(text, 2, 0), "") + before
-    is_verb = match(lead, _OPENS_A_SENTENCE) & match(after, _OBJECT)
-    is_verb &= (after != " ") | (tf.roll(text, -2, 0) == "I")
-    asks = match(text, "Will|May") & match(tf.gather(lines, line), r".*\?.*")
-    is_verb |= asks & match(lead, _OPENS_A_SENTENCE) & ~match(after, _PREDICATE)
-    is_date = match(text, _MONTH) & match(
-        before + _CUT + after,
-        rf".*(?:\b(?:in|of|until|since|last|next)|\d\w*) {_CUT}.*|.*{_CUT} \d.*",
+def mark_names(lines: tf.Tensor, owner: tf.Tensor, names: tf.Tensor, rules: Names) -> tf.Tensor:
+    spans = Spans.around(lines, rf"{MARKED}|{verbatim.SPAN}|\b\p{{Lu}}[\pL\pM\pN]*")
+    text, after = spans.text, spans.after()
+    lead = tf.where(spans.position > 1, spans.before(2), "") + spans.before()  # It may be "The".
+    # "Hope you come", "Hope I win" and "Will Ann come?"
+    has_object = match(after, rf" {rules.object}\b.*")
+    has_object |= (after == " ") & match(spans.after(2), rules.object)
+    asks = match(text, rules.asking_verbs) & match(spans.of_rows(lines), r".*\?.*")
+    asks &= ~match(after, rf"[^ ].*| {rules.predicate}\b.*")
+    is_verb = match(lead, _OPENS_A_SENTENCE) & (has_object | asks)
+    is_date = match(text, rules.months) & match(
+        spans.before() + JOINT + after,
+        rf".*(?:\b{rules.before_a_month}|\d\w*) {JOINT}.*|.*{JOINT} \d.*",
     )
-    is_name = (position % 2 == 1) & (occurrences(_keys(text, tf.gather(owner, line)), names) > 0)
-    is_name &= ~(is_verb | is_date | match(lead, rf"(?:.*\PL)?{DETERMINER} "))
-    return ragged.join(tf.where(is_name, OPEN + text + EXACT, text), line, tf.size(lines))
+    is_name = spans.is_match & (occurrences(_keys(text, spans.of_rows(owner)), names) > 0)
+    is_name &= ~(is_verb | is_date | match(lead, rf"(?:.*\PL)?{rules.determiner} "))
+    return spans.replaced(is_name, OPEN + text + EXACT).joined()
 
 
 def _keys(words: tf.Tensor, owner: tf.Tensor) -> tf.Tensor:

@@ -11,17 +11,20 @@ from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.text import terms, verbatim
 from docmt_tf.text.punctuation import plain_forms
+from docmt_tf.text.spans import (
+    CUT,
+    GLUE,
+    SPACES_IN_CODE,
+    UNKNOWN_LETTER,
+    UNKNOWN_SIGN,
+    VERBATIM,
+    Spans,
+)
 from docmt_tf.text.tag_order import Markup
 from docmt_tf.text.verbatim import DECORATION, MARK, STAND_IN
 
-# Normalised text holds no control characters, so these are free to serve as flags.
-_GLUE = "\x01"  # Beside a span that touched a word.
-_LETTER = "\x02"  # Before a letter that the vocabulary lacks.
-_SIGN = "\x03"  # Before any other such character.
-_OPEN, _CLOSE = "\x04", "\x05"  # Around a URL, a placeholder, a tag or an emoji.
+_OPEN, _CLOSE = VERBATIM
 _CODE_POINTS = 0x110000
-# Noncharacters, which normalising leaves alone.
-_SPACES_IN_CODE = {" ": "\ufdd0", "\t": "\ufdd1"}
 
 _ALPHABETIC = r"A-Za-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{58F}\x{1E00}-\x{1FFF}"
 _FLAGGED = f"{_OPEN}[^{_CLOSE}]*{_CLOSE}"
@@ -29,8 +32,10 @@ _VERBATIM = rf"""(^|[ ("“‘'])({verbatim.AT_WORD_START})|({_FLAGGED}|{verbati
 # Speech that resumes behind a dash, as in plain-text books, looks like an option.
 _RESUMED_SPEECH = r"""(["“‘']--)([a-z]+(?:['’][a-z]+)?[,;]? \pL)"""
 # A word with an unknown letter is most likely a name, and is kept whole, with its non-joiners.
-_UNKNOWN = rf"[{_ALPHABETIC}]*{_LETTER}.(?:[{_ALPHABETIC}\x{{200C}}]|{_LETTER}.)*|{_SIGN}."
-_ONE_SPAN = f"(?:{_FLAGGED}|{_UNKNOWN})"
+_UNKNOWN_WORD = (
+    rf"[{_ALPHABETIC}]*{UNKNOWN_LETTER}.(?:[{_ALPHABETIC}\x{{200C}}]|{UNKNOWN_LETTER}.)*"
+)
+_ONE_SPAN = f"(?:{_FLAGGED}|{_UNKNOWN_WORD}|{UNKNOWN_SIGN}.)"
 _SPAN = f"{_ONE_SPAN}(?: ?{_ONE_SPAN})*"
 
 
@@ -55,16 +60,15 @@ class Protected(NamedTuple):
 
 def normalize_outside_code(lines: tf.Tensor) -> tf.Tensor:
     """Like `normalize`, but `restore` gives the white space in `code` back as it was."""
-    tokens = ragged.split_around(tf.strings.regex_replace(lines, "\x06", " "), verbatim.CODE)
-    text = hidden = tokens.flat_values
-    for space, substitute in _SPACES_IN_CODE.items():
+    spans = Spans.around(tf.strings.regex_replace(lines, CUT, " "), verbatim.CODE)
+    hidden = spans.text
+    for space, substitute in SPACES_IN_CODE.items():
         hidden = tf.strings.regex_replace(hidden, space, substitute)
-    text = tf.where(ragged.positions(tokens) % 2 == 1, hidden, text)
-    return normalize(ragged.join(text, ragged.rows_of(tokens), tf.size(lines)))
+    return normalize(spans.replaced(spans.is_match, hidden).joined())
 
 
 def with_code_spaces(text: tf.Tensor) -> tf.Tensor:
-    for space, substitute in _SPACES_IN_CODE.items():
+    for space, substitute in SPACES_IN_CODE.items():
         text = tf.strings.regex_replace(text, substitute, space)
     return text
 
@@ -84,20 +88,17 @@ def protect(
     lines = tf.strings.regex_replace(lines, _RESUMED_SPEECH, r"\1 \2")
     lines = tf.strings.regex_replace(lines, _VERBATIM, rf"\1{_OPEN}\2\3{_CLOSE}")
     lines = tf.strings.regex_replace(lines, f"({_OPEN})+|({_CLOSE})+", r"\1\2")  # A term had them.
-    tokens = ragged.split_around(_flag_unknown(lines, known, known_in_terms or known), _SPAN)
-    text = tf.strings.regex_replace(tokens.flat_values, f"[{_LETTER}-{_CLOSE}]", "")
-    line, is_span = ragged.rows_of(tokens), text != tokens.flat_values
-
-    def touches(shift: int, neighbour: str) -> tf.Tensor:
-        return tf.strings.regex_full_match(tf.roll(text, shift, 0), neighbour)
-
-    left, right = touches(1, rf".*[{_ALPHABETIC}0-9]"), touches(-1, rf"[{_ALPHABETIC}0-9].*")
-    glued = tf.where(left, _GLUE, "") + text + tf.where(right, _GLUE, "")
-    spans = ragged.select(tokens.with_flat_values(glued), is_span)
-    number = tf.cumsum(tf.cast(is_span, tf.int32)) - tf.gather(spans.row_starts(), line)
+    spans = Spans.around(_flag_unknown(lines, known, known_in_terms or known), _SPAN)
+    text = tf.strings.regex_replace(spans.text, f"[{UNKNOWN_LETTER}-{_CLOSE}]", "")
+    is_span, spans = text != spans.text, spans._replace(text=text)
+    left = tf.strings.regex_full_match(spans.before(), rf".*[{_ALPHABETIC}0-9]")
+    right = tf.strings.regex_full_match(spans.after(), rf"[{_ALPHABETIC}0-9].*")
+    glued = tf.where(left, GLUE, "") + text + tf.where(right, GLUE, "")
+    hidden = spans._replace(text=glued).where(is_span)
+    number = tf.cumsum(tf.cast(is_span, tf.int32)) - spans.of_rows(hidden.row_starts())
     stand_ins = tf.where(left, " ", "") + MARK + tf.as_string(number) + tf.where(right, " ", "")
-    masked = ragged.join(tf.where(is_span, stand_ins, text), line, tf.size(lines))
-    return Protected(normalize(masked), spans, opening, closing)
+    masked = spans.replaced(is_span, stand_ins).joined()
+    return Protected(normalize(masked), hidden, opening, closing)
 
 
 def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
@@ -105,27 +106,30 @@ def restore(translations: tf.Tensor, protected: Protected) -> tf.Tensor:
 
     A dropped one goes in front of the next that was kept, or to the end, so tags stay in order.
     """
-    spans, lines = protected.spans, tf.size(translations)
-    tokens = ragged.split_around(translations, STAND_IN)
-    text, line = tokens.flat_values, ragged.rows_of(tokens)
-    place = _places(protected.span_of(text, line), tf.size(text), spans, lines)
-    is_kept = place < tf.size(text)
-    # One group for each kept span, with the dropped ones before it, and one for each line's end.
-    kept_before = tf.concat([[0], tf.cumsum(tf.cast(is_kept, tf.int32))], 0)
-    group = kept_before[:-1] + ragged.rows_of(spans)
-    groups = ragged.join(spans.flat_values, group, kept_before[-1] + lines, " ")
-    tails = tf.gather(groups, tf.gather(kept_before, spans.row_limits()) + tf.range(lines))
-
-    text = tf.tensor_scatter_nd_update(
-        tf.where(ragged.positions(tokens) % 2 == 1, "", text),
-        ragged.where(is_kept, place)[:, None],
-        tf.gather(groups, ragged.where(is_kept, group)),
+    written = Spans.around(translations, STAND_IN)
+    nowhere = tf.size(written.text)
+    place = _places(
+        protected.span_of(written.text, written.row), nowhere, protected.spans, written.rows
     )
-    restored = ragged.join(text, line, lines) + " " + tails
-    restored = tf.strings.regex_replace(restored, f" *{_GLUE}[ {_GLUE}]*", "")
+    is_kept = place < nowhere
+    with_dropped, tails = _grouped(protected.spans, is_kept, written.rows)
+    written = written.replaced(written.is_match, "")
+    restored = written.with_texts(ragged.where(is_kept, place), with_dropped).joined() + " " + tails
+    restored = tf.strings.regex_replace(restored, f" *{GLUE}[ {GLUE}]*", "")
     # A model takes the number of an ICU branch for the start of a compound.
     restored = normalize(tf.strings.regex_replace(restored, r"\{#-", "{# "))
     return with_code_spaces(terms.without_marks(protected.opening + restored + protected.closing))
+
+
+def _grouped(
+    spans: tf.RaggedTensor, is_kept: tf.Tensor, lines: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Each kept span behind the dropped ones before it, and each line's dropped last ones."""
+    kept_before = tf.concat([[0], tf.cumsum(tf.cast(is_kept, tf.int32))], 0)
+    group = kept_before[:-1] + ragged.rows_of(spans)  # Each line ends in a group of its own.
+    groups = ragged.join(spans.flat_values, group, kept_before[-1] + lines, " ")
+    ends = tf.gather(kept_before, spans.row_limits()) + tf.range(lines)
+    return tf.gather(groups, ragged.where(is_kept, group)), tf.gather(groups, ends)
 
 
 def _places(
@@ -174,7 +178,9 @@ def _flag_unknown(
     nearest = tf.gather(table, tf.minimum(tf.searchsorted(table, keys), tf.size(table) - 1))
     spelled = tf.strings.unicode_encode(points[:, None], "UTF-8")
     is_letter = tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]")
-    flagged = tf.where(nearest == keys, "", tf.where(is_letter, _LETTER, _SIGN)) + spelled
+    flagged = (
+        tf.where(nearest == keys, "", tf.where(is_letter, UNKNOWN_LETTER, UNKNOWN_SIGN)) + spelled
+    )
 
     foreign_line = tf.pad(
         tf.where(is_letter & (nearest != keys), line, -1), [[1, 1]], constant_values=-1

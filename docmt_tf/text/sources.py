@@ -5,6 +5,7 @@ import tensorflow as tf
 from docmt_tf.data import padded, ragged
 from docmt_tf.data.vocabulary import TERM_PIECES, WORD_START, Vocabulary, normalize
 from docmt_tf.text import terms
+from docmt_tf.text.spans import Spans
 
 
 def source_ids(vocabulary: Vocabulary, sentences: tf.Tensor, control: tf.Tensor) -> tf.RaggedTensor:
@@ -24,13 +25,13 @@ def source_ids(vocabulary: Vocabulary, sentences: tf.Tensor, control: tf.Tensor)
 
 def _with_term_pieces(vocabulary: Vocabulary, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """Ids, and the sentence of each. A term is cut as the translation will write it."""
-    stretches = ragged.split_around(sentences, terms.MARKED)
-    text, is_term = stretches.flat_values, ragged.positions(stretches) % 2 == 1
+    stretches = Spans.around(sentences, terms.MARKED)
+    text, is_term = stretches.text, stretches.is_match
     index, plain = tf.range(tf.size(text)), terms.without_marks(text)
     around = vocabulary.source.ragged(tf.where(is_term, "", plain))
     inside = vocabulary.target.ragged(normalize(tf.where(is_term, plain, "")))
     # The tokenizer starts every text with a space, also the comma behind a term.
-    is_glued = (ragged.positions(stretches) > 0) & ~tf.strings.regex_full_match(text, " .*")
+    is_glued = (stretches.position > 0) & ~tf.strings.regex_full_match(text, " .*")
     is_added = (ragged.positions(around) == 0) & tf.gather(is_glued, ragged.rows_of(around))
     is_added &= around.flat_values == vocabulary.ids.get(WORD_START, padded.PAD)
     opener, singular, plural = (vocabulary.ids[piece] for piece in TERM_PIECES)
@@ -42,7 +43,7 @@ def _with_term_pieces(vocabulary: Vocabulary, sentences: tf.Tensor) -> tuple[tf.
         (padded.keep(closer, is_term), index),
     ]
     ids = _in_order(parts, tf.size(text))
-    return ids.flat_values, tf.gather(ragged.rows_of(stretches), ragged.rows_of(ids))
+    return ids.flat_values, tf.gather(stretches.row, ragged.rows_of(ids))
 
 
 def _in_order(parts: list[tuple[tf.Tensor, tf.Tensor]], rows: tf.Tensor) -> tf.RaggedTensor:

@@ -10,8 +10,9 @@ import tensorflow as tf
 
 from docmt_tf.data import padded, ragged
 from docmt_tf.text import verbatim
+from docmt_tf.text.spans import PAIR
 
-_OPENING, _CLOSING = "\x0e", "\x0f"
+_OPENING, _CLOSING = PAIR
 
 
 class Markup(NamedTuple):

@@ -10,13 +10,16 @@ import tensorflow as tf
 import tensorflow_text as tf_text
 
 from docmt_tf.data import padded, ragged
+from docmt_tf.data.nests import take
 from docmt_tf.data.vocabulary import normalize
-from docmt_tf.glossaries.glossary import WORD, plural_rules
+from docmt_tf.glossaries.glossary import WORD
+from docmt_tf.languages.record import Language, source_language_of
 from docmt_tf.limits import MAX_TERM_WORDS
 from docmt_tf.text.folding import folded
+from docmt_tf.text.spans import JOINT, TERM_MARKS, Spans
 
-# Noncharacters, which normalising leaves alone and `without_marks` takes out of users' text.
-OPEN, SINGULAR, PLURAL, EXACT, SPACE = "\ufdd2", "\ufdd3", "\ufdd4", "\ufdd5", "\ufdd6"
+# `without_marks` takes these out of users' text.
+OPEN, SINGULAR, PLURAL, EXACT, SPACE = TERM_MARKS
 CLOSERS = SINGULAR + PLURAL + EXACT
 MARKS = OPEN + CLOSERS + SPACE
 MARKED = f"{OPEN}[^{OPEN}{CLOSERS}]*[{CLOSERS}]"
@@ -45,8 +48,8 @@ def without_marks(text: tf.Tensor) -> tf.Tensor:
 
 def terms_of(sentences: tf.Tensor) -> tf.RaggedTensor:
     """Each sentence's terms, with their marks."""
-    tokens = ragged.split_around(sentences, MARKED)
-    return ragged.select(tokens, ragged.positions(tokens) % 2 == 1)
+    spans = Spans.around(sentences, MARKED)
+    return spans.where(spans.is_match)
 
 
 def mark_terms(
@@ -57,11 +60,11 @@ def mark_terms(
     opaque: str = MARKED,
 ) -> tf.Tensor:
     """`opaque` matches spans, such as URLs, that a term can only match as a whole."""
-    pattern = rf"{opaque}|(?:{WORD})(?:['’]t\b)?|[^ {_HYPHENS}]"
-    tokens = ragged.split_around(lines, pattern)
-    text, line = tokens.flat_values, ragged.rows_of(tokens)
-    words = _Words.of(tokens)
-    at, keys = words.at, _Keys.of(entries, language, pattern)
+    rules = source_language_of(language)
+    pattern = rf"{opaque}|(?:{WORD})(?:{rules.contraction})?|[^ {_HYPHENS}]"
+    spans = Spans.around(lines, pattern)
+    text, words = spans.text, _Words.of(spans)
+    at, keys = words.at, _Keys.of(entries, rules, pattern)
     entry, is_plural, size = keys.longest_matches(words, owner)
 
     starts = padded.indices(size > 0)
@@ -75,31 +78,27 @@ def mark_terms(
     target = normalize(without_marks(tf.gather(entries.target, tf.gather(entry, starts))))
     closer = tf.where(target == "", EXACT, tf.where(tf.gather(is_plural, starts), PLURAL, SINGULAR))
     term = replace(tf.where(target == "", tf.strings.strip(as_written), target), " ", SPACE)
-    marked = (
-        replace(as_written, "^( ?).*", r"\1") + OPEN + term + closer
-    )  # A span may have a space.
-    text = tf.tensor_scatter_nd_update(tf.where(is_inside, "", text), first[:, None], marked)
-    return ragged.join(text, line, tf.size(lines))
+    space = replace(as_written, "^( ?).*", r"\1")  # An opaque span may begin with one.
+    return spans.replaced(is_inside, "").with_texts(first, space + OPEN + term + closer).joined()
 
 
 class _Words(NamedTuple):
     """The words and marks [W] of some lines or terms."""
 
     text: tf.Tensor
-    at: tf.Tensor  # Among the tokens.
+    at: tf.Tensor  # Among the spans.
     row: tf.Tensor
     place: tf.Tensor  # In its row.
     is_tied: tf.Tensor  # A hyphen makes one word of it and the word before.
 
     @classmethod
-    def of(cls, tokens: tf.RaggedTensor) -> "_Words":
-        position, token = ragged.positions(tokens), tokens.flat_values
-        at = padded.indices(position % 2 == 1)
-        text, place = tf.gather(token, at), tf.gather(position, at) // 2
-        joint = tf.roll(text, 1, 0) + OPEN + tf.gather(token, at - 1) + OPEN + text
-        is_tied = (place > 0) & match(joint, rf".*[\pL\pM\pN]{OPEN}[{_HYPHENS}]{OPEN}[\pL\pN].*")
+    def of(cls, spans: Spans) -> "_Words":
+        at = padded.indices(spans.is_match)
+        text, row, position = take((spans.text, spans.row, spans.position), at)
+        joint = tf.roll(text, 1, 0) + JOINT + tf.gather(spans.text, at - 1) + JOINT + text
+        is_tied = match(joint, rf".*[\pL\pM\pN]{JOINT}[{_HYPHENS}]{JOINT}[\pL\pN].*")
         text = tf.strings.strip(replace(text, "’", "'"))
-        return cls(text, at, tf.gather(ragged.rows_of(tokens), at), place, is_tied)
+        return cls(text, at, row, position // 2, is_tied & (position > 1))
 
     def codes(self) -> tf.Tensor:
         """[3, W]: as it is written, in any case, and also without its hyphen."""
@@ -118,15 +117,15 @@ class _Keys(NamedTuple):
     most_words: tf.Tensor
 
     @classmethod
-    def of(cls, entries: Entries, language: str | None, pattern: str) -> "_Keys":
+    def of(cls, entries: Entries, language: Language, pattern: str) -> "_Keys":
         count, source = tf.size(entries.source), normalize(entries.source)
         small = tf.strings.lower(source, "utf-8")
-        plurals = tf.concat([replace(small, *rule) for rule in plural_rules(language)], 0)
-        differs = padded.indices(plurals != tf.tile(small, [len(plural_rules(language))]))
+        plurals = tf.concat([replace(small, *rule) for rule in language.plurals], 0)
+        differs = padded.indices(plurals != tf.tile(small, [len(language.plurals)]))
         # In the order of preference: as it is written, in any case, in the plural.
         forms = tf.concat([source, source, tf.gather(plurals, differs)], 0)
         entry = tf.concat([tf.range(2 * count), differs], 0) % tf.maximum(count, 1)
-        words = _Words.of(ragged.split_around(forms, pattern))
+        words = _Words.of(Spans.around(forms, pattern))
         place, codes = tf.minimum(words.place, MAX_TERM_WORDS), words.codes()
 
         def total(values: tf.Tensor) -> tf.Tensor:

@@ -14,6 +14,7 @@ from docmt_tf.config import ModelConfig
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
 from docmt_tf.glossaries.glossary import Glossary
+from docmt_tf.languages.record import language_of
 from docmt_tf.limits import check_memory_size
 from docmt_tf.models.run_folder import Blueprint
 from docmt_tf.models.stored_model import StoredModel
@@ -21,7 +22,6 @@ from docmt_tf.models.translation_model import NO_ADAPTER
 from docmt_tf.options import require
 from docmt_tf.storage import atomic
 from docmt_tf.storage.text_file import read_lines
-from docmt_tf.text import address
 from docmt_tf.training.examples import token_cache
 from docmt_tf.training.examples.annotation import BY_RULE, Annotation
 from docmt_tf.training.examples.token_cache import TokenizedCorpus
@@ -99,7 +99,7 @@ class Preparation:
     def _annotations(self, config: ModelConfig) -> list[Annotation]:
         job, languages = self._job, config.language_pair
         require(
-            BY_RULE not in job.controls or address.has_rules(config.target_language),
+            BY_RULE not in job.controls or language_of(config.target_language).forms,
             f"--train_controls={BY_RULE} has rules for --target_language=de and fr only. Divide "
             "the corpus in two, and give --train_controls=formal,informal.",
         )

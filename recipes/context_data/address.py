@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from docmt_tf.languages.record import language_of
 from docmt_tf.text import address
 from recipes.context_data import general
 from recipes.context_data.examples import Example
@@ -33,7 +34,7 @@ def label(pairs: list[Pair], language: Language) -> Labelled:
     """By the product's rules, and for an order without a pronoun by its English verb."""
     sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
     forms = address.forms_of(sources, targets, ("en", language.code))
-    to_several = address.match(sources, address.SEVERAL_ADDRESSEES)
+    to_several = address.match(sources, language_of("en").addressing.several)
     rows = list(zip(pairs, *(x.numpy() for x in (*forms, to_several)), strict=True))
     verbs = order_verbs([row[:2] for row in rows])
     found = Labelled([], [], [], [])

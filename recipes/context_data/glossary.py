@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 
 from docmt_tf.glossaries.glossary import Term
-from docmt_tf.languages.english_names import COMMON_NOUN_NAMES
+from docmt_tf.languages.records.en_names import COMMON_NOUN_NAMES
 from recipes.context_data.examples import Example
 from recipes.context_data.material import Material
 from recipes.context_data.sentences import STOCK_NAME, WORD, Pair, commonest

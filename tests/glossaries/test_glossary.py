@@ -4,7 +4,7 @@ import zlib
 import pytest
 
 from docmt_tf import Glossary, UserError
-from docmt_tf.languages.english_names import names_in
+from docmt_tf.languages.record import language_of
 
 TERMS = [("lamp", "Leuchte"), ("Pebble", ""), ("nuts, bolts", "Schrauben für Türen")]
 ROWS = 'lamp,Leuchte\nPebble,\n"nuts, bolts",Schrauben für Türen\n'
@@ -212,4 +212,4 @@ def test_only_the_terms_that_a_text_may_hold_are_sent():
     ],
 )
 def test_what_shows_a_name(sentence, names):
-    assert names_in(sentence) == set(names.split())
+    assert language_of("en").names.found_in(sentence) == set(names.split())

@@ -10,6 +10,7 @@ from docmt_tf.data import padded
 from docmt_tf.data.windows import Sentences
 from docmt_tf.documents import Problem
 from docmt_tf.graph import text_decoder
+from docmt_tf.limits import Status
 from docmt_tf.search.beam_search import Hypotheses
 from docmt_tf.search.decoding_pass import Decoded
 from docmt_tf.search.document_decoder import DocumentDecoder
@@ -36,7 +37,7 @@ def real_pass():
             return tf.reduce_any(is_banned, 1)[:, None] & [kind == "loop" for kind in Problem]
 
         ids, place = pieces.source(sources), tf.range(tf.size(sources))
-        review = Review.of(checker, pieces, sources, place, place < 0)
+        review = Review.of(checker, model, sources, place, place < 0, 0 * place)
         review = dataclasses.replace(review, repeats=0 * place + 99)  # A random model loops.
         found, _ = decoder(
             Sentences(ids, ids[:, :0], 0 * place, place), place >= 0, 0 * place, review
@@ -75,7 +76,7 @@ def test_a_loop_is_ended_when_it_starts():
     def length():
         review = Review.of(
             lambda source, *_: tf.zeros([tf.size(source), len(Problem)], tf.bool),
-            *(pieces, sources, zero, zero < 0),
+            *(model, sources, zero, zero < 0, zero),
         )
         decoder = DocumentDecoder(model, model.config.search)
         found, _ = decoder(Sentences(ids, ids[:, :0], zero, zero), zero == 0, zero, review)
@@ -128,7 +129,7 @@ def scripted(monkeypatch):
         model = random_model(vocabulary(), source_language="en", target_language="de", **settings)
         decoder = text_decoder.TextDecoder(model, model.config.search)
         result = tf.function(decoder.documents, autograph=False)(tf.constant(["\n".join(lines)]))
-        assert result.status == 0
+        assert result.status == Status.IN_TARGET_LANGUAGE * ("Der Wind" in "".join(lines))
         texts, problems = (
             strings(x)[0].split("\n") for x in (result.translations, result.problems)
         )

@@ -2,7 +2,6 @@ import functools
 
 import pytest
 
-from docmt_tf.backends import endpoint
 from docmt_tf.serving.export import export_model
 from docmt_tf.storage.locations import bundled_names
 from tests.serving.fresh_process import FreshProcess, RemoteSession
@@ -53,9 +52,3 @@ def system(request, system_named):
 @pytest.fixture(scope="session")
 def window_system(system_named):
     return system_named("force")
-
-
-@pytest.fixture(autouse=True)
-def impatient_client(monkeypatch):
-    monkeypatch.setattr(endpoint, "RETRY_PAUSES", (0,) * len(endpoint.RETRY_PAUSES))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -9,6 +9,7 @@ import tensorflow as tf
 from unicode_rbnf import RbnfEngine
 
 from docmt_tf.data.vocabulary_training import train_vocabulary
+from docmt_tf.languages.record import language_of
 from docmt_tf.text.lines import without_label
 from docmt_tf.text.rewriting.casing import is_heading
 from docmt_tf.text.rewriting.number_words import with_digits
@@ -86,7 +87,10 @@ def test_years_times_and_ordinals_become_digits_and_round_numbers_stay():
 
 def test_headings_are_told_from_sentences():
     headings, others = ["Print", "Notes on the Second Edition"], ["Stop.", "We left", "and then"]
-    assert is_heading(tf.constant(headings + others)).numpy().tolist() == [True] * 2 + [False] * 3
+    assert (
+        is_heading(tf.constant(headings + others), language_of("en")).numpy().tolist()
+        == [True] * 2 + [False] * 3
+    )
 
 
 def test_a_speakers_label_is_set_apart():

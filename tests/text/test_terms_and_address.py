@@ -7,9 +7,10 @@ import pytest
 import tensorflow as tf
 
 from docmt_tf import Glossary
-from docmt_tf.config import ADDRESS_LANGUAGES, ModelConfig
+from docmt_tf.config import ModelConfig
 from docmt_tf.data.vocabulary import TERM_PIECES, control_piece
 from docmt_tf.graph import formality
+from docmt_tf.languages.record import language_of
 from docmt_tf.text import address, terms, verbatim
 from docmt_tf.text.lines import Lines, has_several_sentences
 from docmt_tf.text.names import find_names, mark_names
@@ -18,6 +19,8 @@ from docmt_tf.text.sources import source_ids
 from docmt_tf.training.examples.annotation import BY_RULE, Annotation
 from tests.support import small_vocabulary
 
+ENGLISH = language_of("en")
+NAMES = ENGLISH.names
 MARKS, SHOWN = terms.MARKS, "⟨⟩⟫⟧_"  # Open; singular, plural, exact; a space.
 VOCABULARY = small_vocabulary().extended(
     [*TERM_PIECES, *map(control_piece, ("formal", "informal"))]
@@ -165,15 +168,15 @@ def test_a_name_is_marked_throughout_its_document_but_not_as_another_word():
         "Hope is here.",
     ]
     text, owner = tf.constant(lines), tf.constant([0] * 6 + [1])
-    assert shown(mark_names(text, owner, find_names(text, owner, entries()))) == [
+    assert shown(mark_names(text, owner, find_names(text, owner, entries(), NAMES), NAMES)) == [
         "⟨Hope⟧ is here.",
         "I met ⟨Hope⟧ and ⟨May⟧.",
         *lines[2:4],
         "⟨May⟧ said so in May.",
         *lines[5:],
     ]
-    given = find_names(text, owner, entries({}, {"Hope": ""}))
-    assert shown(mark_names(text, owner, given))[-1] == "⟨Hope⟧ is here."
+    given = find_names(text, owner, entries({}, {"Hope": ""}), NAMES)
+    assert shown(mark_names(text, owner, given, NAMES))[-1] == "⟨Hope⟧ is here."
 
 
 def test_no_rewriting_touches_a_term():
@@ -246,7 +249,7 @@ FORMS = {
 }
 
 
-@pytest.mark.parametrize("language", ADDRESS_LANGUAGES)
+@pytest.mark.parametrize("language", FORMS)
 def test_a_form_of_address_is_told_from_its_lookalikes(language):
     sources, targets, forms = zip(*FORMS[language], strict=True)
     found = address.form_of(tf.constant(sources), tf.constant(targets), ("en", language))
@@ -303,7 +306,7 @@ def test_a_line_of_several_sentences_is_told_from_one_with_abbreviations():
         "“Really?” Anna asked.": False,
         "I was... Well, type `a. B` now.": False,
     }
-    found = has_several_sentences(tf.constant([*lines]))
+    found = has_several_sentences(tf.constant([*lines]), ENGLISH)
     assert dict(zip(lines, found.numpy(), strict=True)) == lines
 
 

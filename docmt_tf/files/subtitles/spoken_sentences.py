@@ -10,6 +10,7 @@ from docmt_tf.files.subtitles.clause_edges import starts_new_clause
 from docmt_tf.files.subtitles.cue_lines import share_out
 from docmt_tf.files.subtitles.styling import Framed, carry_styles, is_movable, peel
 from docmt_tf.files.subtitles.turns import Turn, is_sound, pause_ms
+from docmt_tf.languages.record import source_language_of
 from docmt_tf.languages.sentences import group_sentences
 from docmt_tf.languages.words import (
     ends_sentence,
@@ -68,7 +69,7 @@ class SpokenSentence:
 def find_sentences(run: list[Turn], language: str | None) -> list[SpokenSentence]:
     """The sentences in a stretch of unbroken speech."""
     return [
-        SpokenSentence(_mark_pauses(_hide_linking_dots(_cut_between_dots(phrase))))
+        SpokenSentence(_mark_pauses(_hide_linking_dots(_cut_between_dots(phrase)), language))
         for parts in _split_run(run, language)
         for movable in _cut_at_fixed_tags(parts)
         for phrase in _cut_at_pauses(movable)
@@ -172,15 +173,19 @@ def _cut_between_dots(parts: list[Part]) -> list[Part]:
     return cut
 
 
-def _mark_pauses(parts: list[Part]) -> list[Part]:
+def _mark_pauses(parts: list[Part], language: str | None) -> list[Part]:
     """Puts a comma where hidden dots were all that kept two clauses apart."""
-    marked = []
+    marked, words = [], source_language_of(language).clause_words
     for part, following in itertools.pairwise(parts):
         left, right = visible(part.source.text), visible(following.source.text)
         between = visible(part.source.after + following.source.before)
         is_bare = left[-1:].lower() != left[-1:].upper() and bool(first_letter(right))
         is_delayed = pause_ms(part.turn, following.turn) >= _PHRASE_PAUSE_MS
-        if is_bare and _DOTS_BEFORE.search(between) and starts_new_clause(left, right, is_delayed):
+        if (
+            is_bare
+            and _DOTS_BEFORE.search(between)
+            and starts_new_clause(left, right, is_delayed, words)
+        ):
             part = dataclasses.replace(part, pause_mark=",")
         marked.append(part)
     return [*marked, parts[-1]]

@@ -3,12 +3,10 @@
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import language_of
 from docmt_tf.text.verbatim import STAND_IN
 from docmt_tf.text.word_keys import UNSPACED
 
-# Characters for one of English.
-_RELATIVE_LENGTHS = {"en": 1.0, "de": 1.13, "fr": 1.16, "it": 1.1, "es": 1.1, "pt": 1.08, "nl": 1.1}
 # The logarithm of the ratio may be off by the first, plus the second over the root of the length.
 _TOLERANCE, _TOLERANCE_WHEN_SHORT = 0.16, 2.8
 _EXTRA_FOR_OTHER_LANGUAGES = 0.25
@@ -28,10 +26,7 @@ def is_cut_off(sources: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
 
 
 def has_odd_length(sources: tf.Tensor, targets: tf.Tensor, config: ModelConfig) -> tf.Tensor:
-    source, target = (
-        _RELATIVE_LENGTHS.get(base_language(code))
-        for code in (config.source_language, config.target_language)
-    )
+    source, target = (language_of(code).length for code in config.language_pair)
     expected = _length(sources) * (target / source if source and target else 1) + _PADDING
     tolerance = _TOLERANCE + _TOLERANCE_WHEN_SHORT * tf.math.rsqrt(expected)
     if not (source and target):

@@ -8,12 +8,14 @@ import tensorflow as tf
 
 from docmt_tf.data import ragged
 from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import language_of, source_language_of
+from docmt_tf.text.spans import Spans
 from docmt_tf.text.word_keys import CODES, codes_of, keys_of, occurrences
 
 _SCALES = (100, 1000, 10**6, 10**9)
 _LEAST_STATED = 3  # "One" and "two" often become articles, or "both".
 _GROUPED = r"\b[0-9]{1,3}(?:[,.' ][0-9]{3})+\b"
-_CLOCK = r"(?i).*(?:[0-9 ][ap]\.?m\b|o'clock|\buhr\b|[0-9] ?h\b|[0-9]:[0-9]{2}|heures).*"
+_CLOCK = r"[0-9] ?h\b|[0-9]:[0-9]{2}"
 _NEGATIVE = r"(?:.*\pL (?:\()?|.*= ?)[-−][0-9].*"
 _ANY_MINUS = r"(?i).*(?:[-−–] ?[0-9]|\bm[ieo]+n[uo]?s\b).*"
 _OTHER_DIGITS = r".*[^\P{Nd}0-9].*"
@@ -50,7 +52,8 @@ def has_other_numbers(
     is_scaled = ragged.count(spelled.value >= _SCALES[0], spelled.row, rows) > 0
     source = _Side(_digits(sources, is_scaled), *in_source)
     target = _Side(_digits(targets, is_scaled), *in_target)
-    has_clock = tf.strings.regex_full_match(both, _CLOCK)
+    clocks = _CLOCK, source_language_of(languages[0]).clock, language_of(languages[1]).clock
+    has_clock = tf.strings.regex_full_match(both, f"(?i).*(?:{'|'.join(clocks)}).*")
 
     def lacks(other: _Side, stated: _Values) -> tf.Tensor:
         # "5 p.m." is "17 Uhr", and "the '60s" are "die 1960er".
@@ -80,21 +83,23 @@ def _digits(sentences: tf.Tensor, is_scaled: tf.Tensor) -> _Values:
     """Thousands are joined, as is the 2.5 of "million". Other decimals and minutes stand apart."""
     joined = tf.strings.regex_replace(sentences, r"([0-9])[.,]([0-9]{1,2} \pL)", r"\1\2")
     sentences = tf.where(is_scaled, joined, sentences)
-    tokens = ragged.split_around(sentences, rf"XQ[0-9]+|{_GROUPED}|[0-9]{{1,12}}")
-    is_number = tf.strings.regex_full_match(tokens.flat_values, r"[0-9].*")
-    digits = tf.strings.regex_replace(ragged.where(is_number, tokens.flat_values), "[^0-9]", "")
+    spans = Spans.around(sentences, rf"XQ[0-9]+|{_GROUPED}|[0-9]{{1,12}}")
+    is_number = tf.strings.regex_full_match(spans.text, r"[0-9].*")
+    digits = tf.strings.regex_replace(ragged.where(is_number, spans.text), "[^0-9]", "")
     values = tf.strings.to_number(tf.strings.substr(digits, 0, 12), tf.int64)
-    return _Values(values, ragged.where(is_number, ragged.rows_of(tokens)))
+    return _Values(values, ragged.where(is_number, spans.row))
 
 
 def _spelled(sentences: tf.Tensor, language: str | None) -> tuple[_Values, _Values]:
-    spellings = _spellings(base_language(language))
+    spellings = _spellings(base_language(language) or "en")
+    if not spellings:
+        return (_Values(tf.zeros([0], tf.int64), tf.zeros([0], tf.int32)),) * 2
     longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     text = tf.strings.regex_replace(tf.strings.lower(sentences, "utf-8"), r"\p{Pd}", " ")
-    tokens = ragged.split_around(text, longest_first)
-    text, is_match = tokens.flat_values, ragged.positions(tokens) % 2 == 1
-    stands_alone = ~tf.strings.regex_full_match(tf.roll(text, 1, 0), r".*\pL")
-    stands_alone &= ~tf.strings.regex_full_match(tf.roll(text, -1, 0), r"\pL.*")
+    spans = Spans.around(text, longest_first)
+    text, is_match = spans.text, spans.is_match
+    stands_alone = ~tf.strings.regex_full_match(spans.before(), r".*\pL")
+    stands_alone &= ~tf.strings.regex_full_match(spans.after(), r"\pL.*")
 
     with tf.init_scope():
         codes = codes_of(tf.constant(list(spellings))).numpy()
@@ -102,7 +107,7 @@ def _spelled(sentences: tf.Tensor, language: str | None) -> tuple[_Values, _Valu
     entry = tf.searchsorted(tf.constant(codes, tf.int64), codes_of(ragged.where(is_match, text)))
     entry = tf.minimum(entry, len(codes) - 1)
     value, is_cardinal = tf.unstack(tf.gather(tf.constant(meanings, tf.int64), entry), axis=1)
-    spelled = _Values(value, ragged.where(is_match, ragged.rows_of(tokens)))
+    spelled = _Values(value, ragged.where(is_match, spans.row))
     is_sure = (is_cardinal > 0) & (value >= _LEAST_STATED) & (value < _SCALES[0])
     return spelled, spelled.where(is_sure & ragged.where(is_match, stands_alone))
 
@@ -113,8 +118,9 @@ def _spellings(language: str) -> dict[str, tuple[int, int]]:
     from unicode_rbnf import FormatPurpose, RbnfEngine
     from unicode_rbnf.engine import RbnfError
 
-    is_known = language in RbnfEngine.get_supported_languages()
-    engine = RbnfEngine.for_language(language if is_known else "en")
+    if language not in RbnfEngine.get_supported_languages():
+        return {}
+    engine = RbnfEngine.for_language(language)
 
     def forms(number: int, purpose: FormatPurpose) -> list[str]:
         try:

@@ -5,15 +5,14 @@ A vocabulary knows the usual spelling of a word: it is the one with the fewest t
 
 import tensorflow as tf
 
-from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import Tokenizer
+from docmt_tf.languages.record import Language
+from docmt_tf.text.spans import Spans
 from docmt_tf.text.verbatim import STAND_IN
 
 _WORD = r"[\pL\pN][\pL\pM\pN]*(?:['’]\pL+)?"
 _CAPITALISED = r"\p{Lu}[\pL\pM'’]*"
 _SHOUTED = r"[^\p{Ll}\p{Lu}]*\p{Lu}[^\p{Ll}\p{Lu}]*\p{Lu}\P{Ll}*"
-# No word of four letters or more starts small, and no mark ends it.
-_HEADING = r"\PL*\p{Lu}\pL*(?:[^\pL.!?]+(?:\p{Lu}\pL*|\p{Ll}{1,3}|with|from))*[^\pL.!?…,;]*"
 
 match, replace = tf.strings.regex_full_match, tf.strings.regex_replace
 
@@ -22,9 +21,11 @@ def is_shouted(sentences: tf.Tensor) -> tf.Tensor:
     return match(replace(sentences, STAND_IN, ""), _SHOUTED)
 
 
-def is_heading(sentences: tf.Tensor) -> tf.Tensor:
-    """Such as "Save" or "Terms of Use"."""
-    return match(sentences, _HEADING) & match(sentences, r"(?:.*\PL)?\p{Lu}\pL*\PL*")
+def is_heading(sentences: tf.Tensor, language: Language) -> tf.Tensor:
+    """Such as "Save" or "Terms of Use": no long word starts small, and no mark ends it."""
+    word = rf"(?:\p{{Lu}}\pL*|\p{{Ll}}{{1,3}}|{language.small_in_headings})"
+    heading = rf"\PL*\p{{Lu}}\pL*(?:[^\pL.!?]+{word})*[^\pL.!?…,;]*"
+    return match(sentences, heading) & match(sentences, r"(?:.*\PL)?\p{Lu}\pL*\PL*")
 
 
 def capitalised(texts: tf.Tensor) -> tf.Tensor:
@@ -32,12 +33,11 @@ def capitalised(texts: tf.Tensor) -> tf.Tensor:
 
 
 def in_ordinary_case(
-    sentences: tf.Tensor, tokenizer: Tokenizer, is_uncased: tf.Tensor
+    sentences: tf.Tensor, tokenizer: Tokenizer, is_uncased: tf.Tensor, language: Language
 ) -> tf.Tensor:
     """Respells the sentences whose capitals mean nothing, and elsewhere EMPHASIS on a word."""
-    tokens = ragged.split_around(sentences, _WORD)
-    text, row = tokens.flat_values, ragged.rows_of(tokens)
-    is_uncased = tf.gather(is_uncased, row)
+    spans = Spans.around(sentences, _WORD)
+    text, is_uncased = spans.text, spans.of_rows(is_uncased)
     may_change = tf.where(is_uncased, match(text, _CAPITALISED), match(text, r"\p{Lu}{4,}"))
     words = tf.where(may_change, text, "")
     small = tf.strings.lower(words, "utf-8")
@@ -49,17 +49,19 @@ def in_ordinary_case(
     usual = tf.where(tf.minimum(costs[0], costs[1]) <= costs[2], usual, words)
     # Vocabularies have a piece for every capital, so those of one letter seem usual.
     usual = tf.where(match(small, r"\pL"), small, usual)
-    usual = tf.where(match(small, r"i(?:['’].*)?"), capitalised(small), usual)
-    opens = (ragged.positions(tokens) == 1) | match(tf.roll(text, 1, 0), r".*[.!?] .*")
+    usual = tf.where(
+        match(small, f"(?:{language.capital_word})(?:['’].*)?"), capitalised(small), usual
+    )
+    opens = (spans.position == 1) | match(spans.before(), r".*[.!?] .*")
     changes = may_change & (is_uncased | ((sizes[0] == 1) & (sizes[2] > 1)))
-    respelled = tf.where(changes, tf.where(opens, capitalised(usual), usual), text)
-    return ragged.join(respelled, row, tf.size(sentences))
+    return spans.replaced(changes, tf.where(opens, capitalised(usual), usual)).joined()
 
 
-def with_small_start(sentences: tf.Tensor, tokenizer: Tokenizer) -> tf.Tensor:
+def with_small_start(sentences: tf.Tensor, tokenizer: Tokenizer, language: Language) -> tf.Tensor:
     """For a sentence that is to go on from another. A name or a German noun keeps its capital."""
     first = replace(sentences, r"^(\p{Lu}\p{Ll}*\b)?.*", r"\1")
     small = tf.strings.lower(first, "utf-8")
     is_usual = tokenizer.ragged(small).row_lengths() <= tokenizer.ragged(first).row_lengths()
     rest = tf.strings.substr(sentences, tf.strings.length(first), tf.strings.length(sentences))
-    return tf.where((is_usual | match(small, r"\pL")) & (small != "i"), small, first) + rest
+    may_be_small = (is_usual | match(small, r"\pL")) & ~match(small, language.capital_word)
+    return tf.where(may_be_small, small, first) + rest

@@ -3,6 +3,7 @@
 import tensorflow as tf
 
 from docmt_tf.data import ragged
+from docmt_tf.text.spans import Spans
 
 _UNIT = "one|two|three|four|five|six|seven|eight|nine"
 _TEEN = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
@@ -32,10 +33,9 @@ match, replace = tf.strings.regex_full_match, tf.strings.regex_replace
 
 def with_digits(sentences: tf.Tensor) -> tf.Tensor:
     """Writes 74, 21st, 1984 and 6:30 for what they are read as."""
-    tokens = ragged.split_around(sentences, _NUMBER)
-    text = tokens.flat_values
-    is_number = (ragged.positions(tokens) % 2 == 1) & ~match(text, _ROUND)
-    phrases = tf.strings.lower(tf.where(is_number, text, ""))
+    spans = Spans.around(sentences, _NUMBER)
+    is_number = spans.is_match & ~match(spans.text, _ROUND)
+    phrases = tf.strings.lower(tf.where(is_number, spans.text, ""))
     value = _values(replace(replace(phrases, _MINUTES, ""), f"^{_YEAR}$", r"\1 hundred \2"))
 
     ending = tf.where(match(phrases, f".*(?:{_ORDINAL})"), replace(phrases, ".*(..)", r"\1"), "")
@@ -43,9 +43,7 @@ def with_digits(sentences: tf.Tensor) -> tf.Tensor:
     ending = tf.where(match(phrases, "half.*"), ":30", ending)
     before_the_hour = tf.as_string((value + 10) % 12 + 1) + ":45"
     digits = tf.where(match(phrases, ".*[- ]to .*"), before_the_hour, tf.as_string(value) + ending)
-    return ragged.join(
-        tf.where(is_number, digits, text), ragged.rows_of(tokens), tf.size(sentences)
-    )
+    return spans.replaced(is_number, digits).joined()
 
 
 def _values(phrases: tf.Tensor) -> tf.Tensor:

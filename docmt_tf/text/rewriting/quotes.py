@@ -8,23 +8,30 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import language_of
+from docmt_tf.text.spans import PAIR
 
-_OPEN, _CLOSE = "\x0e", "\x0f"
+_OPEN, _CLOSE = PAIR
 _MARKS = _OPEN + _CLOSE
 _TEXT = f"[^{_MARKS}]*"
 _DOUBLE = '["“”„«»]'
 _BEFORE_OPENING = rf"(^|[ (\[{_OPEN}]|(?:^|\pL)(?:[—–]|--)|^-)"
 _OPENING = rf"{_BEFORE_OPENING}(?:{_DOUBLE}|[‘‚])([^ .,;:!?)]|\.\.\.)"
 
-_STYLES = {
-    ("„", "“"): "bg cs de et is ka lt mk sk sl sr",
-    ("„", "”"): "hr hu pl ro",
-    ("«\u00a0", "\u00a0»"): "fr",
-    ("«", "»"): "be ca el es hy it nb no ru uk",
-    ("”", "”"): "fi sv",
-    ("「", "」"): "ja",
-}
+# Languages disagree on the marks' shapes, so their neighbours tell. In this order:
+_FLAGGING = (
+    (r"(“[^“”‘]*)‘([^“”‘’]*\pL)’(\PL)", r"\1“\2”\3"),  # “a ‘b’ c”: the inner pair becomes double.
+    ("(^| )« ", rf"\1{_OPEN}"),  # « a
+    (r" »($|[ .,;:!?)])", rf"{_CLOSE}\1"),  # a »
+    *[(_OPENING, rf"\1{_OPEN}\2")] * 2,  # "a. Twice, as a quotation may begin with another.
+    (r'(^|: )["“„] ', rf"\1{_OPEN}"),  # said: " a
+    (r"„|「", _OPEN),  # These only ever open.
+    (rf'({_OPEN}[^{_MARKS}"“”]*) ["“”]', rf"\1{_CLOSE}"),  # a ", within a quotation
+    (rf"([^ ])(?:{_DOUBLE}|」)", rf"\1{_CLOSE}"),  # a"
+    (rf"([.,;:!?…—–{_CLOSE}-])[’‘](\PL|$)", rf"\1{_CLOSE}\2"),  # a.’ is no apostrophe.
+)
+# Nor is the last ’ of what ‘ has opened.
+_APOSTROPHE_THAT_CLOSES = rf"({_OPEN}{_TEXT}?\pL)’(\PL{_TEXT})?($|{_OPEN})", rf"\1{_CLOSE}\2\3"
 
 match, replace = tf.strings.regex_full_match, tf.strings.regex_replace
 
@@ -56,30 +63,17 @@ class Quoted(NamedTuple):
         text = tf.where(self.starts_inside, replace(text, f"^({_TEXT}){_OPEN}", r"\1"), text)
         text = tf.where(self.ends_inside, replace(text, f"{_CLOSE}({_TEXT})$", r"\1"), text)
 
-        code = base_language(language)
-        styles = (marks for marks, codes in _STYLES.items() if code in codes.split())
-        opening, closing = next(styles, ("“", "”"))
+        opening, closing = language_of(language).quotes
         styled = replace(replace(text, _OPEN, opening), _CLOSE, closing)
         return tf.where(self.is_straight, replace(text, f"[{_MARKS}]", '"'), styled)
 
 
 def _flagged(sentences: tf.Tensor) -> tf.Tensor:
-    """Tells opening from closing marks by their neighbours, as languages disagree on shapes."""
-    text = replace(sentences, r"(“[^“”‘]*)‘([^“”‘’]*\pL)’(\PL)", r"\1“\2”\3")
-    text = replace(text, "(^| )« ", rf"\1{_OPEN}")
-    text = replace(text, r" »($|[ .,;:!?)])", rf"{_CLOSE}\1")
-    for _ in range(2):  # A quotation may begin with another.
-        text = replace(text, _OPENING, rf"\1{_OPEN}\2")
-    text = replace(text, r'(^|: )["“„] ', rf"\1{_OPEN}")
-    text = replace(text, r"„|「", _OPEN)
-    text = replace(text, rf'({_OPEN}[^{_MARKS}"“”]*) ["“”]', rf"\1{_CLOSE}")
-    text = replace(text, rf"([^ ])(?:{_DOUBLE}|」)", rf"\1{_CLOSE}")
-    # ’ is an apostrophe too, but not after a mark, or at the end of what ‘ has opened.
-    text = replace(text, rf"([.,;:!?…—–{_CLOSE}-])[’‘](\PL|$)", rf"\1{_CLOSE}\2")
-    ended_by_apostrophe = replace(
-        text, rf"({_OPEN}{_TEXT}?\pL)’(\PL{_TEXT})?($|{_OPEN})", rf"\1{_CLOSE}\2\3"
-    )
-    return tf.where(match(sentences, ".*‘.*"), ended_by_apostrophe, text)
+    """Each quotation mark becomes `_OPEN` or `_CLOSE`."""
+    text = sentences
+    for pattern, rewrite in _FLAGGING:
+        text = replace(text, pattern, rewrite)
+    return tf.where(match(sentences, ".*‘.*"), replace(text, *_APOSTROPHE_THAT_CLOSES), text)
 
 
 def _paired(text: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:

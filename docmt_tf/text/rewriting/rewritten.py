@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.data import ragged
+from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import Tokenizer
-from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import language_of, source_language_of
 from docmt_tf.text import terms
 from docmt_tf.text.rewriting import casing
 from docmt_tf.text.rewriting.number_words import with_digits
 from docmt_tf.text.rewriting.quotes import Quoted
 from docmt_tf.text.rewriting.repeated_words import Shortened
+from docmt_tf.text.spans import Spans
 
 _UNPUNCTUATED = rf"[^.!?]*[\p{{Lu}}\p{{Ll}}\pN)\]]|.*[\p{{Ll}}{terms.CLOSERS}]"
 _TERM = terms.OPEN + terms.EXACT  # In place of each, since no rule may change a user's term.
@@ -42,8 +43,10 @@ class Rewritten(NamedTuple):
         is_shouted = casing.is_shouted(
             sentences if lines is None else tf.where(hidden == sentences, sentences, lines)
         )
-        text = casing.in_ordinary_case(shortened.text, tokenizer, is_shouted)
-        if base_language(language) == "en":
+        text = casing.in_ordinary_case(
+            shortened.text, tokenizer, is_shouted, source_language_of(language)
+        )
+        if language_of(language).counts_like_english:
             text = with_digits(text)
         return cls(
             text if lines is None else _with_terms(text, sentences), is_shouted, quoted, shortened
@@ -58,9 +61,7 @@ class Rewritten(NamedTuple):
 
 
 def _with_terms(rewritten: tf.Tensor, originals: tf.Tensor) -> tf.Tensor:
-    tokens = ragged.split_around(rewritten, _TERM)
-    places = tf.where(ragged.positions(tokens) % 2 == 1)
-    text = tf.tensor_scatter_nd_update(
-        tokens.flat_values, places, terms.terms_of(originals).flat_values
-    )
-    return ragged.join(text, ragged.rows_of(tokens), tf.size(rewritten))
+    spans = Spans.around(rewritten, _TERM)
+    return spans.with_texts(
+        padded.indices(spans.is_match), terms.terms_of(originals).flat_values
+    ).joined()

@@ -10,8 +10,8 @@ from collections import defaultdict
 import regex
 import tensorflow as tf
 
-from docmt_tf.data import ragged
 from docmt_tf.languages.codes import base_language
+from docmt_tf.text.spans import Spans
 from docmt_tf.text.word_keys import codes_of, occurrences
 
 _LETTERS_AFTER = 4
@@ -27,10 +27,10 @@ def respelled(translations: tf.Tensor, added_letters: str, language: str | None)
     if not choices:
         return translations
     # A capital that the vocabulary always had, such as É, also gets written for an added one.
-    tokens = ragged.split_around(translations, rf"[{added}]|[^\P{{Lu}}A-Z]")
-    text, is_letter = tokens.flat_values, ragged.positions(tokens) % 2 == 1
-    before = replace(tf.roll(text, 1, 0), r"^.*?(\pL?)$", r"\1")
-    after = replace(tf.roll(text, -1, 0), rf"^(\p{{Ll}}{{0,{_LETTERS_AFTER}}}).*", r"\1")
+    spans = Spans.around(translations, rf"[{added}]|[^\P{{Lu}}A-Z]")
+    text, is_letter = spans.text, spans.is_match
+    before = replace(spans.before(), r"^.*?(\pL?)$", r"\1")
+    after = replace(spans.after(), rf"^(\p{{Ll}}{{0,{_LETTERS_AFTER}}}).*", r"\1")
     code = codes_of(before + "_" + after)
 
     with tf.init_scope():
@@ -41,8 +41,7 @@ def respelled(translations: tf.Tensor, added_letters: str, language: str | None)
     is_wrong = is_letter & (tf.gather(tf.constant(codes, tf.int64), entry) == code)
     is_wrong &= occurrences(codes_of(before + text + after), codes_of(tf.constant(attested))) == 0
     is_wrong &= after != ""
-    text = tf.where(is_wrong, meant, text)
-    return ragged.join(text, ragged.rows_of(tokens), tf.size(translations))
+    return spans.replaced(is_wrong, meant).joined()
 
 
 @functools.cache

@@ -1,11 +1,6 @@
-"""How an English text shows that a word such as Hope or Baker is somebody's name.
+"""How an English text shows that Hope or Baker is a name. The lists are model-written."""
 
-The word lists are model-written. The patterns serve both Python and the graph's RE2.
-"""
-
-from collections.abc import Iterable
-
-import regex
+from docmt_tf.languages.record import Names, any_of, word_set
 
 # As common nouns, these cannot be a subject without an article.
 _COUNT_NOUNS = """
@@ -41,15 +36,9 @@ Tuesday Wednesday Thursday Friday Saturday Sunday Africa America Europe Assistan
 For He Her His How If In Is It Its My No Not Of On One Or Our She So That Their Then They This To We
 What When Where Who Why With Yes Your
 """
-NO_NAMES = frozenset(_CALLED_BY.split())
-
-
-def _any(words: Iterable[str]) -> str:
-    return "|".join(sorted(words))
-
 
 _NAME = r"\p{Lu}\p{Ll}+"
-_LISTED, _MOSTLY_NAMES = _any(COMMON_NOUN_NAMES), _any(COMMON_NOUN_NAMES - _ALSO_WITH_A_CAPITAL)
+_LISTED, _MOSTLY_NAMES = any_of(COMMON_NOUN_NAMES), any_of(COMMON_NOUN_NAMES - _ALSO_WITH_A_CAPITAL)
 _START = r"""(?:^|[.!?:] )["“'‘(–—-]* ?"""
 _HUMAN_VERB = (
     "(?:said|says|asked|asks|replied|answered|told|tells|called|calls|smiled|smiles|laughed|nodded"
@@ -59,27 +48,31 @@ _HUMAN_VERB = (
 _FINITE_VERB = (
     r"(?:is|was|has|had|does|did|can|could|will|would|came|got|took|left|ran|[a-z]{2,}ed)"
 )
-OBJECT = "(?:you|your|it|we|they|he|she|the|an?|my|our|all|that|this|these|there|to|so|not|I)"
-DETERMINER = "(?:[Tt]he|[Aa]n?|[Tt]his|[Mm]y|[Yy]our|[Hh]is|[Oo]ur|[Tt]heir|[Nn]o)"
+_OBJECT = "(?:you|your|it|we|they|he|she|the|an?|my|our|all|that|this|these|there|to|so|not|I)"
+_DETERMINER = "(?:[Tt]he|[Aa]n?|[Tt]his|[Mm]y|[Yy]our|[Hh]is|[Oo]ur|[Tt]heir|[Nn]o)"
 # An alternative's group is the name. The first two pass over "the Baker" and "Fine, Hope you can".
-EVIDENCE = "|".join(
+_EVIDENCE = "|".join(
     [
-        rf"(?:^| ){DETERMINER} (?:{_LISTED})\b",
-        rf"(?:^| )\pL+, (?:Hope|Mark|May|Will) {OBJECT}\b",
+        rf"(?:^| ){_DETERMINER} (?:{_LISTED})\b",
+        rf"(?:^| )\pL+, (?:Hope|Mark|May|Will) {_OBJECT}\b",
         rf"\b(?:(?:Mr|Mrs|Ms|Dr)\.?|Miss|Aunt|Uncle|named|name is|name['’]s) ({_NAME})(?:\PL|$)",
         rf"\b(?:said|asked|replied|answered|whispered|shouted) ({_LISTED})\b",
         rf", ({_LISTED})(?:[.!?]|$)",
         rf"\b({_LISTED}) {_HUMAN_VERB}\b",
-        rf"{_START}({_any(_COUNT_NOUNS.split())})(?: {_FINITE_VERB}\b|['’]s\b|,)",
+        rf"{_START}({any_of(_COUNT_NOUNS)})(?: {_FINITE_VERB}\b|['’]s\b|,)",
         rf"{_START}({_MOSTLY_NAMES}), (?:[a-z]+ (?:you|me|we|here)|I|you|please|wait|look|come)\b",
         rf"(?:^| )(?:\p{{Ll}}+,?|\p{{Lu}}\p{{Ll}}*,|Tell|Ask|Call|Is|Was|Did|Does|Has|And|But|When)"
         rf" ({_MOSTLY_NAMES})\b",
     ]
 )
-EVIDENCE_GROUPS = regex.compile(EVIDENCE).groups
 
-_evidence = regex.compile(EVIDENCE).finditer
-
-
-def names_in(sentence: str) -> set[str]:
-    return {name for found in _evidence(sentence) for name in found.groups() if name} - NO_NAMES
+NAMES = Names(
+    evidence=_EVIDENCE,
+    never=word_set(_CALLED_BY),
+    determiner=_DETERMINER,
+    object=_OBJECT,
+    asking_verbs="Will|May",
+    predicate=r"(?:is|was|has|had|said|says|and|[a-z]+ed)",
+    months="April|May|June|August",
+    before_a_month="(?:in|of|until|since|last|next)",
+)

@@ -1,0 +1,156 @@
+"""What we know of a language. Every rule that differs between languages reads it from here.
+
+A field that a language leaves out is neutral: the rule is then off, or holds for any language.
+Patterns are in the syntax that both `regex` and the graph's RE2 take. To add a language, write
+`records/CODE.py` with a `LANGUAGE`.
+"""
+
+import dataclasses
+import functools
+import importlib
+import importlib.util
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import regex
+
+from docmt_tf.languages.codes import base_language
+
+NEVER = r"[^\s\S]"  # A pattern that nothing matches.
+SENTENCE_START = r"(?:.*[.!:] )?\PL*"
+NO_QUESTION = r"(?:[^\pL?][^?]*)?"  # The rest of a sentence, after a whole word.
+
+
+def any_of(words: str | Iterable[str]) -> str:
+    """A pattern for one of the words."""
+    return f"(?:{'|'.join(words.split() if isinstance(words, str) else sorted(words))})"
+
+
+def with_word(pattern: str) -> str:
+    """A pattern for a whole sentence that has such a word. RE2's \\b knows only ASCII."""
+    return rf"(?:.*[^\pL])?(?:{pattern})(?:[^\pL].*)?"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+class Orders(NamedTuple):
+    """Informal imperatives, which address someone without a pronoun."""
+
+    opening: str = NEVER  # A whole translation that begins with one, unless its source states.
+    within: str = NEVER  # A whole translation with one that can be nothing else.
+    lookalikes: str = NEVER  # These are taken out first.
+
+
+class Forms(NamedTuple):
+    """How a translation into the language shows its form of address."""
+
+    informal: str  # Patterns for a whole translation.
+    formal: str
+    informal_pronouns: tuple[str, ...]  # A search in the other form must not write these.
+    formal_pronouns: tuple[str, ...]
+    formal_after_you: str = NEVER  # Formal only if the source addresses someone.
+    formal_is_plural: bool = False  # The formal form also addresses several friends.
+    lookalikes: str = NEVER  # These are taken out first.
+    orders: Orders = Orders()
+
+
+class Addressing(NamedTuple):
+    """Patterns for a whole source sentence, by whom it speaks to."""
+
+    someone: str = ".*"
+    several: str = NEVER
+    third_person: str = ".*"
+    statement: str = NEVER  # It gives no order.
+    formulas: str = NEVER  # Phrases with "you" whose translations show no form.
+
+
+class Names(NamedTuple):
+    """How a text shows that a word is somebody's name, and where it is another word after all."""
+
+    evidence: str  # The group of the alternative that matches is a name.
+    never: frozenset[str]
+    determiner: str
+    object: str  # At the start of a sentence, a word before one of these is a verb.
+    asking_verbs: str  # So are these in a question, unless a `predicate` follows.
+    predicate: str
+    months: str
+    before_a_month: str
+
+    def found_in(self, sentence: str) -> set[str]:
+        found = regex.finditer(self.evidence, sentence)
+        return {name for each in found for name in each.groups() if name} - self.never
+
+
+class SentenceEnds(NamedTuple):
+    """Where the splitter's library is wrong. These are for `regex`, on a word and its space."""
+
+    title: str = NEVER  # No sentence ends after it.
+    no_abbreviation: str = NEVER  # One does end, if a capital follows.
+    speaker: str = NEVER  # With the next, these go on after a quotation: "Why?" Ann asked.
+    verb_of_speech: str = NEVER
+
+
+class ClauseWords(NamedTuple):
+    """What tells whether speech goes on across a cue's edge. All are in small letters."""
+
+    articles: frozenset[str] = frozenset()
+    open_a_clause: frozenset[str] = frozenset()
+    open_a_sentence: frozenset[str] = frozenset()
+    interjections: frozenset[str] = frozenset()
+    need_more: frozenset[str] = frozenset()  # No sentence ends in one.
+    links: frozenset[str] = frozenset()
+    await_a_verb: frozenset[str] = frozenset()
+    await_an_answer: frozenset[str] = frozenset()
+
+
+@dataclasses.dataclass(frozen=True)
+class Language:
+    # Writing
+    quotes: tuple[str, str] = ("“", "”")
+    length: float | None = None  # Its characters for one of English.
+    capitalises_nouns: bool = False
+    capital_word: str = NEVER  # In small letters, a word that always has a capital.
+    small_in_headings: str = NEVER  # Words of over three letters that a heading leaves small.
+    contraction: str = NEVER  # An ending that makes another word of a term: won't.
+    # How a term's last word, in small letters, may become a plural. Each rule is tried alone.
+    plurals: tuple[tuple[str, str], ...] = ((r"(.)$", r"\1s"), (r"([^aeiou])$", r"\1es"))
+    # Counting
+    clock: str = NEVER  # It shows that a number is a time of day.
+    counts_like_english: bool = False  # `number_words.py` can turn its phrases into digits.
+    # Ending sentences
+    abbreviations: str = NEVER  # Without their full stop, those that a capital may follow.
+    sentence_ends: SentenceEnds = dataclasses.field(default_factory=SentenceEnds)
+    clause_words: ClauseWords = dataclasses.field(default_factory=ClauseWords)
+    # People
+    forms: Forms | None = None
+    addressing: Addressing = dataclasses.field(default_factory=Addressing)
+    names: Names | None = None
+
+
+# For the languages without a file.
+_QUOTES = {
+    ("„", "“"): "bg cs et is ka lt mk sk sl sr",
+    ("„", "”"): "hr hu pl ro",
+    ("«", "»"): "be ca el es hy nb no ru uk",
+    ("”", "”"): "fi sv",
+    ("「", "」"): "ja",
+}
+_LENGTHS = {"es": 1.1, "pt": 1.08, "nl": 1.1}
+_CAPITALISE_NOUNS = "lb", "gsw"
+
+
+@functools.cache
+def language_of(code: str | None) -> Language:
+    code = base_language(code)
+    module = f"{__package__}.records.{code}"
+    if code and importlib.util.find_spec(module):
+        return importlib.import_module(module).LANGUAGE
+    quotes = next((x for x, codes in _QUOTES.items() if code in codes.split()), Language.quotes)
+    return Language(quotes, _LENGTHS.get(code), code in _CAPITALISE_NOUNS)
+
+
+def source_language_of(code: str | None) -> Language:
+    """For reading text whose language may not be known: that is taken for English."""
+    return language_of(base_language(code) or "en")
