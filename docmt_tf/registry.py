@@ -25,11 +25,12 @@ class _Entry:
 
 
 class Registry(Mapping[str, Any]):
-    def __init__(self, built_in: Mapping[str, str], **suffixes: Sequence[str]) -> None:
-        self._entries = {
-            name: _Entry(f"docmt_tf.{place}", name, suffixes.get(name, ()))
-            for name, place in built_in.items()
-        }
+    def __init__(self, built_in: Mapping[str, str | tuple[str, ...]]) -> None:
+        """Each is given as "module:name", which a layout's suffixes may follow."""
+        self._entries: dict[str, _Entry] = {}
+        for name, given in built_in.items():
+            place, *suffixes = [given] if isinstance(given, str) else given
+            self._entries[name] = _Entry(f"docmt_tf.{place}", name, suffixes)
         self._built_in = frozenset(built_in)
 
     def register(
@@ -98,23 +99,22 @@ IMPORTERS = Registry(
         "mt5": "models.pretrained.t5:import_mt5",
     }
 )
-# The layouts that read a file's bytes instead of its lines, and their modules.
-STRUCTURED = {name: name for name in ("markdown", "docx", "epub", "xliff", "po")}
-STRUCTURED |= {"html": "html_page", "json": "json_strings"}
 LAYOUTS = Registry(
-    {"auto": "files.parsing:parse_layout"}
-    | {name: f"files.parsing:_{name}_layout" for name in ("text", "lines", "srt", "vtt", "ass")}
-    | {name: f"files.formats.{place}:read_{name}" for name, place in STRUCTURED.items()},
-    markdown=[".md", ".markdown", ".mdown", ".mkd"],
-    html=[".html", ".htm", ".xhtml"],
-    docx=[".docx", ".docm", ".dotx"],
-    epub=[".epub"],
-    xliff=[".xlf", ".xliff", ".mqxliff", ".sdlxliff"],
-    po=[".po", ".pot"],
-    json=[".json"],
-    srt=[".srt"],
-    vtt=[".vtt"],
-    ass=[".ass", ".ssa"],
+    {
+        "auto": "files.parsing:parse_layout",
+        "text": "files.prose.paragraphs:read_prose",
+        "lines": "files.layout:lines_layout",
+        "srt": ("files.subtitles.srt_vtt:read_srt", ".srt"),
+        "vtt": ("files.subtitles.srt_vtt:read_vtt", ".vtt"),
+        "ass": ("files.subtitles.ass:read_ass", ".ass", ".ssa"),
+        "markdown": ("files.formats.markdown:read_markdown", ".md", ".markdown", ".mdown", ".mkd"),
+        "docx": ("files.formats.docx:read_docx", ".docx", ".docm", ".dotx"),
+        "epub": ("files.formats.epub:read_epub", ".epub"),
+        "xliff": ("files.formats.xliff:read_xliff", ".xlf", ".xliff", ".mqxliff", ".sdlxliff"),
+        "po": ("files.formats.po:read_po", ".po", ".pot"),
+        "html": ("files.formats.html_page:read_html", ".html", ".htm", ".xhtml"),
+        "json": ("files.formats.json_strings:read_json", ".json"),
+    }
 )
 # The formats that hold their own translations, so that an input is merged into an existing output.
 CATALOGUES = Registry(

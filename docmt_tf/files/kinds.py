@@ -13,8 +13,6 @@ from docmt_tf.errors import UserError
 from docmt_tf.languages.codes import base_language
 from docmt_tf.registry import CATALOGUES, LAYOUTS
 
-ARCHIVES = "docx", "epub"
-
 _HEAD_CHARACTERS = 20_000
 
 _AS_PROSE = "read it as prose with --input_format=text."

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from docmt_tf.files.markup.inline import Inline, flattened
 from docmt_tf.files.markup.marked_text import MarkedText
-from docmt_tf.files.markup.placer import Placer, in_order
+from docmt_tf.files.markup.placer import Placer
+from docmt_tf.files.splice import Edit, splice
 from docmt_tf.languages.words import as_one_line
 
 
@@ -20,19 +21,27 @@ class Slot(NamedTuple):
     end_column: int
 
 
+# Makes the whole file from the translations of all sentences. It is bytes if it is not UTF-8.
+Write = Callable[[list[str], Placer], str | bytes]
+
+
 @dataclasses.dataclass(frozen=True)
 class Layout:
-    """A file's sentences and their places. What lies outside the slots is copied as it is."""
+    """A file's sentences, and how their translations go back in.
+
+    A format of plain lines gives `lines`, `slots` and `fill`: what lies outside the slots is copied
+    as it is. One whose sentences have tags to put back gives `write`; see `flows.py`.
+    """
 
     documents: list[list[str]]
-    lines: Sequence[str]
-    slots: Sequence[Slot]
+    lines: Sequence[str] = ()
+    slots: Sequence[Slot] = ()
     # Turns the translations of all sentences, in order, into one text for each slot.
-    fill: Callable[[Iterator[str]], list[str]]
+    fill: Callable[[Iterator[str]], list[str]] = list
     times: Sequence[tuple[int, int]] = ()  # Of subtitles: each sentence's start and end, in ms.
     locations: Sequence[str] = ()  # Of each sentence, for warnings.
     read_tags: Callable[[str], Sequence[Inline]] | None = None  # If its sentences may hold any.
-    marked: Sequence[MarkedText] = ()  # `fill` gets the translations with these sentences' tags.
+    write: Write | None = None
     precedents: Sequence[str] = ()  # Translated already, and in none of the documents.
 
     def without_tags(self) -> "Layout":
@@ -40,36 +49,41 @@ class Layout:
         if not (read := self.read_tags):
             return self
         marked = [[MarkedText(read(text), None, whole=True) for text in d] for d in self.documents]
+
+        def write(translations: list[str], placer: Placer) -> str:
+            contents = placer([*itertools.chain(*marked)], translations)
+            return self._in_slots(["".join(flattened(content)) for content in contents])
+
         documents = [[text.sentences[0] for text in texts] for texts in marked]
-        return dataclasses.replace(
-            self, documents=documents, read_tags=None, marked=[*itertools.chain(*marked)]
-        )
+        return dataclasses.replace(self, documents=documents, read_tags=None, write=write)
 
-    def render(self, translations: list[list[str]], placer: Placer | None = None) -> str:
+    def render(self, translations: list[list[str]], placer: Placer | None = None) -> str | bytes:
         """The whole file, with `translations`, shaped like `documents`, in their places."""
-        sentences = in_order(self.documents, translations)
-        if self.marked:
-            contents = (placer or Placer())(self.marked, sentences)
-            sentences = ["".join(flattened(content)) for content in contents]
-        return self._splice(self.fill(iter(sentences)))
+        if list(map(len, translations)) != list(map(len, self.documents)):
+            raise ValueError("Expected one translation for each sentence of each document.")
+        texts = [
+            as_one_line(translation) or source  # A blank would end a document or a cue.
+            for sources, targets in zip(self.documents, translations, strict=True)
+            for source, translation in zip(sources, targets, strict=True)
+        ]
+        return self.write(texts, placer or Placer()) if self.write else self._in_slots(texts)
 
-    def _splice(self, texts: list[str]) -> str:
-        original = "".join(f"{line}\n" for line in self.lines)
-        line_starts = [0]
-        for line in self.lines:
-            line_starts.append(line_starts[-1] + len(line) + 1)
-        pieces, copied = [], 0
-        for slot, text in zip(self.slots, texts, strict=True):
-            pieces += [original[copied : line_starts[slot.first_line] + slot.start_column], text]
-            copied = line_starts[slot.last_line] + slot.end_column
-        return "".join(pieces) + original[copied:]
+    def _in_slots(self, translations: list[str]) -> str:
+        lines = [f"{line}\n" for line in self.lines]
+        starts = [0, *itertools.accumulate(map(len, lines))]
+        texts = self.fill(iter(translations))
+        edits = [
+            Edit(range(starts[first] + start, starts[last] + end), text)
+            for (first, start, last, end), text in zip(self.slots, texts, strict=True)
+        ]
+        return splice("".join(lines), edits)
 
 
 def line_number(index: int) -> str:
     return f"line {index + 1}"
 
 
-def lines_layout(lines: list[str]) -> Layout:
+def lines_layout(lines: list[str], **_: object) -> Layout:
     """One sentence a line, each in a slot of its own. A blank line ends a document."""
     documents = [
         list(sentences)
@@ -81,4 +95,4 @@ def lines_layout(lines: list[str]) -> Layout:
         for index, line in enumerate(lines)
         if line.strip()
     ]
-    return Layout(documents, lines, slots, fill=list)
+    return Layout(documents, lines, slots)

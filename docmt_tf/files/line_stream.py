@@ -22,7 +22,9 @@ class LineStream:
     name: str
     encoding: str | None
 
-    def translated(self, translate: TranslateStream, file: str) -> Iterator[tuple[str, str]]:
+    def translated(
+        self, translate: TranslateStream, file: str
+    ) -> Iterator[tuple[str | bytes, str]]:
         """Each line of the output as soon as it is done, with its warning about `file`."""
         unanswered: collections.deque[str] = collections.deque()
         preview = self._items(str, is_preview=True) if self.stream.seekable() else None

@@ -11,12 +11,13 @@ from typing import BinaryIO
 
 from docmt_tf.errors import UserError
 from docmt_tf.files.formats.archive import Archive
-from docmt_tf.files.kinds import ARCHIVES, refusal_by_content, resolved_format
-from docmt_tf.files.parsing import AnyLayout, Layout, check_layout_options, parse_layout
-from docmt_tf.files.structured_layout import Reading
+from docmt_tf.files.formats.reader import ArchiveReader, ByteReader, Reading
+from docmt_tf.files.kinds import refusal_by_content, resolved_format
+from docmt_tf.files.layout import Layout
+from docmt_tf.files.parsing import check_layout_options, parse_layout
 from docmt_tf.limits import MAX_ARCHIVE_BYTES, MAX_FILE_CHARACTERS
 from docmt_tf.options import require
-from docmt_tf.registry import CATALOGUES, LAYOUTS, STRUCTURED
+from docmt_tf.registry import CATALOGUES, LAYOUTS
 from docmt_tf.storage.byte_blocks import read_blocks
 from docmt_tf.storage.output_file import STANDARD_STREAM
 from docmt_tf.storage.text_file import (
@@ -42,16 +43,19 @@ class FileOptions:
     def __post_init__(self) -> None:
         check_layout_options(self.input_format, self.line_width)
 
+    def reading(self, name: str) -> Reading:
+        return Reading(name, self.encoding, self.language, self.target_language)
 
-def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM) -> AnyLayout:
+
+def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM) -> Layout:
     """Reads one file, or standard input for `-`. A catalogue at `output` is merged with it."""
     with opened(input) as (stream, name):
-        if (actual := resolved_format(options.input_format, name)) in STRUCTURED:
-            data = _whole_bytes(stream, name, actual)
-            reading = Reading(name, options.encoding, options.language, options.target_language)
+        actual = resolved_format(options.input_format, name)
+        if isinstance(reader := LAYOUTS[actual], ByteReader):
+            data, reading = _whole_bytes(stream, name, actual), options.reading(name)
             if actual in CATALOGUES and _has_content(output):
                 data, reading = _merged(data, reading, output, actual)
-            return LAYOUTS[actual](data, reading)
+            return reader.read(data, reading)
         text = whole_text(decode_stream(stream, name, options.encoding), name)
     layout = parse_layout(
         text,
@@ -60,7 +64,7 @@ def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM)
         language=options.language,
         line_width=options.line_width,
     )
-    return layout.without_tags() if isinstance(layout, Layout) else layout
+    return layout.without_tags()
 
 
 def check_readable(input: str, options: FileOptions, output: str) -> None:
@@ -69,14 +73,13 @@ def check_readable(input: str, options: FileOptions, output: str) -> None:
         return
     actual = resolved_format(options.input_format, input)
     with open_input(Path(input)) as stream:
-        if actual in ARCHIVES:
+        if isinstance(LAYOUTS[actual], ArchiveReader):
             Archive(_whole_bytes(stream, input, actual), input, actual.upper())
         elif actual in CATALOGUES and _has_content(output):
-            reading = Reading(input, options.encoding, options.language, options.target_language)
-            _merged(_whole_bytes(stream, input, actual), reading, output, actual)
+            _merged(_whole_bytes(stream, input, actual), options.reading(input), output, actual)
         else:
             text = whole_text(decode_stream(stream, input, options.encoding, quiet=True), input)
-            if actual not in STRUCTURED:
+            if not isinstance(LAYOUTS[actual], ByteReader):
                 split_lines(text, input)
             is_guessed = (options.input_format, actual) == ("auto", "text")
             if is_guessed and (refusal := refusal_by_content(text, input)):
@@ -102,7 +105,8 @@ def _merged(template: bytes, reading: Reading, output: str, kind: str) -> tuple[
 
 
 def _whole_bytes(stream: BinaryIO, name: str, input_format: str) -> bytes:
-    most = MAX_ARCHIVE_BYTES if input_format in ARCHIVES else 4 * MAX_FILE_CHARACTERS
+    is_archive = isinstance(LAYOUTS[input_format], ArchiveReader)
+    most = MAX_ARCHIVE_BYTES if is_archive else 4 * MAX_FILE_CHARACTERS
     blocks, size = [], 0
     for block in read_blocks(stream, name, BLOCK_BYTES, live=False, repetitive=False):
         blocks.append(block)

@@ -1,23 +1,19 @@
-"""A file's text, and changes to it. All that no change touches is copied as it is."""
+"""The text of a file with markup, with its own encoding and line ends."""
 
 import bisect
 import codecs
 import contextlib
 import functools
-import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Self, TypeAlias
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import regex
 
 from docmt_tf.errors import UserError
 from docmt_tf.files.markup.inline import Inline, flattened
+from docmt_tf.files.splice import Edit, Part, splice
 from docmt_tf.storage.text_file import decode_text
-
-# New text, or a stretch of the original with whatever changes lie inside it.
-Part: TypeAlias = str | range | tuple["Part", ...]
 
 _DECLARATION = re.compile(
     rb"""(?i)(?:(?:<meta\b|content-type)[^>\n]{0,99}?charset"""
@@ -26,15 +22,6 @@ _DECLARATION = re.compile(
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MARGIN = regex.compile(r"(?r)\s*")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
-
-
-class Edit(NamedTuple):
-    span: range
-    new: Part
-
-    @classmethod
-    def inserting(cls, at: int, new: Part) -> Self:
-        return cls(range(at, at), new)
 
 
 class Source:
@@ -68,7 +55,7 @@ class Source:
 
     def stretch(self, span: range, edits: Sequence[Edit]) -> str:
         """A part of the text with its edits, to put elsewhere."""
-        return "".join(_Splice(self.text, edits).stretch(span))
+        return splice(self.text, edits, span)
 
     def error(self, offset: int, problem: str) -> UserError:
         return UserError(f"{self.name}, {self.line_of(offset)}: {problem}.")
@@ -77,7 +64,7 @@ class Source:
         """Text to write in UTF-8. A file in another encoding that has no edits stays its bytes."""
         mark = "\ufeff" * self.data.startswith(codecs.BOM_UTF8)
         if edits:
-            return mark + self.stretch(range(len(self.text) + 1), [*self.settings, *edits])
+            return mark + splice(self.text, [*self.settings, *edits])
         return text if (text := mark + self.text).encode() == self.data else self.data
 
 
@@ -102,27 +89,3 @@ def offsets_of_bytes(text: str) -> Callable[[int], int]:
 def as_part(content: Sequence[Inline], escape: Callable[[str], str]) -> Part:
     """For tags whose opening and closing are parts."""
     return tuple(flattened(content, escape))
-
-
-class _Splice:
-    def __init__(self, text: str, edits: Sequence[Edit]) -> None:
-        self._text = text
-        distinct = {(span.start, span.stop, new): Edit(span, new) for span, new in edits}.values()
-        # An insertion goes first, and an edit before those inside it.
-        self._edits = sorted(distinct, key=lambda x: (x.span.start, bool(x.span), -x.span.stop))
-        self._starts = [edit.span.start for edit in self._edits]
-
-    def _write(self, part: Part) -> Iterable[str]:
-        if isinstance(part, tuple):
-            return itertools.chain.from_iterable(map(self._write, part))
-        return [part] if isinstance(part, str) else self.stretch(part)
-
-    def stretch(self, span: range) -> Iterator[str]:
-        copied = span.start
-        for index in range(*(bisect.bisect_left(self._starts, x) for x in (span.start, span.stop))):
-            own, new = self._edits[index]
-            if copied <= own.start and own.stop <= span.stop:
-                yield self._text[copied : own.start]
-                yield from self._write(new)
-                copied = own.stop
-        yield self._text[copied : span.stop]

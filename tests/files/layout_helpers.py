@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from docmt_tf.files.parsing import Layout, parse_layout
+from docmt_tf.files.layout import Layout
+from docmt_tf.files.parsing import parse_layout
 
 
 def layout_of(text: str, input_format: str, language: str | None = "en", **options) -> Layout:

@@ -2,7 +2,7 @@ import pytest
 
 from docmt_tf.errors import UserError
 from docmt_tf.files.kinds import format_of
-from docmt_tf.files.parsing import INPUT_FORMATS
+from docmt_tf.registry import LAYOUTS
 from tests.files.layout_helpers import layout_of, translated
 
 
@@ -22,7 +22,7 @@ def test_a_stray_break_adds_no_line(stray):
     assert layout_of(f"a{stray}b\nc\n", "lines").documents == [["a b", "c"]]
 
 
-@pytest.mark.parametrize("input_format", sorted({*INPUT_FORMATS} - {"docx", "epub", "xliff"}))
+@pytest.mark.parametrize("input_format", sorted({*LAYOUTS} - {"docx", "epub", "xliff"}))
 @pytest.mark.parametrize("text", ["", "\n\n"])
 def test_nothing_is_invented_for_an_empty_file(input_format, text):
     layout = layout_of(text, input_format)

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 
 from docmt_tf import limits
 from docmt_tf.errors import UserError
-from docmt_tf.files.source import Edit, Source
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
 from docmt_tf.options import require
 
 _FAULTS = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError

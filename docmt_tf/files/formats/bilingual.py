@@ -2,8 +2,10 @@
 
 import logging
 
+from docmt_tf.files.flows import Flows
+from docmt_tf.files.formats.reader import Reading
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.source import Source
-from docmt_tf.files.structured_layout import Flows, Reading, StructuredLayout
 from docmt_tf.languages.codes import base_language
 from docmt_tf.options import require
 
@@ -29,7 +31,7 @@ def has_target_language(reading: Reading, declared: str | None) -> bool:
     return True
 
 
-def bilingual_layout(flows: Flows, source: Source, reading: Reading) -> StructuredLayout:
+def bilingual_layout(flows: Flows, source: Source, reading: Reading) -> Layout:
     if not any(paragraph.is_added for flow in flows.all for paragraph in flow):
         _log.warning("%s has no empty target, so there is nothing to translate.", reading.name)
-    return StructuredLayout.of_text(flows, source, reading.language)
+    return flows.layout(source, reading.language)

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 import langcodes
 
+from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout
 from docmt_tf.files.formats.archive import Archive
 from docmt_tf.files.formats.docx_drawings import drawing_paragraphs
 from docmt_tf.files.formats.docx_runs import paragraph_content, runs_of
+from docmt_tf.files.formats.reader import ArchiveReader, Reading
 from docmt_tf.files.formats.xml_tree import Node, parse_xml, set_attribute
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Inline, text_of
-from docmt_tf.files.source import Edit, Source
-from docmt_tf.files.structured_layout import Flow, Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
 from docmt_tf.languages.codes import base_language, language_tag
 from docmt_tf.options import require
 
@@ -26,7 +29,8 @@ _ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
 _HEADING = re.compile(r'(?i)(?:val="(?:heading|title)|name="(?:_Toc|__RefHeading)|outlineLvl)')
 
 
-def read_docx(data: bytes, reading: Reading) -> StructuredLayout:
+@ArchiveReader
+def read_docx(data: bytes, reading: Reading) -> Layout:
     archive, flows = Archive(data, reading.name, "DOCX"), Flows()
     types = {
         node.attributes.get("PartName", "").lstrip("/"): node.attributes.get("ContentType", "")
@@ -42,7 +46,7 @@ def read_docx(data: bytes, reading: Reading) -> StructuredLayout:
     for name in (x for x, kind in types.items() if _DRAWINGS.fullmatch(kind) and x in archive):
         source = archive.source(name)
         flows.aside().extend(drawing_paragraphs(parse_xml(source), source, name))
-    return StructuredLayout(flows.all, reading.language, archive.assemble)
+    return flows_layout(flows.all, reading.language, archive.assemble)
 
 
 class _Part:

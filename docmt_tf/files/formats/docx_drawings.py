@@ -3,10 +3,11 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
+from docmt_tf.files.flows import Paragraph
 from docmt_tf.files.formats.xml_tree import Node, escape
 from docmt_tf.files.markup.inline import Inline, Kind, Tag
-from docmt_tf.files.source import Edit, Source, as_part
-from docmt_tf.files.structured_layout import Paragraph
+from docmt_tf.files.source import Source, as_part
+from docmt_tf.files.splice import Edit
 
 _UNSEEN = {"lang", "altLang", "dirty", "err", "smtClean", "noProof"}
 

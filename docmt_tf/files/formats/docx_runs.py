@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from docmt_tf.files.formats.xml_tree import Node, escape
 from docmt_tf.files.markup.inline import Inline, Kind, Tag
-from docmt_tf.files.source import Part, Source
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Part
 
 _DROPPED = {"pPr", "rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
 _UNSEEN = {"lang", "noProof", "bCs", "iCs", "szCs"}

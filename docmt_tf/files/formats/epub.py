@@ -4,13 +4,15 @@ import logging
 import posixpath
 import urllib.parse
 
+from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout
 from docmt_tf.files.formats.archive import Archive
 from docmt_tf.files.formats.html_page import HtmlReader
 from docmt_tf.files.formats.messages import message_items
+from docmt_tf.files.formats.reader import ArchiveReader, Reading
 from docmt_tf.files.formats.xml_tree import Node, escape, parse_xml, set_attribute
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Kind, nest
 from docmt_tf.files.source import Source, as_part
-from docmt_tf.files.structured_layout import Flow, Flows, Paragraph, Reading, StructuredLayout
 from docmt_tf.languages.codes import language_tag
 from docmt_tf.options import require
 
@@ -21,7 +23,8 @@ _ENCRYPTION = "META-INF/encryption.xml"
 _log = logging.getLogger(__name__)
 
 
-def read_epub(data: bytes, reading: Reading) -> StructuredLayout:
+@ArchiveReader
+def read_epub(data: bytes, reading: Reading) -> Layout:
     archive, flows = Archive(data, reading.name, "EPUB"), []
     roots = parse_xml(archive.source("META-INF/container.xml")).find("rootfile")
     path = next((root.attributes.get("full-path", "") for root in roots), "")
@@ -44,7 +47,7 @@ def read_epub(data: bytes, reading: Reading) -> StructuredLayout:
     source = archive.source(path)
     flows += ([text] for text in _texts(source, path, [*package.find("title", "description")]))
     _set_language(source, package, reading)
-    return StructuredLayout(flows, reading.language, archive.assemble)
+    return flows_layout(flows, reading.language, archive.assemble)
 
 
 def _in_reading_order(package: Node, folder: str) -> dict[str, str]:

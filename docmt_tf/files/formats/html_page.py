@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 import regex
 
+from docmt_tf.files.flows import Flow, Flows, Paragraph
 from docmt_tf.files.formats.html_tags import INLINE, VERBATIM, Token, names, pair_up, tokenize
+from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.formats.templates import has_templates, masked, masked_items
 from docmt_tf.files.formats.xml_tree import declare_utf8, escape, set_attribute
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import (
     Closing,
     Inline,
@@ -22,8 +25,8 @@ from docmt_tf.files.markup.inline import (
     text_of,
     with_links_apart,
 )
-from docmt_tf.files.source import Edit, Source, as_part
-from docmt_tf.files.structured_layout import Flow, Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source, as_part
+from docmt_tf.files.splice import Edit
 from docmt_tf.languages.codes import base_language, language_tag
 
 _ASIDES = names("aside button figure footer head nav noscript select table template")
@@ -55,10 +58,11 @@ class _Block(NamedTuple):
     is_heading: bool = False
 
 
-def read_html(data: bytes, reading: Reading) -> StructuredLayout:
+@ByteReader
+def read_html(data: bytes, reading: Reading) -> Layout:
     source, flows = Source(data, reading.name, reading.encoding), Flows()
     HtmlReader(source, reading, flows).read_page()
-    return StructuredLayout.of_text(flows, source, reading.language)
+    return flows.layout(source, reading.language)
 
 
 class HtmlReader:

@@ -7,10 +7,13 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from docmt_tf.errors import UserError
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.messages import message_items
+from docmt_tf.files.formats.reader import ByteReader, Reading
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Inline, flattened, nest
-from docmt_tf.files.source import Edit, Source
-from docmt_tf.files.structured_layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
 from docmt_tf.storage.json_text import parse_json
 
 _STRING = regex.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[\[\]{}]')
@@ -22,7 +25,8 @@ _NO_TEXT = regex.compile(
 )
 
 
-def read_json(data: bytes, reading: Reading) -> StructuredLayout:
+@ByteReader
+def read_json(data: bytes, reading: Reading) -> Layout:
     source, flows = Source(data, reading.name, reading.encoding), Flows()
     try:
         parse_json(source.text if source.text.strip() else "0")
@@ -38,7 +42,7 @@ def read_json(data: bytes, reading: Reading) -> StructuredLayout:
             location = ", ".join(filter(None, [source.line_of(found.start()), key]))
             own = functools.partial(write, range(*found.span(1)))
             flows.aside().append(Paragraph(nest(message_items(text, str)), source, location, own))
-    return StructuredLayout.of_text(flows, source, reading.language)
+    return flows.layout(source, reading.language)
 
 
 def _values(text: str) -> Iterator[tuple[str, regex.Match]]:

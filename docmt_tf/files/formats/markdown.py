@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pyromark
 import regex
 
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.html_page import HtmlReader
 from docmt_tf.files.formats.html_tags import INLINE, pair_up, tokenize
 from docmt_tf.files.formats.markdown_text import (
@@ -17,7 +18,9 @@ from docmt_tf.files.formats.markdown_text import (
     text_items,
     without_extensions,
 )
+from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.formats.templates import has_templates, masked_items
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import (
     Closing,
     Inline,
@@ -28,8 +31,8 @@ from docmt_tf.files.markup.inline import (
     nest,
     with_links_apart,
 )
-from docmt_tf.files.source import Edit, Source, offsets_of_bytes
-from docmt_tf.files.structured_layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source, offsets_of_bytes
+from docmt_tf.files.splice import Edit
 
 _EXTENSIONS = "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM MATH HEADING_ATTRIBUTES"
 _OPTIONS = functools.reduce(
@@ -54,10 +57,11 @@ class _Event(NamedTuple):
     span: range
 
 
-def read_markdown(data: bytes, reading: Reading) -> StructuredLayout:
+@ByteReader
+def read_markdown(data: bytes, reading: Reading) -> Layout:
     source, flows = Source(data, reading.name, reading.encoding), Flows()
     _Reader(source, reading, flows).read()
-    return StructuredLayout.of_text(flows, source, reading.language)
+    return flows.layout(source, reading.language)
 
 
 class _Reader:

@@ -9,7 +9,8 @@ import regex
 
 from docmt_tf.files.formats.templates import STOP_FILLER, WORD_FILLER
 from docmt_tf.files.markup.inline import Inline, Item, Kind, Tag, text_of
-from docmt_tf.files.source import Part, Source
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Part
 
 # An address that GitHub links, and an emoji's name.
 _VERBATIM = regex.compile(

@@ -14,6 +14,7 @@ import regex
 from babel.messages import plurals
 
 from docmt_tf.errors import UserError
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.bilingual import (
     bilingual_layout,
     check_merged_language,
@@ -21,9 +22,11 @@ from docmt_tf.files.formats.bilingual import (
     is_source_language,
 )
 from docmt_tf.files.formats.messages import message_items
+from docmt_tf.files.formats.reader import ByteReader, Reading
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Inline, flattened, nest
-from docmt_tf.files.source import Edit, Source
-from docmt_tf.files.structured_layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
 from docmt_tf.languages.codes import base_language, language_tag
 
 _STRINGS = r'(?:\s*+"(?:[^"\\\n]++|\\.)*+")++'
@@ -47,7 +50,8 @@ _PERCENT_FORMATS = {
 }
 
 
-def read_po(data: bytes, reading: Reading) -> StructuredLayout:
+@ByteReader
+def read_po(data: bytes, reading: Reading) -> Layout:
     return _Catalogue(data, reading).layout()
 
 
@@ -79,7 +83,7 @@ class _Catalogue:
         if self._header != self._entries.metadata:
             self._write_header(self._header_place)
 
-    def layout(self) -> StructuredLayout:
+    def layout(self) -> Layout:
         flows = Flows()
         is_context = has_target_language(self._reading, self._header.get("Language"))
         for entry, place in self._placed:

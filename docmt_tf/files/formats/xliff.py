@@ -3,16 +3,19 @@
 import functools
 from collections.abc import Iterator, Mapping, Sequence
 
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.bilingual import (
     bilingual_layout,
     has_target_language,
     is_source_language,
 )
 from docmt_tf.files.formats.messages import message_items, tag_item
+from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.formats.xml_tree import Node, escape, parse_xml, set_attribute
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Closing, Inline, Item, Kind, Opening, Tag, nest, text_of
-from docmt_tf.files.source import Edit, Part, Source, as_part
-from docmt_tf.files.structured_layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source, as_part
+from docmt_tf.files.splice import Edit, Part
 from docmt_tf.languages.codes import language_tag
 from docmt_tf.options import require
 
@@ -23,7 +26,8 @@ _STARTS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
 _ENDS = set(_STARTS.values())
 
 
-def read_xliff(data: bytes, reading: Reading) -> StructuredLayout:
+@ByteReader
+def read_xliff(data: bytes, reading: Reading) -> Layout:
     source, root = parse_xliff(data, reading)
     flows, is_new = Flows(), is_version_2(root)
     fits = functools.cache(functools.partial(has_target_language, reading))

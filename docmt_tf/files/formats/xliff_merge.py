@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import regex
 
 from docmt_tf.files.formats.bilingual import check_merged_language
+from docmt_tf.files.formats.reader import Reading
 from docmt_tf.files.formats.xliff import is_version_2, parse_xliff
 from docmt_tf.files.formats.xml_tree import Node, escape, set_attribute
-from docmt_tf.files.source import Edit, Source
-from docmt_tf.files.structured_layout import Reading
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
 from docmt_tf.options import require
 
 _UNITS = "trans-unit", "unit", "bin-unit"

@@ -9,7 +9,8 @@ from xml.parsers import expat
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.source import Edit, Part, Source, offsets_of_bytes
+from docmt_tf.files.source import Source, offsets_of_bytes
+from docmt_tf.files.splice import Edit, Part
 from docmt_tf.limits import MAX_NESTING
 
 _START_TAG = regex.compile(r"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")

@@ -8,7 +8,6 @@ from docmt_tf.files.markup.inline import Inline
 from docmt_tf.files.markup.marked_text import MarkedText
 from docmt_tf.files.markup.parallel_text import ParallelText
 from docmt_tf.files.markup.restoration import restored
-from docmt_tf.languages.words import as_one_line
 
 LinkWords = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[Link]]]
 
@@ -39,13 +38,3 @@ class Placer:
             contents[index] = restored(parallel, links)
             self.misplaced |= {first + number for number in parallel.misplaced}
         return contents
-
-
-def in_order(documents: list[list[str]], translations: list[list[str]]) -> list[str]:
-    if list(map(len, translations)) != list(map(len, documents)):
-        raise ValueError("Expected one translation for each sentence of each document.")
-    return [
-        as_one_line(translation) or source  # A blank would end a document or a cue.
-        for sources, targets in zip(documents, translations, strict=True)
-        for source, translation in zip(sources, targets, strict=True)
-    ]

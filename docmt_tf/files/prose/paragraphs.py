@@ -43,7 +43,7 @@ class _Paragraph:
         return f"\n{margin}".join(lines)
 
 
-def prose_layout(lines: list[str], language: str | None) -> Layout:
+def read_prose(lines: list[str], *, language: str | None, **_: object) -> Layout:
     """Gives every paragraph, list item, heading and table cell a slot."""
     paragraphs = [
         _read_paragraph(paragraph, language)

@@ -1,5 +1,6 @@
 """SubStation Alpha (ASS and SSA): the last field of each Dialogue line."""
 
+import functools
 from collections.abc import Iterator
 
 import pysubs2
@@ -14,6 +15,7 @@ from docmt_tf.files.subtitles.cue import (
     tagged_alignment,
     tagged_position,
 )
+from docmt_tf.files.subtitles.subtitles import subtitle_layout
 from docmt_tf.languages.words import as_one_line
 
 _USUAL_FORMAT = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text"
@@ -29,7 +31,7 @@ _TIMES = ("start", "end")
 _NO_BREAK_SPACE = "\u00a0"
 
 
-def _read_ass(lines: list[str], name: str) -> list[Cue]:
+def _ass_cues(lines: list[str], name: str) -> list[Cue]:
     field_names = _field_names(_USUAL_FORMAT)
     cues = []
     for index in _event_indices(lines, name):
@@ -102,4 +104,5 @@ def _write_ass(lines: list[str]) -> str:
     return r"\N".join(lines).replace(_NO_BREAK_SPACE, r"\h")
 
 
-ASS = SubtitleFormat(_read_ass, _write_ass)
+ASS = SubtitleFormat(_ass_cues, _write_ass)
+read_ass = functools.partial(subtitle_layout, ASS)

@@ -1,5 +1,6 @@
 """SubRip and WebVTT: a line of times, then the cue's text."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -16,6 +17,7 @@ from docmt_tf.files.subtitles.cue import (
     tagged_alignment,
     tagged_position,
 )
+from docmt_tf.files.subtitles.subtitles import subtitle_layout
 from docmt_tf.files.subtitles.vtt_escapes import escape, unescape
 from docmt_tf.languages.words import as_one_line
 
@@ -38,7 +40,7 @@ def has_cue_times(lines: list[str]) -> bool:
     return any("-->" in line and _is_times(lines, index) for index, line in enumerate(lines))
 
 
-def _read_srt(lines: list[str], name: str) -> list[Cue]:
+def _srt_cues(lines: list[str], name: str) -> list[Cue]:
     sections = _sections(lines)
     if stray := _without_next_number(lines, next(sections)):
         problem = _NO_TIMES.format(",") + "; if the file is not SubRip, set --input_format"
@@ -59,7 +61,7 @@ def _read_srt(lines: list[str], name: str) -> list[Cue]:
     return cues
 
 
-def _read_vtt(lines: list[str], name: str) -> list[Cue]:
+def _vtt_cues(lines: list[str], name: str) -> list[Cue]:
     sections = _sections(lines)
     header = _blocks(lines, next(sections))
     if not header or not lines[header[0][0]].lstrip().startswith("WEBVTT"):
@@ -168,5 +170,7 @@ def _write_vtt(lines: list[str]) -> str:
     return _write_srt(list(map(escape, lines)))
 
 
-SRT = SubtitleFormat(_read_srt, _write_srt)
-VTT = SubtitleFormat(_read_vtt, _write_vtt)
+SRT = SubtitleFormat(_srt_cues, _write_srt)
+VTT = SubtitleFormat(_vtt_cues, _write_vtt)
+read_srt = functools.partial(subtitle_layout, SRT)
+read_vtt = functools.partial(subtitle_layout, VTT)

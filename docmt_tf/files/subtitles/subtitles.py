@@ -26,7 +26,12 @@ _NAMED_CUES = 8
 
 
 def subtitle_layout(
-    lines: list[str], file_format: SubtitleFormat, name: str, language: str | None, line_width: int
+    file_format: SubtitleFormat,
+    lines: list[str],
+    *,
+    name: str,
+    language: str | None,
+    line_width: int,
 ) -> Layout:
     """Gives every cue with words a slot."""
     all_cues = file_format.read_cues(lines, name) if any(map(str.strip, lines)) else []

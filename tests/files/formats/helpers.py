@@ -6,8 +6,8 @@ import re
 import zipfile
 
 from docmt_tf.documents import Link
+from docmt_tf.files.formats.reader import Reading
 from docmt_tf.files.markup.placer import Placer
-from docmt_tf.files.structured_layout import Reading
 from docmt_tf.registry import LAYOUTS
 
 WORD = re.compile(r"\{\d+\}|\w+")
@@ -31,7 +31,7 @@ def link_backwards(pairs):
 
 def layout_of(content, input_format, target="de"):
     data = content.encode() if isinstance(content, str) else content
-    return LAYOUTS[input_format](data, Reading("sample", None, "en", target))
+    return LAYOUTS[input_format].read(data, Reading("sample", None, "en", target))
 
 
 def translated(content, input_format, translate=backwards, target="de"):
