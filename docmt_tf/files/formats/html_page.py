@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from docmt_tf.files.flows import Flow, Flows, Paragraph
-from docmt_tf.files.formats.html_tags import INLINE, VERBATIM, Token, names, pair_up, tokenize
+from docmt_tf.files.formats.html_tags import INLINE, VERBATIM, Token, names, set_ends, tokenize
 from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.formats.templates import has_templates, masked, masked_items
 from docmt_tf.files.formats.xml_tree import declare_utf8, escape, set_attribute
@@ -87,7 +87,7 @@ class HtmlReader:
     def read(self, span: range) -> None:
         """Blocks stay open from one call to the next."""
         tokens = tokenize(self._source, self.text, span)
-        pair_up(tokens)
+        set_ends(tokens)
         foreign = [token for token in tokens if token.end and self._is_foreign(token)]
         is_rare = sum(len(token.element) for token in foreign) < _MOST_FOREIGN * len(span)
         self._foreign = set(foreign) if is_rare else set()

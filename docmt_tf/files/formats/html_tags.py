@@ -1,10 +1,10 @@
 """HTML as a list of tags and text, each with its place."""
 
-import collections
 import dataclasses
 import html.parser
 import itertools
 
+from docmt_tf.files.markup.inline import Closing, Crossing, Opening, pair_tags
 from docmt_tf.files.source import Source
 
 
@@ -48,13 +48,11 @@ def tokenize(source: Source, masked: str, span: range) -> list[Token]:
     return parser.tokens
 
 
-def pair_up(tokens: list[Token]) -> None:
-    opened = collections.defaultdict(list)
-    for token in tokens:
-        if token.kind == "start":
-            opened[token.name].append(token)
-        elif token.kind == "end" and opened[token.name]:
-            opened[token.name].pop().end = token
+def set_ends(tokens: list[Token]) -> None:
+    edges = [token for token in tokens if token.kind in ("start", "end")]
+    items = ((Opening if x.kind == "start" else Closing)(x.name, x.span) for x in edges)
+    for start, end in pair_tags(items, Crossing.BOTH).items():
+        edges[start].end = edges[end]
 
 
 class _Tokenizer(html.parser.HTMLParser):

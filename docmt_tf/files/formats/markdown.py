@@ -11,7 +11,7 @@ import regex
 
 from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.html_page import HtmlReader
-from docmt_tf.files.formats.html_tags import INLINE, pair_up, tokenize
+from docmt_tf.files.formats.html_tags import INLINE, set_ends, tokenize
 from docmt_tf.files.formats.markdown_text import (
     Emphasis,
     MarkdownWriter,
@@ -23,12 +23,14 @@ from docmt_tf.files.formats.templates import has_templates, masked_items
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import (
     Closing,
+    Crossing,
     Inline,
     Item,
     Kind,
     Opening,
     Tag,
     nest,
+    pair_tags,
     with_links_apart,
 )
 from docmt_tf.files.source import Source, offsets_of_bytes
@@ -130,7 +132,7 @@ class _Reader:
             for at, event in enumerate(events)
             if event.kind == "InlineHtml"
         }
-        pair_up(list(tags.values()))
+        set_ends(list(tags.values()))
         closings: dict[int, Any] = {}
         text, skipped = [], 0
         for at, (kind, name, details, span) in enumerate(events):
@@ -207,13 +209,8 @@ def _is_escaped(text: str, at: int) -> bool:
 
 
 def _ends(events: Sequence[_Event]) -> dict[int, int]:
-    opened, ends = [], {}
-    for at, event in enumerate(events):
-        if event.kind == "Start":
-            opened.append(at)
-        elif event.kind == "End":
-            ends[opened.pop()] = at
-    return ends
+    edges = {"Start": Opening(None, None), "End": Closing(None, None)}
+    return pair_tags((edges.get(event.kind) for event in events), Crossing.BOTH)
 
 
 def _is_verbatim_link(events: Sequence[_Event]) -> bool:

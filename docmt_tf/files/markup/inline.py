@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -44,28 +45,55 @@ class Closing(NamedTuple):
 Item: TypeAlias = Inline | Opening | Closing
 
 
+class Crossing(enum.Enum):
+    """Which tags are pairs where they cross, as in `<b><i></b></i>`."""
+
+    OUTER = enum.auto()  # `</b>` closes `<b>`, and gives `<i>` up.
+    INNER = enum.auto()  # `</b>` is passed over, as it comes too early.
+    BOTH = enum.auto()
+
+
+def pair_tags(
+    items: Iterable[object], crossing: Crossing, deepest: int = sys.maxsize
+) -> dict[int, int]:
+    """The index of each opening that is closed, with that of its closing; inner pairs first."""
+    ends: dict[int, int] = {}
+    opened: dict[int, Hashable] = {}  # The names by their indices, the innermost last.
+    by_name: dict[Hashable, list[int]] = {}
+    for at, item in enumerate(items):
+        if isinstance(item, Opening) and len(opened) < deepest:
+            opened[at] = item.name
+            by_name.setdefault(item.name, []).append(at)
+        elif isinstance(item, Closing) and (starts := by_name.get(item.name)):
+            while crossing is Crossing.OUTER and next(reversed(opened)) != starts[-1]:
+                _, given_up = opened.popitem()
+                by_name[given_up].pop()
+            if crossing is Crossing.BOTH or next(reversed(opened)) == starts[-1]:
+                ends[starts[-1]] = at
+                del opened[starts.pop()]
+    return ends
+
+
 def nest(items: Iterable[Item]) -> list[Inline]:
-    """Pairs each closing with its opening. One without a partner becomes a point."""
-    levels: list[list[Inline]] = [[]]
-    opened: list[Opening] = []
-
-    def give_up(down_to: int) -> None:
-        while len(opened) > down_to:
-            content = levels.pop()
-            levels[-1] += [_lone(opened.pop()), *content]
-
-    for item in items:
-        if isinstance(item, Opening) and len(opened) < _DEEPEST:
-            opened.append(item)
-            levels.append([])
-        elif isinstance(item, Closing) and any(x.name == item.name for x in opened):
-            give_up(1 + max(at for at, x in enumerate(opened) if x.name == item.name))
-            content = levels.pop()
-            levels[-1].append(Tag(Kind.PAIR, opened.pop().markup, item.markup, content))
+    """Makes a pair of each opening and its closing. One without a partner becomes a point."""
+    flat = list(items)
+    ends = pair_tags(flat, Crossing.OUTER, _DEEPEST)
+    closings = set(ends.values())
+    content: list[Inline] = []
+    around: list[tuple[Any, list[Inline]]] = []  # Each open pair's markup, and what precedes it.
+    for at, item in enumerate(flat):
+        if not isinstance(item, Opening | Closing):
+            content.append(item)
+        elif at in ends:
+            around.append((item.markup, content))
+            content = []
+        elif at in closings:
+            opening, outer = around.pop()
+            outer.append(Tag(Kind.PAIR, opening, item.markup, content))
+            content = outer
         else:
-            levels[-1].append(_lone(item) if isinstance(item, Opening | Closing) else item)
-    give_up(0)
-    return levels[0]
+            content.append(Tag(Kind.POINT, item.markup, keeps_order=True))
+    return content
 
 
 def with_links_apart(items: Sequence[Item], link: Hashable) -> list[Item]:
@@ -99,7 +127,3 @@ def flattened(content: Sequence[Inline], escape: Callable[[str], str] = str) -> 
 
 def text_of(content: Sequence[Inline]) -> str:
     return "".join(x if isinstance(x, str) else text_of(x.content) for x in content)
-
-
-def _lone(item: Opening | Closing) -> Tag:
-    return Tag(Kind.POINT, item.markup, keeps_order=True)

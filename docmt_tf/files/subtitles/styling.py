@@ -4,7 +4,7 @@ import dataclasses
 
 import regex
 
-from docmt_tf.files.markup.inline import Closing, Inline, Item, Opening, nest
+from docmt_tf.files.markup.inline import Closing, Crossing, Inline, Item, Opening, nest, pair_tags
 from docmt_tf.languages.words import TAG, visible
 
 _OPENING = regex.compile(r"<(?P<element>[A-Za-z]+)[^<>]*>|\{\\(?P<switch>[ibus])1\}")
@@ -29,7 +29,7 @@ def peel(text: str) -> Framed:
     assert leading and trailing, "Both patterns match nothing at the least."
     start = leading.end()
     end = max(trailing.start(), start)
-    for opening, closing in _pair_tags(text)[0]:
+    for opening, closing in _pairs(text)[0]:
         if opening.start() < start <= closing.start() < end:
             start = opening.start()
         elif start <= opening.start() < end <= closing.start():
@@ -43,9 +43,7 @@ def with_tags(text: str) -> list[Inline]:
     start = 0
     for tag in TAG.finditer(text):
         if tag[0].startswith(("<", "{\\")):
-            closing = _closing_tag(tag[0]).lower()
-            item = Opening(closing, tag[0]) if closing else Closing(tag[0].lower(), tag[0])
-            items += [text[start : tag.start()], item]
+            items += [text[start : tag.start()], _as_item(tag[0])]
             start = tag.end()
     return nest([*items, text[start:]])
 
@@ -59,7 +57,7 @@ def is_movable(text: str) -> bool:
     """Whether the tags all come in pairs. Others, such as karaoke times, belong to their cue."""
     if _UNFINISHED_TAG.search(visible(text)):  # It could swallow the cues up to the next bracket.
         return False
-    return len(TAG.findall(text)) == 2 * len(_pair_tags(text)[0])
+    return len(TAG.findall(text)) == 2 * len(_pairs(text)[0])
 
 
 def carry_styles(shares: list[str]) -> list[str]:
@@ -67,22 +65,27 @@ def carry_styles(shares: list[str]) -> list[str]:
     carried, reopened = [], ""
     for share in shares:
         text = reopened + share
-        still_open = [tag[0] for tag in _pair_tags(text)[1]]
+        still_open = [tag[0] for tag in _pairs(text)[1]]
         carried.append(text + "".join(map(_closing_tag, reversed(still_open))))
         reopened = "".join(still_open)
     return carried
 
 
-def _pair_tags(text: str) -> tuple[list[tuple[regex.Match, regex.Match]], list[regex.Match]]:
+def _pairs(text: str) -> tuple[list[tuple[regex.Match, regex.Match]], list[regex.Match]]:
     """The pairs of an opening and a closing tag, innermost first, and the tags left open."""
-    pairs = []
-    still_open: list[regex.Match] = []
-    for tag in TAG.finditer(text):
-        if still_open and tag[0].lower() == _closing_tag(still_open[-1][0]).lower():
-            pairs.append((still_open.pop(), tag))
-        elif _closing_tag(tag[0]):
-            still_open.append(tag)
-    return pairs, still_open
+    if not (tags := list(TAG.finditer(text))):
+        return [], []
+    items = [_as_item(tag[0]) for tag in tags]
+    ends = pair_tags(items, Crossing.INNER)
+    openings = (at for at, item in enumerate(items) if isinstance(item, Opening))
+    still_open = [tags[at] for at in openings if at not in ends]
+    return [(tags[start], tags[end]) for start, end in ends.items()], still_open
+
+
+def _as_item(tag: str) -> Opening | Closing:
+    """Both are named after the closing tag."""
+    closing = _closing_tag(tag).lower()
+    return Opening(closing, tag) if closing else Closing(tag.lower(), tag)
 
 
 def _closing_tag(tag: str) -> str:
