@@ -1,5 +1,6 @@
 """The kinds of text that are never translated, as RE2 patterns."""
 
+from docmt_tf.languages import placeholders
 from docmt_tf.languages.words import ANGLE_TAG
 
 MARK = "XQ"  # A stand-in looks like a product name, which translation models copy.
@@ -11,12 +12,7 @@ DECORATION = rf"(?:{TAG}|{_EMOJI})"
 # A backtick that touches a word on its outer side is an apostrophe.
 CODE = r"\B(?:``[^`].*?``|`[^`]+`)\B"
 
-# The syntax of `{count, plural, one {# file} other {# files}}`, without the words of its branches.
-_BRANCH = r"(?:=[0-9]+|\w+) ?\{#?"
-ICU_SYNTAX = (
-    rf"\{{ ?\w+ ?, ?(?:plural|select|selectordinal) ?, ?(?:offset: ?[0-9]+ )?{_BRANCH}"
-    rf"|\}} ?{_BRANCH}|\}} ?\}}"
-)
+ICU_SYNTAX = placeholders.ICU_SYNTAX_IN_PROSE
 
 _LAST = r"""[^ <>.,;:!?()\]"'“”’]"""  # A sentence's own marks are not part of a path.
 _FOLDER = r"""[^ \\/:*?"<>|,;]+"""
@@ -28,13 +24,13 @@ ANYWHERE = "|".join(
     [
         r"""(?i:https?://|ftp://|www\.)[^ <>]*[^ <>.,;:!?)\]"'”’]""",
         r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
-        r"\$?\{\{[^{}]*\}\}|\$?\{[^{}]*\}",
+        placeholders.BRACES_IN_PROSE,
         ICU_SYNTAX,
         # A Windows path, whose folders may have three words.
         rf"(?:\b[A-Za-z]:|\\|%\w+%|\.\.?)\\(?:{_FOLDER}(?: {_FOLDER}){{0,2}}\\)*(?:[^ ]*{_LAST})?",
-        r"%[A-Z_]{2,}%|\$[A-Z_]{2,}\b",
-        r"%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*(?:\.[0-9]+)?l{0,2}(?:[sdifux]\b|@)",
-        r"&#?\w{2,8};",
+        placeholders.SHELL_VARIABLE,
+        placeholders.PRINTF_IN_PROSE,
+        placeholders.ENTITY,
         CODE,
         DECORATION,
         rf"[\pL\pN_*][\pL\pN_./\\-]*\.(?:{_EXTENSIONS})\b",

@@ -6,23 +6,21 @@ from collections.abc import Callable
 import regex
 
 from docmt_tf.files.formats.html_tags import VOID, names
-from docmt_tf.files.formats.templates import TEMPLATE
 from docmt_tf.files.markup.inline import Closing, Item, Kind, Opening, Tag
+from docmt_tf.languages import placeholders
 from docmt_tf.languages.words import ANGLE_TAG, CODE_SPAN
 
 Escape = Callable[[str], str]
 
-_PRINTF = r"[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLjzt])?[diouxXeEfFgGcspr@]"
-_ANY_DIRECTIVE = r"%[-+#0' I\d.*]*(?:<\w+>|[hlLjzt]*[A-Za-z])"
-_NAMED = (
-    rf"%#@\w+@|%(?:\d+\$|\([^()%]*\))(?:{_PRINTF}|<\w+>)|%L?\d\b(?!\$|\.\d)|[%$]?\{{\w+\}}|\$t\([^()]*\)"
-    r"|\$[A-Za-z_]\w*\$?|@:[\w.]*\w|\{\s*\w+\s*,\s*(?:number|date|time)[^{}]*\}"
+# These name what they stand for, so a translation may reorder them.
+_NAMED = "|".join(
+    [
+        placeholders.NAMED_PRINTF,
+        rf"{placeholders.QT_ARGUMENT}(?!\$|\.\d)",
+        placeholders.VARIABLE,
+        placeholders.ICU_ARGUMENT,
+    ]
 )
-_SELECTOR = r"\s*=?\w+\s*\{"
-_ICU_OPENING = (
-    rf"\{{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,(?:\s*offset:\s*\d+)?{_SELECTOR}"
-)
-_ICU_SYNTAX = rf"(?P<icu>{_ICU_OPENING}|\}}{_SELECTOR}|\}}\s*\}})|\#"
 _TAG_NAME = regex.compile(r"</?([^\s/>]+)")
 _BLOCKS = names("p div li ul ol h1 h2 h3 h4 h5 h6 table tr td th blockquote dt dd hr title")
 
@@ -39,7 +37,7 @@ def message_items(
     In one that `is_format`, %% is a per cent sign, and any other % begins a directive.
     """
     whole = (text if whole is None else whole).strip()
-    icu = regex.search(_ICU_OPENING, whole)
+    icu = regex.search(placeholders.ICU_OPENING, whole)
     # Its branches are whole sentences, unless they stand inside one.
     icu_kind = Kind.STOP if icu and not icu.start() and whole.endswith("}") else Kind.WORD
 
@@ -67,12 +65,12 @@ def message_items(
 
 @functools.cache
 def _pattern(is_format: bool, is_icu: bool) -> regex.Pattern:
-    directive = rf"%@|{_ANY_DIRECTIVE}" if is_format else rf"(?<!\d)%{_PRINTF}"
+    directive = placeholders.ANY_DIRECTIVE if is_format else rf"(?<!\d){placeholders.PRINTF}"
     kinds = [
-        _ICU_SYNTAX if is_icu else TEMPLATE,
+        rf"(?P<icu>{placeholders.ICU_SYNTAX})|\#" if is_icu else placeholders.TEMPLATE,
         rf"(?P<tag>{ANGLE_TAG.pattern}|</\d+>)",
         r"(?P<line>\r\n|[\n\r\t\f\v\x85\u2028\u2029])|(?P<percent>%%)",
-        rf"{_NAMED}|{CODE_SPAN.pattern}|&#?\w{{2,8}};|\p{{Cs}}",
+        rf"{_NAMED}|{CODE_SPAN.pattern}|{placeholders.ENTITY}|\p{{Cs}}",
         rf"(?P<ordered>{directive}|\{{\}}|\x1b\[[\d;]*m|[\x00-\x08])",
     ]
     return regex.compile("|".join(kinds))

@@ -6,10 +6,10 @@ import regex
 
 from docmt_tf.files.markup.inline import Item, Kind, Tag
 from docmt_tf.files.source import Source
+from docmt_tf.languages.placeholders import TEMPLATE
 
 # Noncharacters. They stand for a value, for logic that must keep its order, and for a block.
 WORD_FILLER, LOGIC_FILLER, STOP_FILLER = "\ufdd2", "\ufdd3", "\ufdd4"
-TEMPLATE = r"\{\{[^`\n]{0,300}?\}\}+|\{%[^`]{0,500}?%\}"
 _HIDDEN = regex.compile(
     r"(?s)(?P<stop>\{%-?\s*(highlight|comment)\b.{0,10000}?\{%-?\s*end\2\s*-?%\})"
     rf"|{TEMPLATE}|<\?(?:php|=)[^`]{{0,5000}}?\?>|<%[^`]{{0,500}}?%>"
