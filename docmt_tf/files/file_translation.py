@@ -37,7 +37,7 @@ _MOST_NAMED = 8
 
 logger = logging.getLogger(__name__)
 
-Translate = Callable[[list[list[str]]], Sequence[Sequence[str | Translation]]]
+Translate = Callable[[list[list[str]]], Sequence[Sequence[Translation]]]
 
 
 def translate_files(
@@ -45,12 +45,12 @@ def translate_files(
     output: str,
     translate: Translate,
     options: FileOptions,
-    translate_stream: TranslateStream | None = None,
-    link_words: LinkWords | None = None,
+    translate_stream: TranslateStream,
+    link_words: LinkWords,
 ) -> None:
     """Calls `translate` once for each file with sentences, after all checks on that file.
 
-    With `translate_stream`, a file of one sentence a line goes through that instead.
+    A file of one sentence a line goes through `translate_stream` instead.
     `link_words` tells where inline tags belong in a translation.
     """
     is_folder = input not in ("", STANDARD_STREAM) and os.path.isdir(input)  # noqa: PTH112 - never raises
@@ -76,8 +76,8 @@ def translate_files(
 @dataclasses.dataclass(frozen=True)
 class _Job:
     translate: Translate
-    translate_stream: TranslateStream | None
-    link_words: LinkWords | None
+    translate_stream: TranslateStream
+    link_words: LinkWords
     options: FileOptions
     warn: Callable[[str], None]
 
@@ -91,15 +91,14 @@ class _Job:
 
     def _parts(self, input: str, output: str) -> Generator[tuple[str | bytes, str], None, None]:
         """Stretches of the output, each with its lines of the warnings file."""
-        if self.translate_stream and self.options.input_format == "lines":
+        if self.options.input_format == "lines":
             with opened(input) as (stream, name):
                 lines = LineStream(stream, name, self.options.encoding)
                 yield from lines.translated(self.translate_stream, input)
             return
         layout = read_layout(input, self.options, output)
         given = [*layout.documents, *filter(None, [list(layout.precedents)])]
-        results = self.translate(given)[: len(layout.documents)] if layout.documents else []
-        translations = [[Translation(x) if isinstance(x, str) else x for x in xs] for xs in results]
+        translations = self.translate(given)[: len(layout.documents)] if layout.documents else []
         placer = Placer(self.link_words)
         text = layout.render([[x.text for x in xs] for xs in translations], placer)
         sentences = list(itertools.chain(*layout.documents))
@@ -110,7 +109,7 @@ class _Job:
         if placer.misplaced:
             count = len(placer.misplaced)
             logger.warning("%s: in %d sentence(s), a tag could not follow its words.", input, count)
-        yield text, "".join(warning_lines(input, [sentences], [checked], 1, layout.locations))
+        yield text, "".join(warning_lines(input, sentences, checked, 1, layout.locations))
 
 
 def _check_contents(contents: Contents, folder: str, options: FileOptions) -> None:

@@ -32,7 +32,7 @@ class LineStream:
         for result in translate(self._items(unanswered.append), preview):
             if isinstance(result, Translation):
                 layout, sentences = lines_layout([unanswered.popleft()]), sentences + 1
-                warnings = warning_lines(file, layout.documents, [[result]], sentences)
+                warnings = warning_lines(file, layout.documents[0], [result], sentences, ())
                 yield layout.render([[result.text]]), "".join(warnings)
             elif unanswered:  # The last document ends without a line.
                 yield unanswered.popleft() + "\n", ""

@@ -1,6 +1,5 @@
 """The JSON Lines file that lists doubtful translations."""
 
-import itertools
 import json
 from collections.abc import Iterator, Sequence
 
@@ -9,13 +8,13 @@ from docmt_tf.documents import Translation
 
 def warning_lines(
     file: str,
-    documents: Sequence[Sequence[str]],
-    translations: Sequence[Sequence[Translation]],
-    first: int = 1,
-    locations: Sequence[str] = (),
+    sources: Sequence[str],
+    translations: Sequence[Translation],
+    first: int,
+    locations: Sequence[str],
 ) -> Iterator[str]:
     """Sentences count from `first` through all documents of the file."""
-    pairs = zip(itertools.chain(*documents), itertools.chain(*translations), strict=True)
+    pairs = zip(sources, translations, strict=True)
     for number, (source, translation) in enumerate(pairs, first):
         if translation.problems:
             warning = {

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from docmt_tf.documents import Mark, Translation
+from docmt_tf.files.file_translation import translate_files
+
 
 def shout(documents):
     return [[sentence.upper() for sentence in document] for document in documents]
@@ -11,6 +14,21 @@ def shout(documents):
 
 def never(documents):
     pytest.fail("The model was loaded.")
+
+
+def translate_with(input, output, translate, options):
+    """`translate_files`, for a stand-in that gives plain strings or whole translations."""
+
+    def checked(documents):
+        results = translate(documents)
+        return [[Translation(x) if isinstance(x, str) else x for x in xs] for xs in results]
+
+    def stream(items, _):
+        for item in items:
+            if item is not Mark.PAUSE:
+                yield item if item is Mark.END else checked([[item]])[0][0]
+
+    translate_files(input, output, checked, options, stream, lambda pairs: [()] * len(pairs))
 
 
 def write(name, content="Hello.\n"):

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.file_translation import FileOptions, translate_files
-from tests.files.file_helpers import contents, never, shout, write
+from docmt_tf.files.reading import FileOptions
+from tests.files.file_helpers import contents, never, shout, translate_with, write
 from tests.files.layout_helpers import srt
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -17,14 +17,15 @@ pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 def test_options_reach_the_file():
     write("talk.txt", srt("Ça va très bien.").encode("cp850"))
     options = FileOptions(input_format="srt", encoding="cp850", line_width=10)
-    translate_files("talk.txt", "new/talk.srt", shout, options)
+    translate_with("talk.txt", "new/talk.srt", shout, options)
     assert contents("new") == {"talk.srt": srt("ÇA VA TRÈS\nBIEN.")}
 
 
 def test_standard_streams_are_utf8_in_an_ascii_locale():
     program = (
-        "from docmt_tf.files.file_translation import *\n"
-        "translate_files('-', '-', lambda documents: documents, FileOptions())"
+        "from docmt_tf.files.reading import FileOptions\n"
+        "from tests.files.file_helpers import translate_with\n"
+        "translate_with('-', '-', lambda documents: documents, FileOptions())"
     )
     environment = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     result = subprocess.run(
@@ -39,7 +40,7 @@ def test_standard_streams_are_utf8_in_an_ascii_locale():
 
 def test_a_file_without_sentences_needs_no_model():
     write("a.txt", "\n* * *\n")
-    translate_files("a.txt", "b.txt", never, FileOptions())
+    translate_with("a.txt", "b.txt", never, FileOptions())
     assert Path("b.txt").read_text() == "\n* * *\n"
 
 
@@ -75,7 +76,7 @@ def test_mistakes_are_refused_before_translating(input, output, message):
     Path("loop").symlink_to("loop")
     Path("empty").mkdir()
     with pytest.raises(UserError, match=message):
-        translate_files(input, output, never, FileOptions())
+        translate_with(input, output, never, FileOptions())
     assert contents("in") == {"a.txt": "Hello.\n"}
 
 
@@ -83,14 +84,14 @@ def test_redirected_standard_input_is_not_overwritten(monkeypatch):
     with write("a.txt").open() as stream:
         monkeypatch.setattr(sys, "stdin", stream)
         with pytest.raises(UserError, match="would overwrite"):
-            translate_files("-", "a.txt", never, FileOptions())
+            translate_with("-", "a.txt", never, FileOptions())
 
 
 def test_a_read_only_folder_is_refused_before_translating(monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)  # Permissions do not bind root.
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Hello.")))
     with pytest.raises(UserError, match="read-only"):
-        translate_files("-", "new/b.txt", never, FileOptions())
+        translate_with("-", "new/b.txt", never, FileOptions())
 
 
 @pytest.mark.parametrize(
@@ -109,12 +110,12 @@ def test_a_read_only_folder_is_refused_before_translating(monkeypatch):
 def test_a_name_that_promises_another_format_is_refused(input, output):
     write(input)
     with pytest.raises(UserError, match="formats are not converted"):
-        translate_files(input, output, never, FileOptions())
+        translate_with(input, output, never, FileOptions())
 
 
 @pytest.mark.parametrize("output", ["b.md", "b.pl", "b.tr", "b.src", "b.out", "b"])
 def test_prose_may_have_any_name_that_promises_nothing_else(output):
-    translate_files(str(write("a.txt")), output, shout, FileOptions())
+    translate_with(str(write("a.txt")), output, shout, FileOptions())
     assert Path(output).read_text() == "HELLO.\n"
 
 
@@ -133,8 +134,8 @@ def test_prose_may_have_any_name_that_promises_nothing_else(output):
 def test_code_is_refused_until_it_is_called_text(name, text):
     write(name, text)
     with pytest.raises(UserError, match=f"{name}.*--input_format="):
-        translate_files(name, "out", never, FileOptions())
-    translate_files(name, "out", shout, FileOptions("lines"))
+        translate_with(name, "out", never, FileOptions())
+    translate_with(name, "out", shout, FileOptions("lines"))
     assert Path("out").read_text().strip() == text.upper().strip()
 
 
@@ -143,13 +144,13 @@ def test_code_is_refused_until_it_is_called_text(name, text):
 )
 def test_prose_under_an_ordinary_name_is_translated(name):
     write(name, "First this;\nthen that (twice).\n")
-    translate_files(name, "out", shout, FileOptions())
+    translate_with(name, "out", shout, FileOptions())
     assert "THEN THAT" in Path("out").read_text()
 
 
 @pytest.mark.parametrize("text", ["total = sum", "Pass --force to it.\nOr pass -f.\n"])
 def test_a_mention_of_code_is_still_prose(text):
-    translate_files(str(write("notes", text)), "out", shout, FileOptions())
+    translate_with(str(write("notes", text)), "out", shout, FileOptions())
     assert Path("out").read_text().strip() == text.upper().strip()
 
 
@@ -165,7 +166,7 @@ def test_bad_files_are_reported_and_the_rest_go_on(caplog):
     os.mkfifo("in/d.pipe")
     write("in/e.txt")
     with pytest.raises(UserError, match="3 of 4 files"):
-        translate_files("in", "out", refuse_large, FileOptions())
+        translate_with("in", "out", refuse_large, FileOptions())
     assert contents("out") == {"e.txt": "HELLO.\n"}
     for name in ["in/a.txt", "in/b.srt", "in/c.txt: Too large."]:
         assert name in caplog.text
@@ -178,5 +179,5 @@ def test_a_mirrored_file_never_lands_on_another_input():
     Path("b.txt").hardlink_to("in/a.txt")
     before = contents("in")
     with pytest.raises(UserError, match="2 of 3 files"):
-        translate_files("in", ".", shout, FileOptions())
+        translate_with("in", ".", shout, FileOptions())
     assert contents("in") == before

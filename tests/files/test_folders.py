@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.file_translation import FileOptions, translate_files
-from tests.files.file_helpers import contents, mode_of, never, shout, write
+from docmt_tf.files.reading import FileOptions
+from tests.files.file_helpers import contents, mode_of, never, shout, translate_with, write
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -19,7 +19,7 @@ def translate(files, **options):
     """Returns the names of the files that have changed."""
     for name, content in files.items():
         write(f"in/{name}", content)
-    translate_files("in", "out", shout, FileOptions(language="en", **options))
+    translate_with("in", "out", shout, FileOptions(language="en", **options))
     return {x for x in files if Path("out", x).read_bytes() != Path("in", x).read_bytes()}
 
 
@@ -111,12 +111,12 @@ def test_globs_choose_what_is_translated(options, expected):
 def test_an_include_that_finds_nothing_is_refused():
     write("in/a.css")
     with pytest.raises(UserError, match="matches no document"):
-        translate_files("in", "out", never, FileOptions(include=("*.css",)))
+        translate_with("in", "out", never, FileOptions(include=("*.css",)))
 
 
 def test_a_translation_into_the_parent_folder_keeps_what_was_there():
     for name in ["docs/en/a.md", "docs/en/a.css"]:
         write(name)
         write(name.replace("en/", ""), "Mine.")
-    translate_files("docs/en", "docs", shout, FileOptions())
+    translate_with("docs/en", "docs", shout, FileOptions())
     assert Path("docs/a.md.~1~").read_text() == Path("docs/a.css.~1~").read_text() == "Mine."

@@ -7,7 +7,7 @@ from docmt_tf import limits
 from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.contrastive import read_contrastive_set
-from docmt_tf.files.file_translation import FileOptions, read_layout
+from docmt_tf.files.reading import FileOptions, read_layout
 from docmt_tf.storage import byte_blocks
 from docmt_tf.storage.json_text import parse_json
 from tests.tasks import ROOT

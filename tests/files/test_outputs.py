@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.file_translation import FileOptions, translate_files
+from docmt_tf.files.reading import FileOptions
 from docmt_tf.main import main
 from docmt_tf.storage.output_file import write_output
-from tests.files.file_helpers import contents, mode_of, shout, write
+from tests.files.file_helpers import contents, mode_of, shout, translate_with, write
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
@@ -55,7 +55,7 @@ def test_draft_output_and_backup_are_as_private_as_the_input_or_the_old_output(p
     modes = []
     for name in ("in.txt", "out/a.txt"):
         write(name).chmod(0o600 if name == private else 0o644)
-    translate_files("in.txt", "out/a.txt", look, FileOptions())
+    translate_with("in.txt", "out/a.txt", look, FileOptions())
     assert set(modes) == {0o600} == {mode_of("out/a.txt"), mode_of("out/a.txt.~1~")}
 
 

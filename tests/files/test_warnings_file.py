@@ -1,7 +1,8 @@
 import json
 
 from docmt_tf.documents import Translation
-from docmt_tf.files.file_translation import FileOptions, translate_files
+from docmt_tf.files.reading import FileOptions
+from tests.files.file_helpers import translate_with
 
 
 def doubting_digits(documents):
@@ -14,7 +15,7 @@ def doubting_digits(documents):
 def warnings_of(input, output, folder, input_format="auto"):
     path = folder / "warnings.jsonl"
     options = FileOptions(input_format, warnings_file=str(path))
-    translate_files(str(input), str(output), doubting_digits, options)
+    translate_with(str(input), str(output), doubting_digits, options)
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n")[:-1]]
 
 

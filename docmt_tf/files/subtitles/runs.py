@@ -17,7 +17,7 @@ _DOTS = ("...", "…")
 _Place = tuple[str, str, bool]  # A track, an alignment, and whether the text is in capitals.
 
 
-def group_runs(turns: list[Turn], language: str | None = None) -> list[list[Turn]]:
+def group_runs(turns: list[Turn], language: str | None) -> list[list[Turn]]:
     """Groups the turns with words into stretches of unbroken speech at one place on screen."""
     turns = [turn for turn in turns if has_words(turn.text)]
     openers = SentenceOpeners((turn.text for turn in turns), language)

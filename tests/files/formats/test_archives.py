@@ -6,7 +6,8 @@ import pytest
 
 from docmt_tf import limits
 from docmt_tf.errors import UserError
-from docmt_tf.files.file_translation import FileOptions, translate_files
+from docmt_tf.files.reading import FileOptions
+from tests.files.file_helpers import translate_with
 from tests.files.formats.helpers import (
     docx,
     layout_of,
@@ -181,7 +182,7 @@ def test_a_folder_of_all_kinds_names_those_that_are_not_read(tmp_path, caplog):
     (tmp_path / "in").mkdir()
     for name, data in files.items():
         (tmp_path / "in" / name).write_bytes(data)
-    translate_files(
+    translate_with(
         str(tmp_path / "in"), str(tmp_path / "out"), lambda _: [["Hallo"]], FileOptions()
     )
     assert body_of((tmp_path / "out/a.DOCX").read_bytes()) == paragraph(run("Hallo"))

@@ -9,8 +9,8 @@ from lxml import etree
 
 from docmt_tf.documents import Translated
 from docmt_tf.errors import UserError
-from docmt_tf.files.file_translation import FileOptions, translate_files
-from tests.files.file_helpers import contents, never, shout, write
+from docmt_tf.files.reading import FileOptions
+from tests.files.file_helpers import contents, never, shout, translate_with, write
 from tests.files.formats.helpers import xliff
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
@@ -36,7 +36,7 @@ def template(*messages):
 def merged(new, old, suffix="po", translate=shout):
     write(f"new.{suffix}", new)
     write(f"old.{suffix}", old)
-    translate_files(f"new.{suffix}", f"old.{suffix}", translate, OPTIONS)
+    translate_with(f"new.{suffix}", f"old.{suffix}", translate, OPTIONS)
     return Path(f"old.{suffix}").read_bytes().decode()
 
 
@@ -82,21 +82,21 @@ def test_a_catalogue_is_read_in_the_encoding_that_it_declares():
 
 def test_a_catalogue_is_completed_in_place():
     write("de.po", CATALOGUE + "\n" + template("Key"))
-    translate_files("de.po", "de.po", shout, OPTIONS)
+    translate_with("de.po", "de.po", shout, OPTIONS)
     assert Path("de.po").read_text() == CATALOGUE + '\n#, fuzzy\nmsgid "Key"\nmsgstr "KEY"\n\n'
 
 
 def test_a_template_that_names_the_source_language_can_be_translated_again():
     write("en.po", HEADER.replace(": de", ": en") + "\n" + template("Key"))
     for translate in (shout, never):
-        translate_files("en.po", "de.po", translate, OPTIONS)
+        translate_with("en.po", "de.po", translate, OPTIONS)
     assert polib.pofile("de.po").metadata["Language"] == "de"
 
 
 def test_a_folders_template_finds_its_catalogue():
     write("in/shop.pot", template("Key"))
     write("out/shop.po", CATALOGUE)
-    translate_files("in", "out", shout, OPTIONS)
+    translate_with("in", "out", shout, OPTIONS)
     found = contents("out")
     assert found.pop("shop.po.~1~") == CATALOGUE
     assert [("Tür" in text, "KEY" in text) for text in found.values()] == [(True, True)]
@@ -165,7 +165,7 @@ def test_translations_far_from_a_new_entry_still_reach_the_translator(tmp_path, 
     old = "".join(f'msgid "Old {n}"\nmsgstr "Alt {n}"\n\n' for n in range(10))
     (tmp_path / "de.po").write_text(old + 'msgid "New"\nmsgstr ""\n')
     given = []
-    translate_files("de.po", "de.po", lambda x: given.extend(x) or shout(x), OPTIONS)
+    translate_with("de.po", "de.po", lambda x: given.extend(x) or shout(x), OPTIONS)
     assert [len(document) for document in given] == [5, 6]
     assert [sentence.target for sentence in given[1]] == [f"Alt {n}" for n in range(6)]
     assert old in (tmp_path / "de.po").read_text()
