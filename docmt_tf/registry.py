@@ -120,7 +120,7 @@ LAYOUTS = Registry(
 CATALOGUES = Registry(
     {
         "po": "files.formats.po:merge_po",
-        "xliff": "files.formats.xliff_merge:merge_xliff",
+        "xliff": "files.formats.xliff:merge_xliff",
     }
 )
 

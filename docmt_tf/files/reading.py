@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.formats.archive import Archive
 from docmt_tf.files.formats.reader import ArchiveReader, ByteReader, Reading
 from docmt_tf.files.kinds import refusal_by_content, resolved_format
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.parsing import check_layout_options, parse_layout
+from docmt_tf.files.syntax.archive import Archive
 from docmt_tf.limits import MAX_ARCHIVE_BYTES, MAX_FILE_CHARACTERS
 from docmt_tf.options import require
 from docmt_tf.registry import CATALOGUES, LAYOUTS

@@ -1,20 +1,20 @@
 """Word files: the body, tables, text boxes, headers, footers, notes, comments and drawings."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import langcodes
 
 from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout
-from docmt_tf.files.formats.archive import Archive
-from docmt_tf.files.formats.docx_drawings import drawing_paragraphs
 from docmt_tf.files.formats.docx_runs import paragraph_content, runs_of
 from docmt_tf.files.formats.reader import ArchiveReader, Reading
-from docmt_tf.files.formats.xml_tree import Node, parse_xml, set_attribute
 from docmt_tf.files.layout import Layout
-from docmt_tf.files.markup.inline import Inline, text_of
-from docmt_tf.files.source import Source
+from docmt_tf.files.markup.inline import Inline, Kind, Tag, text_of
+from docmt_tf.files.source import Source, as_part
 from docmt_tf.files.splice import Edit
+from docmt_tf.files.syntax.archive import Archive
+from docmt_tf.files.syntax.xml_tree import Node, escape, parse_xml, set_attribute
 from docmt_tf.languages.codes import base_language, language_tag
 from docmt_tf.options import require
 
@@ -27,6 +27,7 @@ _WORD = re.compile(r".*wordprocessingml(?:/2006)?/main")
 _ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
 # A style's id is in its author's language, but a table of contents leaves a bookmark.
 _HEADING = re.compile(r'(?i)(?:val="(?:heading|title)|name="(?:_Toc|__RefHeading)|outlineLvl)')
+_UNSEEN_IN_DRAWINGS = {"lang", "altLang", "dirty", "err", "smtClean", "noProof"}
 
 
 @ArchiveReader
@@ -45,7 +46,7 @@ def read_docx(data: bytes, reading: Reading) -> Layout:
         _Part(source, name, reading, flows).read(parse_xml(source), flows.aside())
     for name in (x for x, kind in types.items() if _DRAWINGS.fullmatch(kind) and x in archive):
         source = archive.source(name)
-        flows.aside().extend(drawing_paragraphs(parse_xml(source), source, name))
+        flows.aside().extend(_drawing_paragraphs(parse_xml(source), source, name))
     return flows_layout(flows.all, reading.language, archive.assemble)
 
 
@@ -113,3 +114,50 @@ def _with_region(code: str | None) -> str:
         return ""
     language = langcodes.Language.get(tag).maximize()
     return f"{language.language}-{language.territory}" if language.territory else tag
+
+
+def _drawing_paragraphs(root: Node, source: Source, name: str) -> Iterator[Paragraph]:
+    """Charts and SmartArt hold their text in DrawingML, and not in Word's runs."""
+    for node in root.find("p", "strCache", "multiLvlStrCache"):
+        if node.name != "p":  # The labels of a chart's series and categories.
+            for label in filter(lambda x: x.text.strip(), node.find("v")):
+                yield _drawn_paragraph([label.text], label.inside, source, name)
+        for is_run, group in itertools.groupby(node.elements, _is_drawn_run):
+            if is_run:
+                runs = list(group)
+                texts = [text for run in runs for text in run.find("t")]
+                span = range(texts[0].inside.start, texts[-1].inside.stop)
+                yield _drawn_paragraph(list(_drawn_content(runs, source)), span, source, name)
+
+
+def _drawn_paragraph(
+    content: Sequence[Inline], span: range, source: Source, name: str
+) -> Paragraph:
+    return Paragraph(content, source, name, lambda new: [Edit(span, as_part(new, escape))])
+
+
+def _is_drawn_run(node: Node) -> bool:
+    return node.name == "r" and bool(node.text) and node.child("t") is not None
+
+
+def _drawn_content(runs: list[Node], source: Source) -> Iterator[Inline]:
+    """It stands inside the first run. A stretch of another look ends that, and opens it again."""
+
+    def look(run: Node) -> tuple:
+        settings = run.child("rPr") or run
+        seen = {
+            key: value
+            for key, value in settings.attributes.items()
+            if key not in _UNSEEN_IN_DRAWINGS
+        }
+        return seen, "" if settings is run else source[settings.inside]
+
+    def switch_to(run: Node) -> str:
+        opening = source[range(run.span.start, next(run.find("t")).inside.start)]
+        return f"</{run.prefix}t></{run.prefix}r>{opening}"
+
+    for own, group in itertools.groupby(runs, look):
+        alike = list(group)
+        text = "".join(node.text for run in alike for node in run.find("t"))
+        is_plain = own == look(runs[0])
+        yield text if is_plain else Tag(Kind.PAIR, switch_to(alike[0]), switch_to(runs[0]), [text])

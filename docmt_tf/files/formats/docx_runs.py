@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from docmt_tf.files.formats.xml_tree import Node, escape
 from docmt_tf.files.markup.inline import Inline, Kind, Tag
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Part
+from docmt_tf.files.syntax.xml_tree import Node, escape
 
 _DROPPED = {"pPr", "rPr", "proofErr", "lastRenderedPageBreak", "softHyphen"}
 _UNSEEN = {"lang", "noProof", "bCs", "iCs", "szCs"}

@@ -5,14 +5,14 @@ import posixpath
 import urllib.parse
 
 from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout
-from docmt_tf.files.formats.archive import Archive
 from docmt_tf.files.formats.html_page import HtmlReader
-from docmt_tf.files.formats.messages import message_items
 from docmt_tf.files.formats.reader import ArchiveReader, Reading
-from docmt_tf.files.formats.xml_tree import Node, escape, parse_xml, set_attribute
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Kind, nest
 from docmt_tf.files.source import Source, as_part
+from docmt_tf.files.syntax.archive import Archive
+from docmt_tf.files.syntax.messages import message_items
+from docmt_tf.files.syntax.xml_tree import Node, escape, parse_xml, set_attribute
 from docmt_tf.languages.codes import language_tag
 from docmt_tf.options import require
 

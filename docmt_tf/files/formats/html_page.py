@@ -9,10 +9,7 @@ from typing import NamedTuple
 import regex
 
 from docmt_tf.files.flows import Flow, Flows, Paragraph
-from docmt_tf.files.formats.html_tags import INLINE, VERBATIM, Token, names, set_ends, tokenize
 from docmt_tf.files.formats.reader import ByteReader, Reading
-from docmt_tf.files.formats.templates import has_templates, masked, masked_items
-from docmt_tf.files.formats.xml_tree import declare_utf8, escape, set_attribute
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import (
     Closing,
@@ -27,6 +24,9 @@ from docmt_tf.files.markup.inline import (
 )
 from docmt_tf.files.source import Source, as_part
 from docmt_tf.files.splice import Edit
+from docmt_tf.files.syntax.html_tags import INLINE, VERBATIM, Token, names, set_ends, tokenize
+from docmt_tf.files.syntax.templates import has_templates, masked, masked_items
+from docmt_tf.files.syntax.xml_tree import declare_utf8, escape, set_attribute
 from docmt_tf.languages.codes import base_language, language_tag
 
 _ASIDES = names("aside button figure footer head nav noscript select table template")

@@ -8,12 +8,12 @@ import regex
 
 from docmt_tf.errors import UserError
 from docmt_tf.files.flows import Flows, Paragraph
-from docmt_tf.files.formats.messages import message_items
 from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Inline, flattened, nest
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Edit
+from docmt_tf.files.syntax.messages import message_items
 from docmt_tf.storage.json_text import parse_json
 
 _STRING = regex.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[\[\]{}]')

@@ -11,15 +11,8 @@ import regex
 
 from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.html_page import HtmlReader
-from docmt_tf.files.formats.html_tags import INLINE, set_ends, tokenize
-from docmt_tf.files.formats.markdown_text import (
-    Emphasis,
-    MarkdownWriter,
-    text_items,
-    without_extensions,
-)
+from docmt_tf.files.formats.markdown_writer import Emphasis, MarkdownWriter
 from docmt_tf.files.formats.reader import ByteReader, Reading
-from docmt_tf.files.formats.templates import has_templates, masked_items
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import (
     Closing,
@@ -35,6 +28,8 @@ from docmt_tf.files.markup.inline import (
 )
 from docmt_tf.files.source import Source, offsets_of_bytes
 from docmt_tf.files.splice import Edit
+from docmt_tf.files.syntax.html_tags import INLINE, set_ends, tokenize
+from docmt_tf.files.syntax.templates import STOP_FILLER, WORD_FILLER, has_templates, masked_items
 
 _EXTENSIONS = "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM MATH HEADING_ATTRIBUTES"
 _OPTIONS = functools.reduce(
@@ -50,6 +45,21 @@ _LEAVES = {
 }
 _INLINE = {*_CONTAINERS, *_LEAVES, "Text", "InlineHtml"}
 _BADGE = regex.compile(r"(?i)badge|shields\.io|[/.]svg\?|/status\b")
+# An address that GitHub links, and an emoji's name.
+_VERBATIM = regex.compile(
+    r"""((?i:https?://|www\.)[^\s<>\[\]`|]*[^\s<>\[\]`|.,;:!?)*_~"'”’]|\B:[a-z0-9_+-]+:\B)"""
+)
+# Of MkDocs, Docusaurus, MDX and kramdown; and HTML that a blank line would cut.
+_EXTENSION = regex.compile(
+    r"""(?m)(?=[!?=:{*i])(?<=^[ \t]*)(?:
+        (?P<indents>(?:!!!|\?\?\?\+?|===)[ ])[^"\r\n]*(?:"(?P<title>[^\r\n]*)")?
+        | :::+[ ]?\w*(?:\[(?P<title>[^\r\n]*)\])?
+        | (?:\{:|\*\[[^\]\n]*\]:|import[ ].*[ ]from[ ]['"])[^\r\n]*)
+    | (?P<inline>\\\([^`\n]{1,300}?\\\)|\{:[^`{}\n]*\})
+    | (?=<[!p])(?<=\S[ \t\r]*\n?[ \t]*)
+      (?:<!--[^`]{0,5000}?-->|<pre\b[^`]{0,5000}?</pre>)(?P<html>)""",
+    regex.VERBOSE,
+)
 
 
 class _Event(NamedTuple):
@@ -70,7 +80,7 @@ class _Reader:
     def __init__(self, source: Source, reading: Reading, flows: Flows) -> None:
         self._source, self._flows = source, flows
         self._html = HtmlReader(source, reading, flows)
-        self._text = self._html.text = without_extensions(self._html.text)
+        self._text = self._html.text = _without_extensions(self._html.text)
         self._writer = MarkdownWriter(source)
 
     def read(self) -> None:
@@ -141,12 +151,12 @@ class _Reader:
             if kind == "Text" and not has_templates(details):
                 text.append(details)
                 continue
-            yield from text_items("".join(text))
+            yield from _text_items("".join(text))
             text = []
             if kind == "Text":
                 start = span.start + _is_escaped(source.text, span.start + 1)
                 for item in masked_items(self._text, range(start, span.stop)):
-                    yield from text_items(item) if isinstance(item, str) else [item]
+                    yield from _text_items(item) if isinstance(item, str) else [item]
             elif kind == "InlineHtml":
                 is_block = tags[at].name and tags[at].name not in INLINE
                 items, skipped = self._html.inline_items(tags[at])
@@ -165,7 +175,7 @@ class _Reader:
             else:
                 opening, closings[ends[at]] = self._markup(events[at], events[ends[at] - 1])
                 yield Opening(name, opening)
-        yield from text_items("".join(text))
+        yield from _text_items("".join(text))
 
     def _start_of(self, events: Sequence[_Event], at: int, closings: dict[int, Any]) -> int:
         return closings[at][0] if at in closings else events[at].span.start
@@ -192,6 +202,27 @@ class _Reader:
         has_own_target = image.details["link_type"] in ("Inline", "Reference")
         if is_plain and has_own_target and not _BADGE.search(image.details["dest_url"]):
             self._flows.aside().append(self._paragraph(inner, "Image"))
+
+
+def _without_extensions(text: str) -> str:
+    """Fills in, at the same offsets, the syntax that CommonMark would take for text."""
+
+    def filled(found: regex.Match) -> str:
+        if found["html"] is not None and not regex.search(r"\n\s*\n", found[0]):
+            return found[0]
+        mask = (WORD_FILLER if found["inline"] else STOP_FILLER) * len(found[0])
+        if found["title"]:
+            start, end = (at - found.start() for at in found.span("title"))
+            mask = mask[:start] + found["title"] + mask[end:]
+        # As an item of a list, its indented body is no code.
+        return "-   " + mask[4:] if found["indents"] else mask
+
+    return _EXTENSION.sub(filled, text)
+
+
+def _text_items(text: str) -> Iterator[Item]:
+    for index, piece in enumerate(_VERBATIM.split(text)):
+        yield Tag(Kind.WORD, piece) if index % 2 else piece
 
 
 def _unpacked(value: Any) -> tuple[str, Any]:

@@ -21,12 +21,12 @@ from docmt_tf.files.formats.bilingual import (
     has_target_language,
     is_source_language,
 )
-from docmt_tf.files.formats.messages import message_items
 from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Inline, flattened, nest
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Edit
+from docmt_tf.files.syntax.messages import message_items
 from docmt_tf.languages.codes import base_language, language_tag
 
 _STRINGS = r'(?:\s*+"(?:[^"\\\n]++|\\.)*+")++'

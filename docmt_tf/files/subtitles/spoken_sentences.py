@@ -1,11 +1,13 @@
-"""Gathers sentences from the cues that they span."""
+"""Gathers sentences from the cues that they span, and tells when each is spoken."""
 
+import collections
 import dataclasses
 import itertools
 from collections.abc import Iterator
 
 import regex
 
+from docmt_tf.files.layout import Slot
 from docmt_tf.files.subtitles.clause_edges import starts_new_clause
 from docmt_tf.files.subtitles.cue_lines import share_out
 from docmt_tf.files.subtitles.styling import Framed, carry_styles, is_movable, peel
@@ -197,3 +199,29 @@ def _hide_linking_dots(parts: list[Part]) -> list[Part]:
             text, after = text[: dots.start()], dots[0] + after
         hidden.append(Part(part.turn, Framed(before, text, after)))
     return hidden
+
+
+def sentence_times(sentences: list[SpokenSentence]) -> list[tuple[int, int]]:
+    """Start and end in milliseconds. Sentences in one cue share its time by their lengths."""
+    whole: collections.Counter[tuple[Slot, int]] = collections.Counter()
+    for sentence in sentences:
+        for part in sentence.parts:
+            whole[_cue_of(part)] += len(part.text)
+    spoken: collections.Counter[tuple[Slot, int]] = collections.Counter()
+
+    def now(part: Part) -> int:
+        cue, key = part.turn.cue, _cue_of(part)
+        return cue.start_ms + (cue.end_ms - cue.start_ms) * spoken[key] // max(whole[key], 1)
+
+    times = []
+    for sentence in sentences:
+        start = now(sentence.parts[0])
+        for part in sentence.parts:
+            spoken[_cue_of(part)] += len(part.text)
+        times.append((start, now(sentence.parts[-1])))
+    return times
+
+
+def _cue_of(part: Part) -> tuple[Slot, int]:
+    """The rows of a cue that rolls have one slot, but times of their own."""
+    return part.turn.cue.slot, part.turn.cue.start_ms

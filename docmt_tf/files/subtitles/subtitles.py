@@ -11,8 +11,7 @@ from docmt_tf.files.subtitles.cue import Cue, SubtitleFormat, malformed
 from docmt_tf.files.subtitles.cue_lines import break_lines
 from docmt_tf.files.subtitles.roll_up import Captions, unroll
 from docmt_tf.files.subtitles.runs import group_runs
-from docmt_tf.files.subtitles.sentence_times import sentence_times
-from docmt_tf.files.subtitles.spoken_sentences import SpokenSentence, find_sentences
+from docmt_tf.files.subtitles.spoken_sentences import SpokenSentence, find_sentences, sentence_times
 from docmt_tf.files.subtitles.styling import with_tags
 from docmt_tf.files.subtitles.turns import Turn, split_turns
 from docmt_tf.languages.words import has_words, join_text, visible, visible_width

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import regex
 
-from docmt_tf.files.formats.html_tags import VOID, names
 from docmt_tf.files.markup.inline import Closing, Item, Kind, Opening, Tag
+from docmt_tf.files.syntax.html_tags import VOID, names
 from docmt_tf.languages import placeholders
 from docmt_tf.languages.words import ANGLE_TAG, CODE_SPAN
 

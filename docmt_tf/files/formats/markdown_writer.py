@@ -1,4 +1,4 @@
-"""Markdown's text: what in it is not prose, and how a translation is kept from becoming markup."""
+"""Writes a translation as Markdown, so that none of its text becomes markup."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,26 +7,10 @@ from typing import Any, NamedTuple
 import pyromark
 import regex
 
-from docmt_tf.files.formats.templates import STOP_FILLER, WORD_FILLER
-from docmt_tf.files.markup.inline import Inline, Item, Kind, Tag, text_of
+from docmt_tf.files.markup.inline import Inline, Kind, Tag, text_of
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Part
 
-# An address that GitHub links, and an emoji's name.
-_VERBATIM = regex.compile(
-    r"""((?i:https?://|www\.)[^\s<>\[\]`|]*[^\s<>\[\]`|.,;:!?)*_~"'”’]|\B:[a-z0-9_+-]+:\B)"""
-)
-# Of MkDocs, Docusaurus, MDX and kramdown; and HTML that a blank line would cut.
-_EXTENSION = regex.compile(
-    r"""(?m)(?=[!?=:{*i])(?<=^[ \t]*)(?:
-        (?P<indents>(?:!!!|\?\?\?\+?|===)[ ])[^"\r\n]*(?:"(?P<title>[^\r\n]*)")?
-        | :::+[ ]?\w*(?:\[(?P<title>[^\r\n]*)\])?
-        | (?:\{:|\*\[[^\]\n]*\]:|import[ ].*[ ]from[ ]['"])[^\r\n]*)
-    | (?P<inline>\\\([^`\n]{1,300}?\\\)|\{:[^`{}\n]*\})
-    | (?=<[!p])(?<=\S[ \t\r]*\n?[ \t]*)
-      (?:<!--[^`]{0,5000}?-->|<pre\b[^`]{0,5000}?</pre>)(?P<html>)""",
-    regex.VERBOSE,
-)
 _SPECIAL = regex.compile(
     r"[`*~]|\\(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![\s\d=])|&(?=#?\w+;)"
     r"|(?<!\s)\$|!$"
@@ -48,27 +32,6 @@ class _Edge(NamedTuple):
 
 
 _Piece = str | _Edge
-
-
-def without_extensions(text: str) -> str:
-    """Fills in, at the same offsets, the syntax that CommonMark would take for text."""
-
-    def filled(found: regex.Match) -> str:
-        if found["html"] is not None and not regex.search(r"\n\s*\n", found[0]):
-            return found[0]
-        mask = (WORD_FILLER if found["inline"] else STOP_FILLER) * len(found[0])
-        if found["title"]:
-            start, end = (at - found.start() for at in found.span("title"))
-            mask = mask[:start] + found["title"] + mask[end:]
-        # As an item of a list, its indented body is no code.
-        return "-   " + mask[4:] if found["indents"] else mask
-
-    return _EXTENSION.sub(filled, text)
-
-
-def text_items(text: str) -> Iterator[Item]:
-    for index, piece in enumerate(_VERBATIM.split(text)):
-        yield Tag(Kind.WORD, piece) if index % 2 else piece
 
 
 class MarkdownWriter:
