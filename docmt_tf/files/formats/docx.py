@@ -145,11 +145,7 @@ def _drawn_content(runs: list[Node], source: Source) -> Iterator[Inline]:
 
     def look(run: Node) -> tuple:
         settings = run.child("rPr") or run
-        seen = {
-            key: value
-            for key, value in settings.attributes.items()
-            if key not in _UNSEEN_IN_DRAWINGS
-        }
+        seen = {k: v for k, v in settings.attributes.items() if k not in _UNSEEN_IN_DRAWINGS}
         return seen, "" if settings is run else source[settings.inside]
 
     def switch_to(run: Node) -> str:

@@ -58,19 +58,19 @@ def pair_tags(
 ) -> dict[int, int]:
     """The index of each opening that is closed, with that of its closing; inner pairs first."""
     ends: dict[int, int] = {}
-    opened: dict[int, Hashable] = {}  # The names by their indices, the innermost last.
+    opened: list[tuple[int, Hashable]] = []  # The innermost last. For BOTH, only how many counts.
     by_name: dict[Hashable, list[int]] = {}
     for at, item in enumerate(items):
         if isinstance(item, Opening) and len(opened) < deepest:
-            opened[at] = item.name
+            opened.append((at, item.name))
             by_name.setdefault(item.name, []).append(at)
         elif isinstance(item, Closing) and (starts := by_name.get(item.name)):
-            while crossing is Crossing.OUTER and next(reversed(opened)) != starts[-1]:
-                _, given_up = opened.popitem()
+            while crossing is Crossing.OUTER and opened[-1][0] != starts[-1]:
+                _, given_up = opened.pop()
                 by_name[given_up].pop()
-            if crossing is Crossing.BOTH or next(reversed(opened)) == starts[-1]:
-                ends[starts[-1]] = at
-                del opened[starts.pop()]
+            if crossing is Crossing.BOTH or opened[-1][0] == starts[-1]:
+                ends[starts.pop()] = at
+                opened.pop()
     return ends
 
 
