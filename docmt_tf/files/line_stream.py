@@ -22,7 +22,9 @@ class LineStream:
     name: str
     encoding: str | None
 
-    def translated(self, translate: TranslateStream, file: str) -> Iterator[tuple[str, str]]:
+    def translated(
+        self, translate: TranslateStream, file: str
+    ) -> Iterator[tuple[str | bytes, str]]:
         """Each line of the output as soon as it is done, with its warning about `file`."""
         unanswered: collections.deque[str] = collections.deque()
         preview = self._items(str, is_preview=True) if self.stream.seekable() else None
@@ -30,7 +32,7 @@ class LineStream:
         for result in translate(self._items(unanswered.append), preview):
             if isinstance(result, Translation):
                 layout, sentences = lines_layout([unanswered.popleft()]), sentences + 1
-                warnings = warning_lines(file, layout.documents, [[result]], sentences)
+                warnings = warning_lines(file, layout.documents[0], [result], sentences, ())
                 yield layout.render([[result.text]]), "".join(warnings)
             elif unanswered:  # The last document ends without a line.
                 yield unanswered.popleft() + "\n", ""

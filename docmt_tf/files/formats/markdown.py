@@ -9,27 +9,27 @@ from typing import Any, NamedTuple
 import pyromark
 import regex
 
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.html_page import HtmlReader
-from docmt_tf.files.formats.html_tags import INLINE, pair_up, tokenize
-from docmt_tf.files.formats.markdown_text import (
-    Emphasis,
-    MarkdownWriter,
-    text_items,
-    without_extensions,
-)
-from docmt_tf.files.formats.templates import has_templates, masked_items
+from docmt_tf.files.formats.markdown_writer import Emphasis, MarkdownWriter
+from docmt_tf.files.formats.reader import ByteReader, Reading
+from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import (
     Closing,
+    Crossing,
     Inline,
     Item,
     Kind,
     Opening,
     Tag,
     nest,
+    pair_tags,
     with_links_apart,
 )
-from docmt_tf.files.source import Edit, Source, offsets_of_bytes
-from docmt_tf.files.structured_layout import Flows, Paragraph, Reading, StructuredLayout
+from docmt_tf.files.source import Source, offsets_of_bytes
+from docmt_tf.files.splice import Edit
+from docmt_tf.files.syntax.html_tags import INLINE, set_ends, tokenize
+from docmt_tf.files.syntax.templates import STOP_FILLER, WORD_FILLER, has_templates, masked_items
 
 _EXTENSIONS = "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM MATH HEADING_ATTRIBUTES"
 _OPTIONS = functools.reduce(
@@ -45,6 +45,21 @@ _LEAVES = {
 }
 _INLINE = {*_CONTAINERS, *_LEAVES, "Text", "InlineHtml"}
 _BADGE = regex.compile(r"(?i)badge|shields\.io|[/.]svg\?|/status\b")
+# An address that GitHub links, and an emoji's name.
+_VERBATIM = regex.compile(
+    r"""((?i:https?://|www\.)[^\s<>\[\]`|]*[^\s<>\[\]`|.,;:!?)*_~"'”’]|\B:[a-z0-9_+-]+:\B)"""
+)
+# Of MkDocs, Docusaurus, MDX and kramdown; and HTML that a blank line would cut.
+_EXTENSION = regex.compile(
+    r"""(?m)(?=[!?=:{*i])(?<=^[ \t]*)(?:
+        (?P<indents>(?:!!!|\?\?\?\+?|===)[ ])[^"\r\n]*(?:"(?P<title>[^\r\n]*)")?
+        | :::+[ ]?\w*(?:\[(?P<title>[^\r\n]*)\])?
+        | (?:\{:|\*\[[^\]\n]*\]:|import[ ].*[ ]from[ ]['"])[^\r\n]*)
+    | (?P<inline>\\\([^`\n]{1,300}?\\\)|\{:[^`{}\n]*\})
+    | (?=<[!p])(?<=\S[ \t\r]*\n?[ \t]*)
+      (?:<!--[^`]{0,5000}?-->|<pre\b[^`]{0,5000}?</pre>)(?P<html>)""",
+    regex.VERBOSE,
+)
 
 
 class _Event(NamedTuple):
@@ -54,17 +69,18 @@ class _Event(NamedTuple):
     span: range
 
 
-def read_markdown(data: bytes, reading: Reading) -> StructuredLayout:
+@ByteReader
+def read_markdown(data: bytes, reading: Reading) -> Layout:
     source, flows = Source(data, reading.name, reading.encoding), Flows()
     _Reader(source, reading, flows).read()
-    return StructuredLayout.of_text(flows, source, reading.language)
+    return flows.layout(source, reading.language)
 
 
 class _Reader:
     def __init__(self, source: Source, reading: Reading, flows: Flows) -> None:
         self._source, self._flows = source, flows
         self._html = HtmlReader(source, reading, flows)
-        self._text = self._html.text = without_extensions(self._html.text)
+        self._text = self._html.text = _without_extensions(self._html.text)
         self._writer = MarkdownWriter(source)
 
     def read(self) -> None:
@@ -126,7 +142,7 @@ class _Reader:
             for at, event in enumerate(events)
             if event.kind == "InlineHtml"
         }
-        pair_up(list(tags.values()))
+        set_ends(list(tags.values()))
         closings: dict[int, Any] = {}
         text, skipped = [], 0
         for at, (kind, name, details, span) in enumerate(events):
@@ -135,12 +151,12 @@ class _Reader:
             if kind == "Text" and not has_templates(details):
                 text.append(details)
                 continue
-            yield from text_items("".join(text))
+            yield from _text_items("".join(text))
             text = []
             if kind == "Text":
                 start = span.start + _is_escaped(source.text, span.start + 1)
                 for item in masked_items(self._text, range(start, span.stop)):
-                    yield from text_items(item) if isinstance(item, str) else [item]
+                    yield from _text_items(item) if isinstance(item, str) else [item]
             elif kind == "InlineHtml":
                 is_block = tags[at].name and tags[at].name not in INLINE
                 items, skipped = self._html.inline_items(tags[at])
@@ -159,7 +175,7 @@ class _Reader:
             else:
                 opening, closings[ends[at]] = self._markup(events[at], events[ends[at] - 1])
                 yield Opening(name, opening)
-        yield from text_items("".join(text))
+        yield from _text_items("".join(text))
 
     def _start_of(self, events: Sequence[_Event], at: int, closings: dict[int, Any]) -> int:
         return closings[at][0] if at in closings else events[at].span.start
@@ -188,6 +204,27 @@ class _Reader:
             self._flows.aside().append(self._paragraph(inner, "Image"))
 
 
+def _without_extensions(text: str) -> str:
+    """Fills in, at the same offsets, the syntax that CommonMark would take for text."""
+
+    def filled(found: regex.Match) -> str:
+        if found["html"] is not None and not regex.search(r"\n\s*\n", found[0]):
+            return found[0]
+        mask = (WORD_FILLER if found["inline"] else STOP_FILLER) * len(found[0])
+        if found["title"]:
+            start, end = (at - found.start() for at in found.span("title"))
+            mask = mask[:start] + found["title"] + mask[end:]
+        # As an item of a list, its indented body is no code.
+        return "-   " + mask[4:] if found["indents"] else mask
+
+    return _EXTENSION.sub(filled, text)
+
+
+def _text_items(text: str) -> Iterator[Item]:
+    for index, piece in enumerate(_VERBATIM.split(text)):
+        yield Tag(Kind.WORD, piece) if index % 2 else piece
+
+
 def _unpacked(value: Any) -> tuple[str, Any]:
     return (value, None) if isinstance(value, str) else next(iter(value.items()))
 
@@ -203,13 +240,8 @@ def _is_escaped(text: str, at: int) -> bool:
 
 
 def _ends(events: Sequence[_Event]) -> dict[int, int]:
-    opened, ends = [], {}
-    for at, event in enumerate(events):
-        if event.kind == "Start":
-            opened.append(at)
-        elif event.kind == "End":
-            ends[opened.pop()] = at
-    return ends
+    edges = {"Start": Opening(None, None), "End": Closing(None, None)}
+    return pair_tags((edges.get(event.kind) for event in events), Crossing.BOTH)
 
 
 def _is_verbatim_link(events: Sequence[_Event]) -> bool:

@@ -11,8 +11,7 @@ from docmt_tf.files.subtitles.cue import Cue, SubtitleFormat, malformed
 from docmt_tf.files.subtitles.cue_lines import break_lines
 from docmt_tf.files.subtitles.roll_up import Captions, unroll
 from docmt_tf.files.subtitles.runs import group_runs
-from docmt_tf.files.subtitles.sentence_times import sentence_times
-from docmt_tf.files.subtitles.spoken_sentences import SpokenSentence, find_sentences
+from docmt_tf.files.subtitles.spoken_sentences import SpokenSentence, find_sentences, sentence_times
 from docmt_tf.files.subtitles.styling import with_tags
 from docmt_tf.files.subtitles.turns import Turn, split_turns
 from docmt_tf.languages.words import has_words, join_text, visible, visible_width
@@ -26,7 +25,12 @@ _NAMED_CUES = 8
 
 
 def subtitle_layout(
-    lines: list[str], file_format: SubtitleFormat, name: str, language: str | None, line_width: int
+    file_format: SubtitleFormat,
+    lines: list[str],
+    *,
+    name: str,
+    language: str | None,
+    line_width: int,
 ) -> Layout:
     """Gives every cue with words a slot."""
     all_cues = file_format.read_cues(lines, name) if any(map(str.strip, lines)) else []
