@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from docmt_tf.backends.backend import Backend, link_words
+from docmt_tf.backends.backend import Backend
 from docmt_tf.backends.journal import Journal
 from docmt_tf.backends.section_options import SectionOptions
 from docmt_tf.backends.stream import (
@@ -129,8 +129,8 @@ class Translator:
         return cls(ServerBackend(url))
 
     @property
-    def config(self) -> ModelConfig | None:
-        """The model's description; None for a server that does not give one."""
+    def config(self) -> ModelConfig:
+        """What the model is, with the search that it runs."""
         return self._backend.config
 
     def translate(self, documents: Documents, **options: Any) -> list[list[str]]:
@@ -165,7 +165,7 @@ class Translator:
 
     def link_words(self, pairs: Iterable[tuple[str, str]]) -> list[list[Link]]:
         """For each sentence and its translation, which of their characters belong together."""
-        return link_words(self._backend, [(a, b) for a, b in sentence_lists(pairs)])
+        return self._backend.link_words([(a, b) for a, b in sentence_lists(pairs)])
 
     def settle_formality(self, documents: Documents, **options: Any) -> str:
         """The one form of address that `formality="auto"` would choose for all of them."""
@@ -187,7 +187,9 @@ class Translator:
         _check_count("count", count, least=1)
         search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
         if search.beam_size not in self._wide_backends:
-            wide = LiveBackend(model, search, search.beam_size, self._cache_dir, self._workers)
+            wide = LiveBackend(
+                model, search, search.beam_size, self._cache_dir, self._backend.workers
+            )
             self._wide_backends[search.beam_size] = wide
         backend = self._wide_backends[search.beam_size]
         backend = self._journal.around(backend) if self._journal else backend
@@ -207,7 +209,7 @@ class Translator:
         """The same weights, translating and scoring each sentence alone."""
         model = self._live("be run without context")
         search = dataclasses.replace(self._search, use_context=False)
-        alone = self._of(model, search, self._cache_dir, self._workers)
+        alone = self._of(model, search, self._cache_dir, self._backend.workers)
         alone._usual_request = self._usual_request
         return alone
 
@@ -231,10 +233,7 @@ class Translator:
         asked = ModelChanges.of(settings)
         # Any request can turn context off.
         search = {k: v for k, v in asked.search.values.items() if (k, v) != ("use_context", False)}
-        if self.config is None:
-            conflicts = [f"--{flag}" for flag in search]
-        else:
-            conflicts = asked.conflicts(self.config) + self._search.conflicts(search)
+        conflicts = asked.conflicts(self.config) + self._search.conflicts(search)
         require(
             not conflicts,
             f"{name} does not fit {', '.join(conflicts)}. A model's shape is fixed by training, "
@@ -254,18 +253,14 @@ class Translator:
         return cls(LiveBackend(model, search, 1, cache_dir, workers), model, cache_dir)
 
     @property
-    def _workers(self) -> int:
-        return getattr(self._backend, "workers", 1)
-
-    @property
     def _search(self) -> SearchConfig:
-        return self.config.search if self.config else SearchConfig()
+        return self.config.search
 
     @functools.cached_property
     def _scorer(self) -> "Scorer":
         from docmt_tf.backends.scorer import Scorer
 
-        return Scorer(self._live("score"), self._search, self._workers)
+        return Scorer(self._live("score"), self._search, self._backend.workers)
 
     def _request(self, options: dict[str, Any]) -> RequestOptions:
         RequestOptions.refuse_unknown(options)
@@ -277,15 +272,13 @@ class Translator:
 
     def _prepared(self, request: RequestOptions) -> RequestOptions:
         """Checked against the model, and with its glossary read."""
-        if self.config:
-            request.check_against(self.config)
+        request.check_against(self.config)
         if request.glossary is None:
             return request
         # Indexing thousands of terms takes longer than translating a sentence.
         content, (last_content, glossary) = _content_of(request.glossary), self._last_glossary
         if content is None or content != last_content:
-            languages = self.config.language_pair if self.config else ()
-            glossary = Glossary.of(request.glossary, *languages)
+            glossary = Glossary.of(request.glossary, *self.config.language_pair)
             self._last_glossary = content, glossary
         return request.updated({"glossary": glossary})
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import docmt_tf
-from docmt_tf.backends.backend import Reply
+from docmt_tf.backends.backend import Backend, Reply
 from docmt_tf.config import ModelConfig, SearchConfig
 from tests import tasks
 
@@ -44,7 +44,7 @@ def test_a_mistake_is_refused_as_on_the_command_line(flags, message):
         docmt_tf.train(**flags)
 
 
-class Shouting:
+class Shouting(Backend):
     """A backend that needs no graph."""
 
     config, sentences_per_call = ModelConfig(search=SearchConfig(beam_size=7)), 100

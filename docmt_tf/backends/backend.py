@@ -1,8 +1,9 @@
 """What a live model, an export and a server have in common. No TensorFlow is needed here."""
 
+import abc
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from docmt_tf import limits
 from docmt_tf.config import ModelConfig
@@ -29,13 +30,13 @@ class Reply(NamedTuple):
     fallbacks: int = 0  # Only a live model counts them.
     # For each line: translations and their ranking scores, best first.
     alternatives: Sequence[Sequence[tuple[str, float]]] = ()
-    problems: str | None = None  # A line for each line; None from an export that does not check.
+    problems: str = ""  # A line for each line, or nothing if none has any.
 
 
 def replies_of(outputs: Mapping[str, Sequence[Any]]) -> list[Reply]:
     """From the outputs of a signature, by name."""
     texts = outputs["translations"]
-    problems = outputs.get("problems", [None] * len(texts))
+    problems = outputs.get("problems", [""] * len(texts))
     rows = zip(texts, outputs["scores"], outputs["status"], problems, strict=True)
     return [Reply(text, score, status, problems=names) for text, score, status, names in rows]
 
@@ -44,44 +45,57 @@ def for_each(documents: Sequence[str], options: Options) -> list[str]:
     return [options] * len(documents) if isinstance(options, str) else list(options)
 
 
-def signature_call(documents: Sequence[str], options: Options) -> tuple[str, dict[str, list[str]]]:
-    """A signature and its inputs. Without options, it is one that every export has."""
-    if not options:
-        return "serving_default", {"documents": list(documents)}
-    return "with_options", {"documents": list(documents), "options": for_each(documents, options)}
-
-
 def lacks_options(origin: str) -> UserError:
     return UserError(f"{origin} does not know this request's options. Export the model again.")
 
 
-class Backend(Protocol):
-    config: ModelConfig | None  # None: unknown, so documents must go whole.
-    sentences_per_call: int
+class Backend(abc.ABC):
+    """Where the text graph runs. A subclass sets `config` and defines the call."""
 
+    config: ModelConfig
+    option_names: Collection[str] = OPTION_NAMES  # An older export knows fewer.
+    sentences_per_call = SENTENCES_PER_CALL
+    workers = 1  # How many shares of a call run at once.
+
+    @abc.abstractmethod
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         """Translates documents of one sentence a line, with `RequestOptions.encoded()`."""
 
-
-def call_backend(backend: Backend, documents: Sequence[str], options: Sequence[str]) -> list[Reply]:
-    """Raises if a document was refused. A user's own backend need not take options."""
-    shared = options[0] if len(set(options)) == 1 else options
-    replies = backend(documents, shared) if shared else backend(documents)
-    for reply in replies:
-        if reply.status & Status.UNKNOWN_OPTIONS:
-            raise lacks_options("The export")
-        if reply.status & Status.TOO_LARGE:
-            raise too_large()
-    return replies
-
-
-@runtime_checkable
-class Resumable(Backend, Protocol):
-    def pass_over(self, documents: Sequence[str]) -> None:
-        """Hears of a call that a journal has answered."""
+    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
+        """The output of the signature of that name; nothing if it cannot link words."""
+        return ()
 
     def fingerprint(self) -> str | None:
         """Differs between backends that could give different replies; None if it cannot tell."""
+        return None
+
+    def pass_over(self, documents: Sequence[str]) -> None:  # noqa: B027 - most need not care
+        """Hears of a call that a journal has answered."""
+
+    def translate(self, documents: Sequence[str], options: Sequence[str]) -> list[Reply]:
+        """Like the call, but raises if a document was refused."""
+        replies = self(documents, options[0] if len(set(options)) == 1 else options)
+        for reply in replies:
+            if reply.status & Status.UNKNOWN_OPTIONS:
+                raise lacks_options("The export")
+            if reply.status & Status.TOO_LARGE:
+                raise too_large()
+        return replies
+
+    def link_words(self, pairs: Sequence[tuple[str, str]]) -> list[list[Link]]:
+        """`word_links` for any number of pairs, between characters instead of bytes."""
+        found: list[list[Link]] = []
+        for call in in_calls(pairs, lambda _: 1, self.sentences_per_call):
+            sources, targets = zip(*(map(_sendable, pair) for pair in call), strict=True)
+            replies = self.word_links(sources, targets)
+            if not any(replies):
+                _log.warning(
+                    "This model does not link words, as a Transformer or its new export would. "
+                    "Inline tags go by their place in the sentence."
+                )
+                return found + [[] for _ in pairs[len(found) :]]
+            found += map(_parsed, replies, sources, targets)
+        return found
 
 
 def in_calls(
@@ -99,27 +113,6 @@ def in_calls(
         load += size
     if call:
         yield call
-
-
-@runtime_checkable
-class Linking(Protocol):
-    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[str] | None:
-        """The output of the signature of that name; None from an export that lacks it."""
-
-
-def link_words(backend: Backend, pairs: Sequence[tuple[str, str]]) -> list[list[Link]]:
-    found: list[list[Link]] = []
-    for call in in_calls(pairs, lambda _: 1, backend.sentences_per_call):
-        sources, targets = zip(*(map(_sendable, pair) for pair in call), strict=True)
-        replies = backend.word_links(sources, targets) if isinstance(backend, Linking) else None
-        if not (replies and any(replies)):
-            _log.warning(
-                "This model does not link words, as a Transformer or its new export would. Inline "
-                "tags go by their place in the sentence."
-            )
-            return found + [[] for _ in pairs[len(found) :]]
-        found += map(_parsed, replies, sources, targets)
-    return found
 
 
 def _sendable(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import requests
 import tenacity
 
+from docmt_tf.backends.description import MissingSignatureError
 from docmt_tf.errors import UserError, root_cause
 
 CONNECT_SECONDS = 5.0
@@ -26,10 +27,6 @@ _TOO_SLOW = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.GATEWAY_TIMEOUT)
 _BROKEN_CONNECTION = (requests.ConnectionError, requests.exceptions.ChunkedEncodingError)
 
 _log = logging.getLogger(__name__)
-
-
-class MissingSignatureError(UserError):
-    pass
 
 
 class TooMuchWorkError(UserError):

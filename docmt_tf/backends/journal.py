@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from docmt_tf.backends.backend import Backend, Options, Reply, Resumable
+from docmt_tf.backends.backend import Backend, Options, Reply
 from docmt_tf.storage import atomic
 from docmt_tf.storage.integrity import checksum, sealed, unsealed
 
@@ -35,7 +35,7 @@ class Journal:
                     shutil.rmtree(other, ignore_errors=True)
 
     def around(self, backend: Backend) -> Backend:
-        if isinstance(backend, Resumable) and (fingerprint := backend.fingerprint()):
+        if fingerprint := backend.fingerprint():
             return _JournaledBackend(backend, fingerprint, self)
         self.is_working = False
         return backend
@@ -67,15 +67,16 @@ class Journal:
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
-class _JournaledBackend:
+class _JournaledBackend(Backend):
     """A reply is found again only for the same text, options, weights, search and code."""
 
-    def __init__(self, backend: Resumable, fingerprint: str, journal: Journal) -> None:
+    def __init__(self, backend: Backend, fingerprint: str, journal: Journal) -> None:
         self.config, self.sentences_per_call = backend.config, backend.sentences_per_call
-        self.option_names = getattr(backend, "option_names", ())
-        self.workers = getattr(backend, "workers", 1)
-        self.word_links = getattr(backend, "word_links", lambda *_: None)
+        self.option_names, self.workers = backend.option_names, backend.workers
         self._backend, self._fingerprint, self._journal = backend, fingerprint, journal
+
+    def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
+        return self._backend.word_links(sources, targets)
 
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         key = checksum(json.dumps([self._fingerprint, options, documents]).encode())

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import tensorflow as tf
 
-from docmt_tf.backends.backend import OPTION_NAMES, SENTENCES_PER_CALL, Options, Reply, for_each
+from docmt_tf.backends.backend import Backend, Options, Reply, for_each
 from docmt_tf.backends.graph_cache import CODE_VERSION, cached_graph
 from docmt_tf.backends.sections import shares
 from docmt_tf.backends.workers import on_workers, optimizing
-from docmt_tf.config import ModelConfig, SearchConfig
+from docmt_tf.config import SearchConfig
 from docmt_tf.devices import advising_on_memory
 from docmt_tf.graph.text_decoder import TextDecoder
 from docmt_tf.graph.word_links import word_links
@@ -28,11 +28,8 @@ _LINES_WORTH_OPTIMIZING = 400
 _SENTENCES_PER_WORKER = 300
 
 
-class LiveBackend:
+class LiveBackend(Backend):
     """Each of its `workers` runs the one graph on a share of a call's documents."""
-
-    sentences_per_call = SENTENCES_PER_CALL
-    option_names = OPTION_NAMES
 
     def __init__(
         self,
@@ -45,7 +42,7 @@ class LiveBackend:
         refuse_forked_process()
         self.workers = workers
         self.sentences_per_call = max(self.sentences_per_call, workers * _SENTENCES_PER_WORKER)
-        self.config: ModelConfig | None = dataclasses.replace(model.config, search=search)
+        self.config = dataclasses.replace(model.config, search=search)
         self._model, self._alternatives, self._cache_dir = model, alternatives, cache_dir
         self._decoder = TextDecoder(model, search, alternatives)
         self._lines_so_far = 0

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Sequence
 
-from docmt_tf.backends.backend import Backend, call_backend
+from docmt_tf.backends.backend import Backend
 from docmt_tf.backends.sections import Section, has_text, sendable, size_of
 from docmt_tf.config import FORMAL, INFORMAL
 from docmt_tf.documents import Translated
@@ -25,18 +25,17 @@ class _Survey:
 
 class SectionOptions:
     def __init__(self, backend: Backend, request: RequestOptions) -> None:
-        config = backend.config
+        config, known = backend.config, backend.option_names
         self._backend, self._request = backend, request
-        self._language = config.source_language if config else None
+        self._language = config.source_language
         self._glossary = None if request.glossary is None else Glossary.of(request.glossary)
-        known = getattr(backend, "option_names", ())  # An older export knows fewer.
         self._formality = AUTO if request.settles_form(config) else request.formality
-        if self._formality == FREE and FREE not in known:  # There it is the default.
+        if self._formality == FREE and FREE not in known:  # An older export's default.
             self._formality = None
         self._asks_for_remarks = "remarks" in known
-        self._sends_names = bool(config and config.keeps_names and "name" in known)
-        reads_targets = config and (config.search.forces(config.context) or self._formality == AUTO)
-        self._sends_targets = bool(reads_targets and "target" in known)
+        self._sends_names = config.keeps_names and "name" in known
+        reads_targets = config.search.forces(config.context) or self._formality == AUTO
+        self._sends_targets = reads_targets and "target" in known
         self._survey = _Survey()
 
     @property
@@ -79,5 +78,5 @@ class SectionOptions:
         sizes = itertools.accumulate(size_of(line) + _BYTES_BESIDE_A_LINE for line in opening)
         lines = opening[: sum(size <= MAX_DOCUMENT_BYTES for size in sizes)]
         options = self._encoded(lines, _Survey(names=names, formality="poll"))
-        (reply,) = call_backend(self._backend, ["\n".join(lines)], [options])
+        (reply,) = self._backend.translate(["\n".join(lines)], [options])
         return _Survey(opening, names, FORMAL if reply.score >= 0 else INFORMAL)

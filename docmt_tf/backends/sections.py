@@ -62,9 +62,9 @@ class _Reach(NamedTuple):
     after: int
 
     @classmethod
-    def of(cls, config: ModelConfig | None) -> "_Reach | None":
+    def of(cls, config: ModelConfig) -> "_Reach | None":
         """None if documents must go whole."""
-        if config is None or config.search.reads_memory(config.context):
+        if config.search.reads_memory(config.context):
             return None
         context, search = config.search.window(config.context), config.search
         unit = search.block_size if search.forces(config.context) else 1
@@ -112,7 +112,7 @@ def cut_for_workers(call: Sequence[Section], backend: Backend) -> Iterator[Secti
         yield from call
         return
     lines = [[line] for section in call for line in section.lines]
-    workers = iter(worker_of_each(lines, getattr(backend, "workers", 1)))
+    workers = iter(worker_of_each(lines, backend.workers))
     for section in call:
         own = list(itertools.islice(workers, len(section.lines)))
         start, stop, _ = section.kept.indices(len(own))

@@ -10,10 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from docmt_tf import limits
-from docmt_tf.backends.backend import SENTENCES_PER_CALL, Backend, Reply, call_backend, in_calls
+from docmt_tf.backends.backend import SENTENCES_PER_CALL, Backend, Reply, in_calls
 from docmt_tf.backends.section_options import SectionOptions
 from docmt_tf.backends.sections import Section, cut_for_workers, cut_sections, has_text
-from docmt_tf.config import ModelConfig
 from docmt_tf.documents import Mark, Translated, Translation, sentence_lists
 from docmt_tf.errors import UserError
 from docmt_tf.languages.sentences import split_sentences
@@ -114,7 +113,7 @@ def search_stream(
 
     options_of = SectionOptions(backend, request)
     sections = cut_sections(noted(), backend, options_of.needs_openings)
-    doubts, done = _Doubts(report_problems, backend.config), 0
+    doubts, done = _Doubts(report_problems, backend.config.source_language), 0
     with progress_bar(total, "Translating", "sentence") as bar:
         for call in _calls(sections, backend.sentences_per_call):
             parts = list(cut_for_workers(call, backend))
@@ -163,12 +162,10 @@ def _calls(sections: Iterable[Section | None], budget: int) -> Iterator[list[Sec
 class _Doubts:
     """What the user should know of the translations since the last report."""
 
-    def __init__(self, with_problems: bool, config: ModelConfig | None) -> None:
-        self._language = config.source_language if config else None
-        self._with_problems = with_problems
+    def __init__(self, with_problems: bool, language: str | None) -> None:
+        self._with_problems, self._language = with_problems, language
         self._counts: collections.Counter[str] = collections.Counter()
         self._kinds: collections.Counter[str] = collections.Counter()
-        self._knows_of_no_checks = False
 
     def note(self, reply: Reply, sources: Sequence[str], found: Sequence[Found]) -> None:
         for source, sentence in zip(sources, found, strict=True):
@@ -184,9 +181,6 @@ class _Doubts:
             split=reply.status & Status.SPLIT,
             fallbacks=reply.fallbacks,
         )
-        if reply.problems is None and not self._knows_of_no_checks:
-            self._knows_of_no_checks = True
-            _log.warning("This export does not check its translations. Export the model again.")
 
     def report(self) -> None:
         counts = self._counts
@@ -229,7 +223,7 @@ def _run(
     if not call:
         return []
     texts = ["\n".join(section.lines) for section in call]
-    replies = call_backend(backend, texts, options)
+    replies = backend.translate(texts, options)
     results: list[Found] = []
     for section, reply in zip(call, replies, strict=True):
         found = _lines(section, reply)
@@ -242,7 +236,7 @@ def _lines(section: Section, reply: Reply) -> Sequence[Found]:
     lines = reply.alternatives or [[(line, 0.0)] for line in reply.translation.split("\n")]
     if len(lines) != len(section.lines):
         raise UserError(f"{len(section.lines)} lines were sent, but {len(lines)} came back.")
-    problems = [""] * len(lines) if reply.problems is None else reply.problems.split("\n")
+    problems = reply.problems.split("\n") if reply.problems else [""] * len(lines)
     if len(problems) != len(lines):
         raise UserError(f"{len(lines)} lines came back, but problems for {len(problems)}.")
     return list(map(_found, lines, problems))[section.kept]

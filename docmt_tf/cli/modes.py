@@ -137,11 +137,7 @@ class Modes:
 
         translator, config = self._translator, self._translator.config
         score = alone = functools.cache(translator.score_candidates)
-        if (
-            config
-            and config.search.use_context
-            and not config.search.window(config.context).is_sentence_level
-        ):
+        if config.search.use_context and not config.search.window(config.context).is_sentence_level:
             alone = functools.cache(translator.without_context().score_candidates)
         result = evaluate_contrastive(
             self._inputs.contrastive_items,

@@ -12,14 +12,13 @@ from docmt_tf.options.request import AUTO, FREE, RequestOptions
 _ALWAYS_SHOWN = "beam_size", "repair", "use_context"
 
 
-def decoding_settings(config: ModelConfig | None, request: RequestOptions) -> dict[str, Any]:
-    """By the names of the flags. A server may give no `config`."""
-    search = dataclasses.asdict(config.search) if config else {}
-    search.pop("decode_batch_size", None)  # It changes only the speed.
+def decoding_settings(config: ModelConfig, request: RequestOptions) -> dict[str, Any]:
+    """By the names of the flags."""
+    search = dataclasses.asdict(config.search)
+    del search["decode_batch_size"]  # It changes only the speed.
     return search | {
-        "use_context": request.use_context and search.get("use_context", True),
-        "formality": request.formality
-        or (AUTO if request.settles_form(config) else config and FREE),
+        "use_context": request.use_context and config.search.use_context,
+        "formality": request.formality or (AUTO if request.settles_form(config) else FREE),
         "control": request.control,
         "glossary": None if request.glossary is None else f"{len(request.glossary)} term(s)",
     }

@@ -35,9 +35,9 @@ class RequestOptions(Options):
         lines = [f"{name}={value}" for name, value in values.items() if value]
         return "\n".join(lines if self.use_context else ["use_context=False", *lines])
 
-    def settles_form(self, config: ModelConfig | None) -> bool:
+    def settles_form(self, config: ModelConfig) -> bool:
         """Without context, only if it is asked to: the form would come from other sentences."""
-        if self.formality or self.control or not config:
+        if self.formality or self.control:
             return self.formality == AUTO
         return config.settles_formality and config.search.use_context and self.use_context
 

@@ -39,9 +39,9 @@ class Settings:
             engine=EngineOptions.of(flags),
         )
 
-    def in_languages_of(self, config: ModelConfig | None) -> Self:
+    def in_languages_of(self, config: ModelConfig) -> Self:
         """Languages that were left open are the model's."""
-        languages: dict[str, Any] = (config.languages if config else {}) | self.model.languages
+        languages: dict[str, Any] = config.languages | self.model.languages
         return dataclasses.replace(self, model=dataclasses.replace(self.model, **languages))
 
     @property

@@ -50,7 +50,7 @@ def test_a_damaged_graph_is_traced_again(tmp_path, kept):
 
 LOOP = """
 import sys, pathlib, docmt_tf, tensorflow as tf
-from docmt_tf.decoding.graph_cache import cached_graph
+from docmt_tf.backends.graph_cache import cached_graph
 for step in map(int, sys.argv[2:]):
     count = lambda text: tf.while_loop(lambda n: n < 10, lambda n: [n + step], [tf.size(text)])
     function = tf.function(count, [tf.TensorSpec([None], tf.string)], autograph=False)

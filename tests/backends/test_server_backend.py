@@ -19,6 +19,12 @@ QUEUE_FULL = error_reply(503, "The batch scheduling queue to which this task was
 PROSE = ROOT / "examples/flea-market.txt"
 
 
+@pytest.fixture(autouse=True)
+def impatient_client(monkeypatch):
+    monkeypatch.setattr(endpoint, "RETRY_PAUSES", (0,) * len(endpoint.RETRY_PAUSES))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
 @pytest.fixture
 def server():
     with serving(Shouter()) as double:
@@ -69,12 +75,13 @@ def test_a_long_document_goes_in_requests_of_bounded_work(server):
     assert max(work) == SENTENCES_PER_REQUEST + 2  # The window's sentence on either side.
 
 
-def test_documents_go_whole_to_a_model_without_a_description():
-    with serving(Shouter(["serving_default"])) as server:
-        translator = Translator.connect(server.url)
-        assert translator.translate([sentences(100)]) == shouted([sentences(100)])
-    assert translator.config is None
-    assert server.translated == [["\n".join(sentences(100))]]
+def test_a_model_without_a_description_is_refused():
+    with (
+        serving(Shouter(["serving_default"])) as server,
+        pytest.raises(UserError, match=r"does not serve an export of docmt_tf.*`describe`"),
+    ):
+        Translator.connect(server.url)
+    assert not server.translated
 
 
 def test_a_servers_problems_stay_with_their_sentences_across_requests():

@@ -8,14 +8,16 @@ import random
 import pytest
 
 from docmt_tf import Translated, Translator, UserError
-from docmt_tf.backends.backend import Reply, for_each
+from docmt_tf.backends.backend import Backend, Reply, for_each
 from docmt_tf.backends.sections import shares
 from docmt_tf.config import ModelConfig
 from docmt_tf.documents import Mark
 
 
-class Neighbours:
+class Neighbours(Backend):
     """Translates a line as its window and its place in its block."""
+
+    option_names = ()
 
     def __init__(self, sentences_per_call=8, **settings):
         self.config = ModelConfig().updated(settings)

@@ -200,7 +200,7 @@ def test_a_stop_does_not_wait_for_a_long_call_into_a_library(stop, tmp_path):
     program = """
 import hashlib, logging, sys
 from docmt_tf.cli.interruption import stopping_promptly
-from docmt_tf.documents.output_file import open_output
+from docmt_tf.storage.output_file import open_output
 logging.basicConfig(level="INFO")
 with stopping_promptly(lambda: "Stopped."), open_output(sys.argv[1]):
     print(flush=True)
