@@ -6,7 +6,6 @@ import hashlib
 import importlib.metadata
 import itertools
 import json
-import os
 import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping, MutableSequence, Sequence
 from pathlib import Path
@@ -19,8 +18,7 @@ from tensorflow.core.framework.node_def_pb2 import NodeDef
 from tensorflow.python.framework import op_def_registry
 
 import docmt_tf
-from docmt_tf.storage import atomic
-from docmt_tf.storage.integrity import sealed, unsealed
+from docmt_tf.storage.cache import Cache, entry_name
 
 _MOST_GRAPHS = 32  # Of about 4 MB each.
 _LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
@@ -48,24 +46,19 @@ def cached_graph(
 
     `resources` are the handles that it may capture, and `callbacks` the tokens of the Python
     functions that it may call; `key` covers all else that it depends on.
-    A stored graph holds no weights. A cache that cannot be used only costs time.
+    A stored graph holds no weights.
     """
-    path = cache_dir / "graphs" / f"{hashlib.sha256(CODE_VERSION + key).hexdigest()[:32]}.pb"
-    with contextlib.suppress(OSError, DecodeError, LookupError, ValueError):
-        restored = _restore(unsealed(path), resources, callbacks)
-        with contextlib.suppress(OSError):
-            os.utime(path)  # The graphs that were used last are kept.
-        return restored
+    cache, name = Cache(cache_dir / "graphs"), entry_name(CODE_VERSION + key)
+    if content := cache.read(name):
+        with contextlib.suppress(DecodeError, LookupError, ValueError):
+            return _restore(content, resources, callbacks)
     function = trace()
     try:
         content = _serialize(function, resources, callbacks)
     except LookupError:  # It captures something else.
         return function
-    with contextlib.suppress(OSError):
-        atomic.write_bytes(path, sealed(content))
-        newest_first = sorted(path.parent.glob("*.pb"), key=os.path.getmtime, reverse=True)
-        for old in newest_first[_MOST_GRAPHS:]:
-            old.unlink()
+    cache.write(name, content)
+    cache.evict(most_entries=_MOST_GRAPHS)
     return _restore(content, resources, callbacks)
 
 

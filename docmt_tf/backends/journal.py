@@ -4,17 +4,13 @@ A job that starts again reads its input from the top and makes the same calls. T
 disk cost nothing, so no layout has a state to save, and every later batch is as it would have been.
 """
 
-import contextlib
 import json
 import logging
-import shutil
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from docmt_tf.backends.backend import Backend, Options, Reply
-from docmt_tf.storage import atomic
-from docmt_tf.storage.integrity import checksum, sealed, unsealed
+from docmt_tf.storage.cache import Cache, entry_name
 
 _DAYS_KEPT = 30  # Of a job that nobody took up again.
 
@@ -22,29 +18,31 @@ _log = logging.getLogger(__name__)
 
 
 class Journal:
-    """One that cannot be written or read only costs time."""
-
     def __init__(self, cache_dir: Path, job: str) -> None:
-        self._folder = cache_dir / "unfinished" / checksum(ascii(job).encode())[:32]
+        jobs = cache_dir / "unfinished"
+        Cache(jobs).evict(most_days=_DAYS_KEPT)
+        self._cache = Cache(
+            jobs / entry_name(ascii(job).encode()),
+            "This job cannot be resumed (%s). Set --cache_dir.",
+        )
+        self._knows_backend = True
         self._has_resumed = False
         self._written: set[str] = set()
-        self.is_working = True
-        with contextlib.suppress(OSError):
-            for other in self._folder.parent.iterdir():
-                if time.time() - other.stat().st_mtime > _DAYS_KEPT * 24 * 3600:
-                    shutil.rmtree(other, ignore_errors=True)
+
+    @property
+    def is_working(self) -> bool:
+        return self._knows_backend and self._cache.is_working
 
     def around(self, backend: Backend) -> Backend:
         if fingerprint := backend.fingerprint():
             return _JournaledBackend(backend, fingerprint, self)
-        self.is_working = False
+        self._knows_backend = False
         return backend
 
     def read(self, key: str) -> list[Reply] | None:
-        try:
-            replies = [Reply(*fields) for fields in json.loads(unsealed(self._folder / key))]
-        except (OSError, ValueError):
+        if not (content := self._cache.read(key)):
             return None
+        replies = [Reply(*fields) for fields in json.loads(content)]
         if not (self._has_resumed or key in self._written):
             self._has_resumed = True
             _log.info("Resuming: what this command has translated before is kept.")
@@ -55,16 +53,10 @@ class Journal:
 
     def write(self, key: str, replies: Sequence[Reply]) -> None:
         self._written.add(key)
-        try:
-            self._folder.mkdir(0o700, parents=True, exist_ok=True)  # It holds the user's text.
-            atomic.write_bytes(self._folder / key, sealed(json.dumps(replies).encode()))
-        except OSError as error:
-            if self.is_working:
-                _log.warning("This job cannot be resumed (%s). Set --cache_dir.", error)
-            self.is_working = False
+        self._cache.write(key, json.dumps(replies).encode())
 
     def discard(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._cache.clear()
 
 
 class _JournaledBackend(Backend):
@@ -79,7 +71,7 @@ class _JournaledBackend(Backend):
         return self._backend.word_links(sources, targets)
 
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
-        key = checksum(json.dumps([self._fingerprint, options, documents]).encode())
+        key = entry_name(json.dumps([self._fingerprint, options, documents]).encode())
         replies = self._journal.read(key)
         if replies is None:
             replies = self._backend(documents, options)

@@ -76,7 +76,7 @@ def scratch(path: Path) -> Iterator[Path]:
     try:
         yield path
     finally:
-        _remove(path)
+        remove(path)
         _scratch_paths.discard(path)
 
 
@@ -101,23 +101,24 @@ def abandon() -> None:
     """For a thread that is about to end the process: no draft stays, and none is begun."""
     _renaming.acquire()
     for path in list(_scratch_paths):
-        _remove(path)
+        remove(path)
 
 
 def remove_drafts(folder: Path) -> None:
     """Clears what killed writers left in `folder`; the caller must be its only writer."""
     for draft in list(folder.rglob(f"{PARTIAL_PREFIX}*")):
-        _remove(draft)
+        remove(draft)
+
+
+def remove(path: Path) -> None:
+    """A file or a folder, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _flush(path: Path) -> None:
     for file in filter(Path.is_file, [path, *path.rglob("*")]):
         with file.open("rb") as opened:
             os.fsync(opened.fileno())
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)

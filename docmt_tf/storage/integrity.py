@@ -38,16 +38,3 @@ def verify_files(folder: Path, checksums: Mapping[str, str]) -> None:
             raise DamagedFileError.at(folder / name, "it is missing")
         if file_checksum(folder / name) != expected:
             raise DamagedFileError.at(folder / name, "it does not match its checksum")
-
-
-def sealed(content: bytes) -> bytes:
-    """`content` under a line with its checksum."""
-    return checksum(content).encode() + b"\n" + content
-
-
-def unsealed(path: Path) -> bytes:
-    """What `sealed` was given."""
-    expected, _, content = path.read_bytes().partition(b"\n")
-    if checksum(content).encode() != expected:
-        raise DamagedFileError.at(path, "it does not match its checksum")
-    return content

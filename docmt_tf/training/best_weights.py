@@ -12,8 +12,8 @@ from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import Weights, read_weights, write_weights
 from docmt_tf.options.training import TrainingConfig
+from docmt_tf.storage.cache import Kept
 from docmt_tf.storage.integrity import DamagedFileError
-from docmt_tf.storage.kept import Kept
 from docmt_tf.training.checkpoints import Checkpoint, Progress
 from docmt_tf.training.dev_set import DevResult, DevSet
 from docmt_tf.training.inference_copy import InferenceCopy

@@ -20,6 +20,7 @@ from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import NO_ADAPTER
 from docmt_tf.options import require
 from docmt_tf.storage import atomic
+from docmt_tf.storage.cache import Cache, entry_name
 from docmt_tf.storage.text_file import read_lines
 from docmt_tf.text import address
 from docmt_tf.training.examples import token_cache
@@ -33,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 class Preparation:
     def __init__(self, job: TrainingJob) -> None:
-        self._job = job
+        self._job, self._cache = job, Cache(job.cache_dir)
         self._keys = [token_cache.content_key(files, job.reader_options) for files in job.corpora]
 
     @property
@@ -84,9 +85,8 @@ class Preparation:
                 token_cache.write_tokens, job.read(files), vocabulary, annotation=annotation
             )
             key += vocabulary.fingerprint() + annotation.key
-            read = functools.partial(TokenizedCorpus.open, files.name)
-            what = f"tokens of {files.name}"
-            corpora.append(read(token_cache.cached(job.cache_dir, key, what, write, read)))
+            folder = self._cache.files(entry_name(key), write, f"tokens of {files.name}")
+            corpora.append(TokenizedCorpus.open(files.name, folder))
         sentences = TrainingSet(
             corpora, job.weights, context, job.config.max_length, teacher_shares or job.distillation
         )
@@ -119,7 +119,7 @@ class Preparation:
             atomic.write_text(folder / "letters.txt", missing_letters(vocabulary, targets))
 
         key = b"letters" + b"".join(self._keys) + vocabulary.fingerprint()
-        folder = token_cache.cached(job.cache_dir, key, "list of letters", write)
+        folder = self._cache.files(entry_name(key), write, "list of letters")
         if letters := (folder / "letters.txt").read_text(encoding="utf-8"):
             _log.warning(
                 "%s cannot write %d letter(s) of the translations, which are added and must be "
@@ -133,12 +133,10 @@ class Preparation:
     def _new_vocabulary(self) -> Vocabulary:
         setup = self._job.setup
         options = setup.vocabulary_size, setup.vocabulary_type, setup.vocabulary_threshold
-        folder = token_cache.cached(
-            self._job.cache_dir,
-            b"".join(self._keys) + repr(options).encode(),
-            "vocabulary",
+        folder = self._cache.files(
+            entry_name(b"".join(self._keys) + repr(options).encode()),
             lambda folder: train_vocabulary(self._all_sentences, *options).save(folder),
-            Vocabulary.load,
+            "vocabulary",
         )
         return Vocabulary.load(folder)
 

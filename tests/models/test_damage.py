@@ -10,8 +10,8 @@ from docmt_tf import UserError
 from docmt_tf.documents import Document
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.models.weights import read_weights, write_weights
-from docmt_tf.training.examples import token_cache
-from docmt_tf.training.examples.token_cache import TokenizedCorpus, write_tokens
+from docmt_tf.storage.cache import Cache
+from docmt_tf.training.examples.token_cache import write_tokens
 from tests.support import small_vocabulary
 from tests.tasks import ROOT
 
@@ -88,7 +88,7 @@ def test_checksums_notice_one_bit_of_a_weight_or_a_note(old, new, tmp_path):
         (True, "checksums.json", "cut"),
         (False, "source", "cut"),
         (False, "document", "empty"),
-        (False, None, None),
+        (True, None, None),
     ],
 )
 def test_a_damaged_token_cache_is_rebuilt_and_a_sound_one_reused(
@@ -101,9 +101,7 @@ def test_a_damaged_token_cache_is_rebuilt_and_a_sound_one_reused(
             fills.append(folder)
             write_tokens([Document("1", ["a lamp"] * 9, ["it is"] * 9)], small_vocabulary(), folder)
 
-        return token_cache.cached(
-            tmp_path, b"", "tokens", fill, lambda x: TokenizedCorpus.open("", x)
-        )
+        return Cache(tmp_path).files("entry", fill, "tokens")
 
     folder = entry()
     sound = (folder / (name or "source")).read_bytes()

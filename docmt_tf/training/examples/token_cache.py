@@ -4,10 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import itertools
-import json
-import logging
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,9 +15,7 @@ from docmt_tf.corpora.corpus import CorpusFiles
 from docmt_tf.data.padded import PAD
 from docmt_tf.data.vocabulary import Vocabulary, normalize
 from docmt_tf.documents import Document
-from docmt_tf.storage import atomic
-from docmt_tf.storage.integrity import DamagedFileError, file_checksum, file_checksums, verify_files
-from docmt_tf.storage.json_text import parse_json
+from docmt_tf.storage.integrity import file_checksum
 from docmt_tf.text.punctuation import with_plain_marks
 from docmt_tf.text.sources import source_ids
 from docmt_tf.training.examples.annotation import PLAIN, Annotation
@@ -28,10 +23,7 @@ from docmt_tf.training.examples.annotation import PLAIN, Annotation
 # Part of every key, so a change of layout makes new entries and never misreads old ones.
 _LAYOUT = b"1"
 _CHUNK_SIZE = 2000
-_CHECKSUMS = "checksums.json"
 _ARRAYS = ("source", "source_lengths", "target", "target_lengths", "document")
-
-_log = logging.getLogger(__name__)
 
 
 def content_key(files: CorpusFiles, *reader_options: object) -> bytes:
@@ -42,41 +34,6 @@ def content_key(files: CorpusFiles, *reader_options: object) -> bytes:
             key.update(bytes.fromhex(file_checksum(path)))
         key.update(b"/")
     return key.digest()
-
-
-def cached(
-    cache_dir: Path,
-    key: bytes,
-    what: str,
-    fill: Callable[[Path], None],
-    read: Callable[[Path], object] = str,
-    level: int = logging.INFO,
-) -> Path:
-    """The cache's folder for `key`, which `fill` makes if it is missing or damaged.
-
-    The first release stored no checksums, so an entry must also pass `read`.
-    """
-    folder = cache_dir / hashlib.sha256(key).hexdigest()[:32]
-    if folder.is_dir():
-        try:
-            if (folder / _CHECKSUMS).exists():
-                verify_files(folder, parse_json((folder / _CHECKSUMS).read_bytes()))
-            read(folder)
-            _log.log(level, "Reusing the cached %s.", what)
-            return folder
-        except (OSError, ValueError) as error:
-            _log.warning("The cached %s must be made again: %s", what, error)
-            shutil.rmtree(folder)
-    _log.log(level, "Preparing the %s.", what)
-    try:
-        with atomic.publishing(folder) as draft:
-            draft.mkdir()
-            fill(draft)
-            (draft / _CHECKSUMS).write_text(json.dumps(file_checksums(draft, draft.iterdir())))
-    except OSError:
-        if not folder.is_dir():  # Otherwise another process has just made the same.
-            raise
-    return folder
 
 
 class TokenColumn:
@@ -110,9 +67,6 @@ class TokenizedCorpus:
         source, source_lengths, target, target_lengths, document = (
             _map(folder / array) for array in _ARRAYS
         )
-        sides = (source, source_lengths), (target, target_lengths)
-        if not all(0 < len(document) == len(n) and n.sum() == len(ids) for ids, n in sides):
-            raise DamagedFileError.at(folder, "its files do not fit each other")
         return cls(
             name, TokenColumn(source, source_lengths), TokenColumn(target, target_lengths), document
         )

@@ -16,8 +16,8 @@ from docmt_tf.data.nests import take
 from docmt_tf.data.padded import PAD
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
+from docmt_tf.storage.cache import Cache, entry_name
 from docmt_tf.storage.integrity import checksum
-from docmt_tf.training.examples import token_cache
 from docmt_tf.training.examples.training_set import TrainingSet
 from docmt_tf.training.teacher import Teacher
 
@@ -71,7 +71,7 @@ class Gains:
     """The cache keeps each call's result, so an interrupted job loses little."""
 
     def __init__(self, teacher: Teacher, sentences: TrainingSet, cache_dir: Path) -> None:
-        self._teacher, self._sentences, self._cache_dir = teacher, sentences, cache_dir
+        self._teacher, self._sentences, self._cache = teacher, sentences, Cache(cache_dir)
         self._model_key = teacher.fingerprint()
 
     def __call__(self, rows: np.ndarray) -> TokenScores:
@@ -83,7 +83,7 @@ class Gains:
             np.save(folder / _FILE, np.array(self._score(excerpt, rows), np.float16))
 
         key = f"gains {_RIVALS} {self._model_key} {len(needed)} {checksum(*excerpt, rows)}".encode()
-        folder = token_cache.cached(self._cache_dir, key, "gains", write, level=logging.DEBUG)
+        folder = self._cache.files(entry_name(key), write, "gains", logging.DEBUG)
         return TokenScores(*np.load(folder / _FILE).astype(np.float32))
 
     @functools.cached_property

@@ -9,7 +9,7 @@ import numpy as np
 from docmt_tf.config import ContextConfig
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.options import require
-from docmt_tf.storage.kept import Kept
+from docmt_tf.storage.cache import Kept
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.examples.training_set import NO_FOCUS, Focus, TrainingSet
 from docmt_tf.training.focus.evidence import Choice, Marked, select
