@@ -5,16 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from docmt_tf.languages.codes import base_language, same_language
-from docmt_tf.options import Changes, Options, option, require
+from docmt_tf.options import Flags, Options, option, require
 from docmt_tf.registry import CONTEXTS, NETWORKS
 
 FORMAL, INFORMAL = "formal", "informal"
 ADDRESS_LANGUAGES = "de", "fr"  # Those whose forms data/address.py can tell apart.
-_NEWER_OPTIONS = {  # Stored only where they differ from their defaults.
-    "network": ("learned_positions", "embedding_norm"),
-    "context": ("sentence_positions", "memory_distances", "mean_cells"),
-    "search": ("repair", "joined_context", "sample_top", "sample_temperature", "sample_seed"),
-}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -275,7 +270,7 @@ class ModelConfig:
                 "it cannot see: raise --source_prev, or use --target_context=force.",
             )
 
-    def updated(self, given: Mapping[str, Any]) -> "ModelConfig":
+    def updated(self, given: Flags) -> "ModelConfig":
         config = ModelConfig(
             self.network.updated(given),
             self.context.updated(given),
@@ -294,7 +289,8 @@ class ModelConfig:
     @property
     def languages(self) -> dict[str, str]:
         """Those that are known, by the names of their flags."""
-        return _languages(self)
+        both = {"source_language": self.source_language, "target_language": self.target_language}
+        return {name: code for name, code in both.items() if code}
 
     @property
     def language_pair(self) -> tuple[str | None, str | None]:
@@ -310,30 +306,24 @@ class ModelConfig:
     def keeps_names(self) -> bool:
         return self.search.repair and base_language(self.source_language) == "en"
 
-    def language_conflicts(self, given: Mapping[str, Any]) -> list[str]:
+    def language_conflicts(self, given: Flags) -> list[str]:
         return [
             f"--{name}={given[name]} (it has {code})"
             for name, code in self.languages.items()
             if not same_language(given.get(name) or code, code)
         ]
 
-    def conflicts(self, given: Mapping[str, Any]) -> list[str]:
+    def conflicts(self, given: Flags) -> list[str]:
         """Describes the values in `given` that would make this another model."""
-        return ModelChanges.of(given).conflicts(self)
+        shape = self.network.conflicts(given) + self.context.conflicts(given)
+        return shape + self.language_conflicts(given)
 
     def to_dict(self) -> dict[str, Any]:
-        stored = dataclasses.asdict(self)
-        # Without the newer options, older clients can use its export.
-        for group, names in _NEWER_OPTIONS.items():
-            for name in names:
-                if stored[group][name] == getattr(type(getattr(self, group)), name):
-                    del stored[group][name]
-        if not self.controls:
-            del stored["controls"]
-        return stored
+        return dataclasses.asdict(self)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "ModelConfig":
+        """What an older model's file lacks has its default."""
         return cls(
             NetworkConfig(**stored["network"]),
             ContextConfig(**stored["context"]),
@@ -342,48 +332,3 @@ class ModelConfig:
             stored["target_language"],
             tuple(stored.get("controls", ())),
         )
-
-
-@dataclasses.dataclass(frozen=True)
-class ModelChanges:
-    """What a user has asked of a model. The rest stays as the model has it."""
-
-    network: Changes[NetworkConfig] = dataclasses.field(default_factory=Changes)
-    context: Changes[ContextConfig] = dataclasses.field(default_factory=Changes)
-    search: Changes[SearchConfig] = dataclasses.field(default_factory=Changes)
-    source_language: str | None = None
-    target_language: str | None = None
-
-    @classmethod
-    def of(cls, flags: "ModelChanges | Mapping[str, Any]") -> "ModelChanges":
-        if isinstance(flags, ModelChanges):
-            return flags
-        return cls(
-            NetworkConfig.changes(flags),
-            ContextConfig.changes(flags),
-            SearchConfig.changes(flags),
-            flags.get("source_language"),
-            flags.get("target_language"),
-        )
-
-    @property
-    def languages(self) -> dict[str, str]:
-        return _languages(self)
-
-    def applied_to(self, config: ModelConfig) -> ModelConfig:
-        groups = self.network, self.context, self.search
-        values = {name: value for group in groups for name, value in group.values.items()}
-        return config.updated(values | self.languages)
-
-    def conflicts(self, config: ModelConfig, *, context_may_change: bool = False) -> list[str]:
-        """Describes the changes that would make `config` another model."""
-        return [
-            *self.network.conflicts(config.network),
-            *([] if context_may_change else self.context.conflicts(config.context)),
-            *config.language_conflicts(self.languages),
-        ]
-
-
-def _languages(of: ModelConfig | ModelChanges) -> dict[str, str]:
-    both = {"source_language": of.source_language, "target_language": of.target_language}
-    return {name: code for name, code in both.items() if code}

@@ -26,11 +26,12 @@ from docmt_tf.backends.stream import (
     search_stream,
     translate_documents,
 )
-from docmt_tf.config import ModelChanges, ModelConfig, SearchConfig
+from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.documents import Document, Link, Mark, Passage, Translation, sentence_lists
 from docmt_tf.errors import UserError
+from docmt_tf.evaluation.provenance import EXPORTED, decoding_settings
 from docmt_tf.glossaries.glossary import Glossary
-from docmt_tf.options import require
+from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.options.request import AUTO, RequestOptions
 from docmt_tf.runtime import refuse_forked_process
@@ -116,7 +117,7 @@ class Translator:
             network = stored.build_int8() if engine.precision == INT8 else stored.build()
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
             translator = cls._of(network, decoding, folder, engine.workers)
-        translator.check_settings({**languages, **search}, str(model) if location else "The model")
+        translator.check_flags({**languages, **search}, str(model) if location else "The model")
         translator._usual_request = translator._prepared(usual_request)
         return translator
 
@@ -228,12 +229,20 @@ class Translator:
         require(not model.int8, EXPORTS_ARE_FLOAT)
         return export_model(model, self._search, Path(export_dir))
 
-    def check_settings(self, settings: ModelChanges | Mapping[str, Any], name: str) -> None:
+    def settings(self, **options: Any) -> dict[str, Any]:
+        """All that decides what `translate` gives with these options, for a score's record."""
+        model = self._model
+        return {
+            "weights": model.origin if model else EXPORTED,
+            "precision": INT8 if model and model.int8 else "float32",
+            **decoding_settings(self.config, self._request(options)),
+        }
+
+    def check_flags(self, flags: Flags, name: str) -> None:
         """Refuses flags that ask for another model, or for a search that an export lacks."""
-        asked = ModelChanges.of(settings)
         # Any request can turn context off.
-        search = {k: v for k, v in asked.search.values.items() if (k, v) != ("use_context", False)}
-        conflicts = asked.conflicts(self.config) + self._search.conflicts(search)
+        search = {k: v for k, v in flags.items() if (k, v) != ("use_context", False)}
+        conflicts = self.config.conflicts(flags) + self._search.conflicts(search)
         require(
             not conflicts,
             f"{name} does not fit {', '.join(conflicts)}. A model's shape is fixed by training, "

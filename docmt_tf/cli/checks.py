@@ -3,7 +3,6 @@
 import os
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
 from docmt_tf.alignment.corpus_output import ids_file
 from docmt_tf.cli.command import MODES, Command
@@ -11,7 +10,7 @@ from docmt_tf.cli.flags import GROUPS
 from docmt_tf.cli.systems import HypothesesFolder, SystemName, refuse_training_precision
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
 from docmt_tf.files.kinds import check_output_name, check_translation_name, is_catalogue
-from docmt_tf.options import require
+from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, EngineOptions
 from docmt_tf.options.request import RequestOptions
 from docmt_tf.options.training import SetupConfig, TrainingConfig
@@ -37,7 +36,7 @@ _NEEDS = {
 _NEED_WEIGHTS = {"score", "contrastive", "export"}
 
 
-def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
+def check_call(given: Flags, has_model: bool = False) -> Command:
     """`has_model` says that the caller brings a loaded one, in place of --model."""
     for name in given.get("extensions", ()):
         import_tensorflow()  # Or the extension would, with all its noise.
@@ -73,7 +72,7 @@ def check_call(given: dict[str, Any], has_model: bool = False) -> Command:
     return command
 
 
-def claim_outputs(command: Command, given: dict[str, Any]) -> AbstractContextManager[None]:
+def claim_outputs(command: Command, given: Flags) -> AbstractContextManager[None]:
     """Refuses a command whose outputs another one is writing."""
     outputs = _output_files(command)
     if command.translates_folder:
@@ -136,7 +135,7 @@ def _check_request(command: Command, request: RequestOptions) -> None:
         )
 
 
-def _check_training(command: Command, given: dict[str, Any]) -> None:
+def _check_training(command: Command, given: Flags) -> None:
     config, setup = TrainingConfig.of(given), SetupConfig.of(given)
     folder = Path(command.model_dir or "")
     config.check_precision()
@@ -270,7 +269,7 @@ def _check_beside_folders(warnings_file: str, input: str, output: str) -> None:
     )
 
 
-def _inputs(command: Command, given: dict[str, Any]) -> list[str]:
+def _inputs(command: Command, given: Flags) -> list[str]:
     corpora, glossary = [], RequestOptions.of(given).glossary
     paths = [glossary] if isinstance(glossary, str) else []
     if "train" in command.mode:

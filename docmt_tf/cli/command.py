@@ -4,9 +4,11 @@ import dataclasses
 import os
 import re
 from pathlib import Path
+from typing import Any, Self
 
 from docmt_tf.alignment.corpus_output import CorpusOutput
-from docmt_tf.corpora.corpus import CorpusFiles
+from docmt_tf.config import ModelConfig
+from docmt_tf.corpora.corpus import CorpusFiles, reader_options
 from docmt_tf.errors import UserError
 from docmt_tf.options import Options, option, require
 from docmt_tf.registry import LAYOUTS
@@ -137,6 +139,14 @@ class Command(Options):
     @property
     def translates_folder(self) -> bool:
         return "translate" in self.mode and self.input != "-" and os.path.isdir(self.input)  # noqa: PTH112 - never raises
+
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return reader_options(vars(self))
+
+    def in_languages_of(self, model: ModelConfig) -> Self:
+        """Languages that were left open are the model's."""
+        return self.updated({k: getattr(self, k) or code for k, code in model.languages.items()})
 
     def training_corpora(self) -> list[CorpusFiles]:
         sources = _file_list(self.train_source)

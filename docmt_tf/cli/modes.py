@@ -4,7 +4,6 @@ import functools
 import itertools
 import json
 import logging
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,13 @@ from docmt_tf.cli.inputs import Inputs
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.cli.translation import run_translation
-from docmt_tf.config import ModelChanges, SearchConfig
-from docmt_tf.evaluation.provenance import decoding_settings, format_settings
+from docmt_tf.config import SearchConfig
+from docmt_tf.evaluation.provenance import EXPORTED, format_settings
 from docmt_tf.evaluation.segments import Documents, warn_of_missing
 from docmt_tf.glossaries.glossary import Glossary
-from docmt_tf.options.engine import INT8
+from docmt_tf.options import Flags
+from docmt_tf.options.engine import INT8, EngineOptions
 from docmt_tf.options.request import RequestOptions
-from docmt_tf.options.settings import Settings
 from docmt_tf.runtime import import_tensorflow
 from docmt_tf.storage.locations import default_cache_dir, locate
 from docmt_tf.storage.output_file import write_lines, write_output
@@ -33,23 +32,18 @@ class Modes:
     """Runs a command's modes in order. They share one loaded model and one metrics file."""
 
     def __init__(
-        self,
-        command: Command,
-        given: Settings | Mapping[str, Any],
-        model: Any = None,
-        prints: bool = True,
+        self, command: Command, flags: Flags, model: Any = None, prints: bool = True
     ) -> None:
         """`model`, a Keras model or a `Translator`, takes the place of --model."""
         self._model, self._prints = model, prints
-        self.command = command
-        self._settings = Settings.of(given)
+        self.command, self._flags = command, flags
         self.metrics: dict[str, Any] = {}
         self._is_chief = True
         self._has_named_device = False
         self._inputs = Inputs(command)
 
     def run(self) -> None:
-        self._inputs.check(self._settings)
+        self._inputs.check()
         for mode in self.command.mode:
             if self._is_chief:
                 getattr(self, mode)()
@@ -57,13 +51,13 @@ class Modes:
     def align(self) -> None:
         from docmt_tf.alignment.align_files import AlignOptions, align_files
 
-        command, settings, translate = self.command, self._settings, None
+        command, translate = self.command, None
         with stopping_promptly(lambda: "Stopped."):
             # Training must set up the devices itself, and find the same corpus when it resumes.
             if (command.server or command.model_to_use) and "train" not in command.mode:
                 translator = self._translator
-                settings, translate = self._settings_for(translator), translator.translate
-            options = AlignOptions(input_format=command.input_format, **settings.reader_options)
+                command, translate = self._command_for(translator), translator.translate
+            options = AlignOptions(input_format=command.input_format, **command.reader_options)
             align_files(command.input, command.output, options, translate)
 
     def train(self) -> None:
@@ -79,7 +73,7 @@ class Modes:
         job = TrainingJob(
             model_dir=Path(command.model_dir or ""),
             corpora=command.training_corpora(),
-            settings=self._settings,
+            flags=self._flags,
             weights=command.training_weights(),
             dev=command.dev_corpus(),
             start=command.model,
@@ -93,26 +87,25 @@ class Modes:
         self._is_chief = cluster.is_chief
 
     def translate(self) -> None:
-        def load() -> tuple[Translator, dict[str, Any], ModelChanges]:
-            translator = self._translator
-            return translator, self._request_for(translator), self._settings_for(translator).model
+        def load() -> tuple[Translator, Flags]:
+            return self._translator, self._request_for(self._translator, self._flags)
 
-        run_translation(self.command, self._settings.model, self._cache_dir, load)
+        run_translation(self.command, self._flags, self._cache_dir, load)
 
     def evaluate(self) -> None:
         from docmt_tf.evaluation.cxmi import cxmi
         from docmt_tf.evaluation.metrics import evaluate, format_metrics
 
-        command, translator = self.command, self._translator
-        settings = self._settings_for(translator)
-        test_set = self._inputs.test_set(settings)
-        hypotheses, record = self._translated(translator, self._model_name, test_set.sources)
+        translator, name = self._translator, self._model_name
+        command = self._command_for(translator)
+        test_set = self._inputs.test_set(command)
+        hypotheses, record = self._translated(translator, name, test_set.sources, self._flags)
         if command.output != "-":
             write_lines(self.command.output, itertools.chain(*hypotheses))
         metrics = evaluate(
             hypotheses,
             test_set.references,
-            target_language=settings.model.target_language,
+            target_language=command.target_language,
             meteor=command.meteor,
         )
         if command.cxmi:
@@ -121,7 +114,7 @@ class Modes:
         self._report(metrics, format_metrics(metrics), record)
 
     def score(self) -> None:
-        test_set = self._inputs.test_set(self._settings_for(self._translator))
+        test_set = self._inputs.test_set(self._command_for(self._translator))
         warn_of_missing(test_set.targets)
         scores = itertools.chain(*self._translator.score(test_set.documents))
         pairs = zip(scores, itertools.chain(*test_set.targets), strict=True)
@@ -151,7 +144,7 @@ class Modes:
         if command.written:
             result["written"] = evaluate_written(items, translator.translate)
             lines.append(format_written(result["written"]))
-        record = self._record(translator, self._model_name, self._request_for(translator))
+        record = _record(translator, self._model_name, self._request_for(translator, self._flags))
         if not command.written:
             del record["formality"]  # Scoring asks for no form of address.
         self._report(result, "\n".join(lines), record)
@@ -164,11 +157,13 @@ class Modes:
 
         command = self.command
         names = list(map(SystemName.parse, command.systems))
+        flags = [{**self._flags, **name.flags} for name in names]
         # One model is loaded at a time. The first one says what the languages are.
-        load = functools.lru_cache(1)(lambda at: self._load(names[at].model, names[at].flags))
+        load = functools.lru_cache(1)(lambda at: self._load(names[at].model, flags[at]))
         first_model = next((at for at, name in enumerate(names) if not name.is_file), None)
-        settings = self._settings if first_model is None else self._settings_for(load(first_model))
-        test_set = self._inputs.test_set(settings)
+        if first_model is not None:
+            command = self._command_for(load(first_model))
+        test_set = self._inputs.test_set(command)
         segment_scores = read_segment_scores(
             (Path(name.strip()) for name in command.segment_scores),
             [name.text for name in names],
@@ -185,14 +180,14 @@ class Modes:
                 found = read_hypotheses(Path(name.model), test_set.sources, command.encoding)
                 record = {"file": name.model}
             else:
-                found, record = self._translated(load(at), name.model, test_set.sources, name.flags)
+                found, record = self._translated(load(at), name.model, test_set.sources, flags[at])
             if folder:
                 folder.write(folder.systems[at], found)
             systems.append(System(name.text, found, record))
         result = compare(
             systems,
             test_set.references,
-            target_language=settings.model.target_language,
+            target_language=command.target_language,
             meteor=command.meteor,
             segment_scores=segment_scores,
         )
@@ -220,15 +215,15 @@ class Modes:
         elif command.server:
             translator = Translator.connect(name)
         else:
-            translator = self._load(name if self._model is None else self._model)
-        translator.check_settings(self._settings.model, name or "The model")
+            translator = self._load(name if self._model is None else self._model, self._flags)
+        translator.check_flags(self._flags, name or "The model")
         return translator
 
-    def _load(self, model: Any, own_flags: Mapping[str, Any] | None = None) -> Translator:
+    def _load(self, model: Any, flags: Flags) -> Translator:
         import_tensorflow()
         from docmt_tf import devices
 
-        engine = self._settings.engine.updated(own_flags or {})
+        engine = EngineOptions.of(flags)
         translator = Translator.load(
             model,
             source_language=self.command.source_language,
@@ -237,7 +232,7 @@ class Modes:
             cache_dir=self._cache_dir,
             precision=INT8 if engine.precision == INT8 else "float32",  # Also after bfloat16.
             decode_workers=engine.decode_workers,
-            **{**self._settings.model.search.values, **SearchConfig.select(own_flags or {})},
+            **SearchConfig.select(flags),
         )
         if not self._has_named_device:
             self._has_named_device = True
@@ -252,33 +247,26 @@ class Modes:
     def _cache_dir(self) -> Path:
         return Path(self.command.cache_dir or default_cache_dir())
 
-    def _settings_for(self, translator: Translator) -> Settings:
-        return self._settings.in_languages_of(translator.config)
+    def _command_for(self, translator: Translator) -> Command:
+        return self.command.in_languages_of(translator.config)
 
-    def _request_for(
-        self, translator: Translator, own_flags: Mapping[str, Any] | None = None
-    ) -> dict[str, Any]:
-        request = {**self._settings.request.values, **RequestOptions.select(own_flags or {})}
-        model = self._settings_for(translator).model
+    def _request_for(self, translator: Translator, flags: Flags) -> Flags:
+        request, command = RequestOptions.select(flags), self._command_for(translator)
         if "glossary" in request:
-            languages = model.source_language, model.target_language
+            languages = command.source_language, command.target_language
             request["glossary"] = Glossary.of(
-                request["glossary"], *languages, encoding=self.command.encoding
+                request["glossary"], *languages, encoding=command.encoding
             )
         return request
 
     def _translated(
-        self,
-        translator: Translator,
-        name: str | None,
-        sources: Documents,
-        own_flags: Mapping[str, Any] | None = None,
+        self, translator: Translator, name: str | None, sources: Documents, flags: Flags
     ) -> tuple[Documents, dict[str, Any]]:
         """A translation of each line of a test set, and the settings that made them."""
         from docmt_tf.evaluation.segments import Paragraphs
 
-        request = self._request_for(translator, own_flags)
-        language = self._settings_for(translator).model.source_language
+        request = self._request_for(translator, flags)
+        language = self._command_for(translator).source_language
         paragraphs = Paragraphs(sources, language, self._splits_paragraphs)
         if paragraphs.split_lines:
             _log.info(
@@ -287,31 +275,15 @@ class Modes:
                 paragraphs.split_lines,
             )
         found = paragraphs.translated(functools.partial(translator.translate, **request))
-        record = self._record(translator, name, request) | {"split_lines": paragraphs.split_lines}
-        glossary = {**self._settings.request.values, **(own_flags or {})}.get("glossary")
-        if isinstance(glossary, str):
+        record = _record(translator, name, request) | {"split_lines": paragraphs.split_lines}
+        if isinstance(glossary := flags.get("glossary"), str):
             record["glossary"] = f"{glossary} ({record['glossary']})"
         return found, record
-
-    @staticmethod
-    def _record(
-        translator: Translator, name: str | None, request: dict[str, Any]
-    ) -> dict[str, Any]:
-        """Asks the translator and not the flags, since a caller may have loaded it."""
-        network = translator._model
-        if name and not network and Path(name).exists():
-            name = locate(name).path  # Of an export's versions, the one that was used.
-        return {
-            "model": name,
-            "weights": network.origin if network else "exported",
-            "precision": INT8 if network and network.int8 else "float32",
-            **decoding_settings(translator.config, translator._request(request)),
-        }
 
     def _export_model(self, model: Any) -> None:
         from docmt_tf.serving.export import export_model
 
-        search = self._settings.model.search.applied_to(model.config.search)
+        search = model.config.search.updated(self._flags)
         export_model(model, search, Path(self.command.export_dir or ""))
 
     def _report(
@@ -326,3 +298,11 @@ class Modes:
         if self.command.metrics_file:
             text = json.dumps(self.metrics, indent=2, ensure_ascii=False)
             write_output(self.command.metrics_file, text + "\n")
+
+
+def _record(translator: Translator, name: str | None, request: Flags) -> dict[str, Any]:
+    """Asks the translator and not the flags, since a caller may have loaded it."""
+    settings = translator.settings(**request)
+    if name and settings["weights"] == EXPORTED and Path(name).exists():
+        name = locate(name).path  # Of an export's versions, the one that was used.
+    return {"model": name, **settings}

@@ -3,17 +3,19 @@
 import dataclasses
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.config import SearchConfig
 from docmt_tf.errors import UserError
-from docmt_tf.options import require
+from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.options.request import RequestOptions
 from docmt_tf.storage.output_file import write_lines
+
+_DECODING = SearchConfig, RequestOptions, EngineOptions
 
 
 @dataclasses.dataclass(frozen=True)
@@ -22,7 +24,7 @@ class SystemName:
 
     text: str
     model: str
-    flags: Mapping[str, Any]
+    flags: Flags
 
     @classmethod
     def parse(cls, text: str, flag: str = "systems") -> Self:
@@ -32,10 +34,12 @@ class SystemName:
             flags = (
                 parse_flags([f"--{word.strip().lstrip('-')}" for word in words]) if words else {}
             )
-            own = [x.changes(flags).values for x in (SearchConfig, RequestOptions, EngineOptions)]
+            for group in _DECODING:
+                group.check_values(flags)
             refuse_training_precision(flags)
         except UserError as error:
             raise UserError(f"--{flag}={text}: {error}") from None
+        own = (group.select(flags) for group in _DECODING)
         others = ", ".join(f"--{name}" for name in set(flags).difference(*own))
         require(not others, f"--{flag}={text}: only decoding can differ by system, not {others}.")
         require(not (flags and Path(model).is_file()), f"--{flag}={text}: a file takes no flags.")
@@ -46,7 +50,7 @@ class SystemName:
         return Path(self.model).is_file()
 
 
-def refuse_training_precision(flags: Mapping[str, Any]) -> None:
+def refuse_training_precision(flags: Flags) -> None:
     precision = flags.get("precision")
     require(
         precision not in TRAINING_PRECISIONS,

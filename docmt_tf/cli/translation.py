@@ -4,53 +4,51 @@ import functools
 import itertools
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from docmt_tf.backends.journal import Journal
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import file_options
 from docmt_tf.cli.interruption import stopping_promptly
-from docmt_tf.config import ModelChanges
+from docmt_tf.config import SearchConfig
 from docmt_tf.documents import Translation
 from docmt_tf.files.file_translation import translate_files
 from docmt_tf.files.reading import is_repeatable, read_layout
+from docmt_tf.options import Flags
 from docmt_tf.storage.output_file import real_path, write_lines
 from docmt_tf.translator import Translator
 
 
 def run_translation(
     command: Command,
-    asked: ModelChanges,
+    flags: Flags,
     cache_dir: Path,
-    load: Callable[[], tuple[Translator, Mapping[str, Any], ModelChanges]],
+    load: Callable[[], tuple[Translator, Flags]],
 ) -> None:
-    """`load` gives the translator, its request, and the settings in its languages."""
+    """`load` gives the translator and the options of its requests."""
     journal = None
     if is_repeatable(command.input):
         source = os.fstat(sys.stdin.fileno()).st_ino if command.input == "-" else None
         places = [real_path(name) for name in (command.input, command.output)]
-        journal = Journal(cache_dir, repr((places, source, command, asked)))
+        journal = Journal(cache_dir, repr((places, source, command, SearchConfig.select(flags))))
 
     def last_words() -> str:
         is_kept = journal and journal.is_working
         return "Stopped. The same command resumes." if is_kept else "Stopped."
 
     with stopping_promptly(last_words):
-        translator, request, model = load()
+        translator, request = load()
         resuming = translator.with_journal(journal) if journal else translator
-        translate_input(command, resuming, request, model)
+        translate_input(command.in_languages_of(translator.config), resuming, request)
     if journal:
         journal.discard()
 
 
-def translate_input(
-    command: Command, translator: Translator, request: Mapping[str, Any], model: ModelChanges
-) -> None:
-    options = file_options(command, model)
+def translate_input(command: Command, translator: Translator, request: Flags) -> None:
+    options = file_options(command)
 
-    def in_one_form(documents: list[list[str]]) -> Mapping[str, Any]:
+    def in_one_form(documents: list[list[str]]) -> Flags:
         """A file's tables, notes and strings are documents, yet share one form of address."""
         is_one_file = len(documents) > 1 and command.input_format != "lines"
         return translator.in_one_form(documents, **request) if is_one_file else request

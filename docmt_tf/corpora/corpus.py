@@ -5,6 +5,7 @@ import itertools
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from docmt_tf.corpora.aligned_lines import read_aligned_lines
 from docmt_tf.corpora.boundaries import split_at_blank_lines, split_by_ids, split_into_sentences
@@ -14,6 +15,7 @@ from docmt_tf.corpora.tmx import read_tmx
 from docmt_tf.corpora.wmt_xml import read_wmt_xml
 from docmt_tf.documents import Document
 from docmt_tf.errors import UserError
+from docmt_tf.options import Flags
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +45,11 @@ class CorpusFiles:
         if self.target in (None, self.source):
             return str(self.source)
         return f"{self.source} and {self.target}"
+
+
+def reader_options(flags: Flags) -> dict[str, Any]:
+    """The keywords of `read_corpus`."""
+    return {name: flags.get(name) for name in ("source_language", "target_language", "encoding")}
 
 
 def read_corpus(

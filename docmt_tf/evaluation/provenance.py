@@ -8,6 +8,7 @@ from typing import Any
 from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.options.request import AUTO, FREE, RequestOptions
 
+EXPORTED = "exported"  # As the weights of an export or a server, which cannot be chosen.
 # The others are shown only where they are not at their defaults.
 _ALWAYS_SHOWN = "beam_size", "repair", "use_context"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.config import ContextConfig, ModelChanges, SearchConfig
+from docmt_tf.config import ContextConfig, SearchConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE
 from docmt_tf.errors import UserError
 from docmt_tf.layers.base import blank_weights
@@ -56,7 +56,9 @@ def load_keras_model(
     ContextConfig.refuse_unknown(changes, SearchConfig)
     require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
     require((adapter_rank or 0) >= 0, "adapter_rank must be at least 0.")
-    asked, location = ModelChanges.of(changes), locate(str(name))
+    ContextConfig.check_values(changes)
+    SearchConfig.check_values(changes)
+    location = locate(str(name))
     languages: dict[str, Any] = {
         "source_language": source_language,
         "target_language": target_language,
@@ -67,9 +69,9 @@ def load_keras_model(
     require(not conflicts, f"{name} does not fit {', '.join(conflicts)}.")
 
     kept_rank = run[0].adapter.rank if run else 0
-    if adapter_rank is not None or added_letters or asked.context.values:
+    if adapter_rank is not None or added_letters or ContextConfig.select(changes):
         rank = kept_rank if adapter_rank is None else adapter_rank
-        planned = Blueprint.starting_from(start, asked, added_letters, rank)
+        planned = Blueprint.starting_from(start, changes, added_letters, rank)
         model = create_model(planned.config, planned.vocabulary, planned.adapter)
         start.initialize(model)
         if model.revises and _must_be_taught(planned, start):
@@ -78,7 +80,7 @@ def load_keras_model(
     blueprint = run[0] if run else Blueprint(start.config, start.vocabulary, NO_ADAPTER)
     trained = run[1] if run else start.weights
     with blank_weights():
-        model = create_model(asked.applied_to(start.config), start.vocabulary, blueprint.adapter)
+        model = create_model(start.config.updated(changes), start.vocabulary, blueprint.adapter)
     assign(model, (blueprint.base.weights if blueprint.base else {}) | trained)
     return model
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from docmt_tf.config import HubModel, ModelChanges, ModelConfig
+from docmt_tf.config import HubModel, ModelConfig
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained import import_pretrained
@@ -16,7 +16,7 @@ from docmt_tf.models.pretrained.repository import HubRepository
 from docmt_tf.models.stored_model import StoredModel, check_supported
 from docmt_tf.models.translation_model import NO_ADAPTER, Adapter
 from docmt_tf.models.weights import Weights, merge_adapter, read_notes, read_weights, write_weights
-from docmt_tf.options import require
+from docmt_tf.options import Flags, require
 from docmt_tf.storage import atomic
 from docmt_tf.storage.integrity import DamagedFileError, file_checksums, verify_files
 from docmt_tf.storage.json_text import parse_json
@@ -39,15 +39,15 @@ class Blueprint:
 
     @classmethod
     def starting_from(
-        cls, start: StoredModel, changes: ModelChanges, letters: str, adapter_rank: int
+        cls, start: StoredModel, changes: Flags, letters: str, adapter_rank: int
     ) -> "Blueprint":
         """`start` with BREAK, the letters, and another context or search."""
-        config = changes.applied_to(start.config)
+        config = start.config.updated(changes)
         context, is_pretrained = config.context, BREAK_PIECE not in start.vocabulary.ids
         # A pretrained sentence model aligns by content, and so lags behind a forced translation.
         if is_pretrained and 0 < context.target_prev <= context.source_prev:
             aligned = dataclasses.replace(context, aligned_attention=config.network.is_transformer)
-            config = dataclasses.replace(config, context=changes.context.applied_to(aligned))
+            config = dataclasses.replace(config, context=aligned.updated(changes))
         letters = unicodedata.normalize("NFC", letters)
         vocabulary = start.vocabulary.extended([BREAK_PIECE, *letters])
         if not adapter_rank:

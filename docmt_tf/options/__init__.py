@@ -1,4 +1,8 @@
-"""Frozen dataclasses whose fields are also flags, so each option is declared once."""
+"""Frozen dataclasses whose fields are also flags, so each option is declared once.
+
+What a user gave travels as `Flags`, since a model or a run remembers the rest. A group takes its
+own part: `SearchConfig.of(flags)` over the defaults, or `search.updated(flags)` over a model's.
+"""
 
 import dataclasses
 import math
@@ -8,10 +12,12 @@ import reprlib
 import types
 import typing
 from collections.abc import Callable, Collection, Hashable, Mapping
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 from docmt_tf.errors import UserError
 from docmt_tf.registry import Registry
+
+Flags = Mapping[str, Any]  # Only the options that were given, by name.
 
 _KINDS: dict[type, tuple[str, Callable[[Any], bool]]] = {
     bool: ("True or False", lambda x: isinstance(x, Hashable) and x in (True, False)),
@@ -42,7 +48,7 @@ class Options:
         self.check_values(vars(self))
 
     @classmethod
-    def check_values(cls, given: Mapping[str, Any]) -> None:
+    def check_values(cls, given: Flags) -> None:
         """Checks each value alone."""
         for field in cls.flag_fields():
             if field.name in given:
@@ -55,52 +61,30 @@ class Options:
         return [field for field in dataclasses.fields(cls) if field.metadata]
 
     @classmethod
-    def select(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+    def select(cls, given: Flags) -> dict[str, Any]:
         """The part of `given` that belongs to this class."""
         return {f.name: given[f.name] for f in cls.flag_fields() if f.name in given}
 
     @classmethod
-    def refuse_unknown(cls, keywords: Mapping[str, Any], *others: type["Options"]) -> None:
+    def refuse_unknown(cls, keywords: Flags, *others: type["Options"]) -> None:
         known = {name for group in (cls, *others) for name in group.select(keywords)}
         if unknown := keywords.keys() - known:
             raise TypeError(f"Unknown option: {', '.join(sorted(unknown))}.")
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
+    def of(cls, given: Flags) -> Self:
         return cls(**cls.select(given))
 
-    @classmethod
-    def changes(cls, given: Mapping[str, Any]) -> "Changes[Self]":
-        """The part of `given` that belongs to this class, checked."""
-        cls.check_values(given)
-        return Changes(cls.select(given))
-
-    def updated(self, given: Mapping[str, Any]) -> Self:
+    def updated(self, given: Flags) -> Self:
         return dataclasses.replace(self, **self.select(given))
 
-    def conflicts(self, given: Mapping[str, Any]) -> list[str]:
+    def conflicts(self, given: Flags) -> list[str]:
         """Describes each value in `given` that differs from the one here."""
         return [
             f"--{name}={value} (it has {getattr(self, name)})"
             for name, value in self.select(given).items()
             if value != getattr(self, name)
         ]
-
-
-_Group = TypeVar("_Group", bound=Options)
-
-
-@dataclasses.dataclass(frozen=True)
-class Changes(Generic[_Group]):
-    """Some options of one group, such as `SearchConfig.changes({"beam_size": 1})`."""
-
-    values: Mapping[str, Any] = dataclasses.field(default_factory=dict)
-
-    def applied_to(self, options: _Group) -> _Group:
-        return options.updated(self.values)
-
-    def conflicts(self, options: _Group) -> list[str]:
-        return options.conflicts(self.values)
 
 
 def require(condition: object, reason: str) -> None:

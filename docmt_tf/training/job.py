@@ -4,15 +4,14 @@ import dataclasses
 import functools
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.corpora.corpus import CorpusFiles, read_corpus
+from docmt_tf.corpora.corpus import CorpusFiles, read_corpus, reader_options
 from docmt_tf.documents import Document
-from docmt_tf.options import require
-from docmt_tf.options.settings import Settings
+from docmt_tf.options import Flags, require
 from docmt_tf.options.training import SetupConfig, TrainingConfig
 from docmt_tf.storage import atomic
 from docmt_tf.storage.integrity import DamagedFileError
@@ -28,9 +27,7 @@ _log = logging.getLogger(__name__)
 class TrainingJob:
     model_dir: Path
     corpora: Sequence[CorpusFiles]
-    # Or flags by name. What they leave out of the model comes from `start`, or from the run
-    # that is resumed.
-    settings: Settings | Mapping[str, Any]
+    flags: Flags  # What they leave out of the model comes from `start`, or from the resumed run.
     weights: Sequence[float] = ()
     dev: CorpusFiles | None = None
     start: str | None = None
@@ -41,29 +38,21 @@ class TrainingJob:
     splits_paragraphs: bool = True  # Those of the dev set.
 
     @functools.cached_property
-    def options(self) -> Settings:
-        return Settings.of(self.settings)
-
-    @property
     def setup(self) -> SetupConfig:
-        return self.options.setup.applied_to(SetupConfig())
+        return SetupConfig.of(self.flags)
 
-    @property
+    @functools.cached_property
     def config(self) -> TrainingConfig:
-        return self.options.training
-
-    @property
-    def reader_options(self) -> dict[str, Any]:
-        return self.options.reader_options
+        return TrainingConfig.of(self.flags)
 
     def in_languages_of(self, model: ModelConfig) -> "TrainingJob":
         """A file that holds both sides is read in the model's direction, whatever its own."""
         if not any(files.is_one_file for files in [*self.corpora, *filter(None, [self.dev])]):
             return self
-        return dataclasses.replace(self, settings=self.options.in_languages_of(model))
+        return dataclasses.replace(self, flags={**model.languages, **self.flags})
 
     def read(self, files: CorpusFiles) -> Iterator[Document]:
-        return read_corpus(files, **self.reader_options)
+        return read_corpus(files, **reader_options(self.flags))
 
 
 def write_record(job: TrainingJob, corpus_keys: list[str]) -> None:
@@ -88,8 +77,7 @@ def check_resumable(job: TrainingJob, config: ModelConfig, corpus_keys: list[str
         setup = {**record["setup"], "shortlist_from": tuple(record["setup"]["shortlist_from"])}
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedFileError.at(path, repr(error)) from error
-    conflicts = job.options.model.conflicts(config)
-    conflicts += job.options.setup.conflicts(SetupConfig(**setup))
+    conflicts = config.conflicts(job.flags) + SetupConfig(**setup).conflicts(job.flags)
     if job.start not in (None, record["model"]):
         conflicts.append(f"--model={job.start} (it has {record['model']})")
     require(

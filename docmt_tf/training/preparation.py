@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from docmt_tf.config import ModelConfig
+from docmt_tf.corpora.corpus import reader_options
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
 from docmt_tf.glossaries.glossary import Glossary
@@ -35,20 +36,22 @@ _log = logging.getLogger(__name__)
 class Preparation:
     def __init__(self, job: TrainingJob) -> None:
         self._job, self._cache = job, Cache(job.cache_dir)
-        self._keys = [token_cache.content_key(files, job.reader_options) for files in job.corpora]
+        reading = reader_options(job.flags)
+        self._keys = [token_cache.content_key(files, reading) for files in job.corpora]
 
     @property
     def corpus_keys(self) -> list[str]:
         return [key.hex() for key in self._keys]
 
     def blueprint(self, start: StoredModel | None) -> Blueprint:
-        job, setup, asked = self._job, self._job.setup, self._job.options.model
+        job, setup, flags = self._job, self._job.setup, self._job.flags
         if start is None:
-            planned = Blueprint(asked.applied_to(ModelConfig()), self._new_vocabulary(), NO_ADAPTER)
+            planned = Blueprint(ModelConfig().updated(flags), self._new_vocabulary(), NO_ADAPTER)
         else:
-            conflicts = asked.conflicts(start.config, context_may_change=True)
+            begun = start.config  # Its context may change.
+            conflicts = begun.network.conflicts(flags) + begun.language_conflicts(flags)
             require(not conflicts, f"--model={job.start} does not fit {', '.join(conflicts)}.")
-            planned = Blueprint.starting_from(start, asked, setup.added_letters, setup.adapter_rank)
+            planned = Blueprint.starting_from(start, flags, setup.added_letters, setup.adapter_rank)
         config = planned.config
         vocabulary = self._with_letters(planned.vocabulary) if start else planned.vocabulary
         job.config.check_against(config.context)
@@ -104,7 +107,7 @@ class Preparation:
             "the corpus in two, and give --train_controls=formal,informal.",
         )
         glossaries = {
-            name: Glossary.load(name, *languages, job.options.encoding)
+            name: Glossary.load(name, *languages, job.flags.get("encoding"))
             for name in set(job.glossaries) - {""}
         }
         rows = itertools.zip_longest(job.corpora, job.controls, job.glossaries, fillvalue="")

@@ -38,12 +38,9 @@ _log = logging.getLogger(__name__)
 
 
 def train(
-    job: TrainingJob,
-    cluster: Cluster | None = None,
-    export: Callable[[TranslationModel], object] | None = None,
+    job: TrainingJob, cluster: Cluster, export: Callable[[TranslationModel], object] | None
 ) -> None:
     """Trains until the last stage ends. `export` gets each new best model."""
-    cluster = cluster or Cluster()
     folder = RunFolder(job.model_dir)
     with _exclusive(job.model_dir) if cluster.is_chief else contextlib.nullcontext():
         is_new = not (folder.checkpoints() or _best_step(folder))
@@ -79,7 +76,7 @@ def train(
         here = devices.describe(cluster.strategy.extended.worker_devices)
         _log.info("Training %s weights on %d device(s): %s.", f"{count:,}", cluster.replicas, here)
         devices.warn_of_unused_gpu()
-        copy = InferenceCopy(blueprint, job.options.model.applied_to(blueprint.config).search)
+        copy = InferenceCopy(blueprint, blueprint.config.updated(job.flags).search)
         best = BestWeights(folder, dev, copy, job.config, summaries, export) if dev else None
         if best and cluster.is_chief:
             best.begin(start, trainable_arrays(model), resumed)
@@ -135,7 +132,8 @@ def _check_nothing_is_lost(folder: RunFolder, job: TrainingJob) -> None:
 def _load_start(job: TrainingJob) -> StoredModel | None:
     if job.start is None:
         return None
-    return load_model(job.start, weights=job.options.weights, **job.options.model.languages)
+    names = job.flags.keys() & {"weights", "source_language", "target_language"}
+    return load_model(job.start, **{name: job.flags[name] for name in names})
 
 
 def _create(blueprint: Blueprint, job: TrainingJob, cluster: Cluster) -> TranslationModel:
@@ -167,7 +165,7 @@ def _initialize(
 
 def _as_flags(job: TrainingJob, blueprint: Blueprint) -> str:
     config = blueprint.config
-    values = dict(job.options.record)
+    values = dict(job.flags)
     for group in (config.network, config.context, config.search, job.setup, job.config):
         values |= group.select(dataclasses.asdict(group))
     values |= job.config.chosen_rate()

@@ -12,7 +12,6 @@ from docmt_tf.corpora.corpus import read_corpus
 from docmt_tf.evaluation.comparison import compare
 from docmt_tf.evaluation.contrastive import margin, outcomes_in, read_contrastive_set
 from docmt_tf.evaluation.hypotheses import System, read_hypotheses
-from docmt_tf.options.settings import Settings
 from recipes.study.plan import Plan
 from recipes.study.runs import Run
 
@@ -33,9 +32,8 @@ class _Judge:
     def __init__(self, flags: Mapping[str, Any], contrastive_sets: Sequence[Path]) -> None:
         self._contrastive_sets = contrastive_sets
         self._command = Command.of(flags)
-        options = Settings.of(flags).reader_options
         self._references = [
-            [document.target for document in read_corpus(files, **options)]
+            [document.target for document in read_corpus(files, **self._command.reader_options)]
             for files in self._command.test_corpora()
         ]
 

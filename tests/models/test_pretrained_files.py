@@ -14,7 +14,6 @@ import pytest
 import safetensors.numpy
 from huggingface_hub import constants, errors
 
-from docmt_tf.config import ModelChanges
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
@@ -164,7 +163,7 @@ def in_hub_cache(kind, tmp_path, monkeypatch):
 def test_a_first_release_adapter_on_madlad_still_gets_no_language_token(tmp_path, monkeypatch):
     in_hub_cache("madlad", tmp_path, monkeypatch)
     run = RunFolder(tmp_path / "run")
-    run.write_blueprint(Blueprint.starting_from(load("someone/tiny"), ModelChanges(), "", 2))
+    run.write_blueprint(Blueprint.starting_from(load("someone/tiny"), {}, "", 2))
     assert run.read_blueprint().vocabulary.task_prefix
     manifest = json.loads(run.manifest.read_text())
     del manifest["checksums"]

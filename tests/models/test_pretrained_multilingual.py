@@ -246,16 +246,14 @@ def test_learned_positions_are_frozen_under_an_adapter_and_never_run_out():
         model.config.updated({"sentence_positions": True})
 
 
-@pytest.mark.parametrize(("kind", "is_stored"), [("mbart-50", True), ("marian", False)])
-def test_fields_that_earlier_releases_lack_are_stored_only_if_used(kind, is_stored):
+@pytest.mark.parametrize("kind", ["mbart-50", "marian"])
+def test_a_config_and_a_vocabulary_come_back_from_json(kind):
     model = load_from_english(FIXTURES / kind)
     config, vocabulary = json.loads(
         json.dumps([model.config.to_dict(), model.vocabulary.to_dict()])
     )
     assert ModelConfig.from_dict(config) == model.config
     assert Vocabulary.from_dict(vocabulary) == model.vocabulary
-    new = {"learned_positions", "embedding_norm", "before_start"}
-    assert new & {*config["network"], *vocabulary} == (new if is_stored else set())
 
 
 def test_a_fine_tuned_run_translates_without_its_original(tmp_path):
