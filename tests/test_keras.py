@@ -179,7 +179,8 @@ def test_a_dataset_from_before_the_language_model_stage_gives_what_a_new_one_doe
     model = random_model(context="memory", memory="source")
     old = docmt_tf.window_dataset(DOCUMENTS, model, 64, shuffle=False).cache()
     before = model.predict(old, verbose=0)
-    model.summarizer.embedding.table.assign(-model.summarizer.embedding.table)
+    table = model.mechanism.summarizer.embedding.table
+    table.assign(-table)
     new = docmt_tf.window_dataset(DOCUMENTS, model, 64, shuffle=False)
     np.testing.assert_allclose(model.predict(old, verbose=0), model.predict(new, verbose=0))
     assert not np.allclose(model.predict(new, verbose=0), before)

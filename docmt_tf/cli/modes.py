@@ -110,7 +110,7 @@ class Modes:
         )
         if command.cxmi:
             alone = translator.without_context()
-            metrics |= cxmi(test_set.documents, translator.score, alone.score, with_margins=True)
+            metrics |= cxmi(test_set.documents, translator.score, alone.score)
         self._report(metrics, format_metrics(metrics), record)
 
     def score(self) -> None:

@@ -34,8 +34,6 @@ def cxmi(
     score: DocumentScorer,
     score_without_context: DocumentScorer,
     seed: int = 0,
-    *,
-    with_margins: bool = False,
 ) -> dict[str, float]:
     """The mean gain in log-probability from the right and a wrong context, in nats per sentence.
 
@@ -51,14 +49,9 @@ def cxmi(
     wrong = dealt[sorted(range(len(deck)), key=deck.__getitem__)]
     alone, right, wrong = (scores[has_reference] for scores in (alone, right, wrong))
     means = {"cxmi": np.mean(right - alone), "cxmi_wrong_context": np.mean(wrong - alone)}
-    if with_margins and len(right) > 1:
+    if len(right) > 1:
         means |= {"cxmi_margin": margin(right - alone), "cxmi_lead_margin": margin(right - wrong)}
     return {name: float(value) for name, value in means.items()}
-
-
-def with_wrong_context(documents: Sequence[Document], seed: int) -> list[Document]:
-    """Deals the same sentence pairs into documents of the same sizes, next to strangers."""
-    return _dealt(_shuffled(documents, seed), documents)
 
 
 def _shuffled(documents: Sequence[Document], seed: int) -> list[_Pair]:
@@ -73,6 +66,7 @@ def _shuffled(documents: Sequence[Document], seed: int) -> list[_Pair]:
 
 
 def _dealt(deck: list[_Pair], documents: Sequence[Document]) -> list[Document]:
+    """The same sentence pairs in documents of the same sizes, next to strangers."""
     cards = iter(deck)
     hands = [list(itertools.islice(cards, len(document.source))) for document in documents]
     return [

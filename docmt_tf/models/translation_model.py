@@ -251,17 +251,3 @@ class TranslationModel(KerasTraining):
             f"Vocabulary: {len(self.vocabulary):,} pieces. Adapter rank: {rank or 'none'}."
         )
         super().summary(*args, print_fn=print_fn, **kwargs)
-
-    # The built-in mechanisms' layers, or None.
-
-    @property
-    def memory(self) -> Any:
-        return getattr(self.mechanism, "memory", None)
-
-    @property
-    def summarizer(self) -> Any:
-        return getattr(self.mechanism, "summarizer", None)
-
-    @property
-    def context_reader(self) -> Any:
-        return getattr(self.mechanism, "context_reader", None)

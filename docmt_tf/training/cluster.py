@@ -13,8 +13,8 @@ ReplicaDataset = Callable[[range, int], tf.data.Dataset]
 class Cluster:
     """All local GPUs, or all the workers in TF_CONFIG. Make it before any other TensorFlow op."""
 
-    def __init__(self, strategy: tf.distribute.Strategy | None = None) -> None:
-        self.strategy = strategy or _default_strategy()
+    def __init__(self) -> None:
+        self.strategy = _strategy()
         self.is_chief: bool = self.strategy.extended.should_checkpoint
         self._is_alone = len(self.strategy.extended.worker_devices) == self.replicas
         self._sum = tf.function(self._sum_over_replicas, autograph=False)
@@ -51,7 +51,7 @@ class Cluster:
         return self.strategy.reduce("SUM", self.strategy.run(lambda: tf.identity(value)), None)
 
 
-def _default_strategy() -> tf.distribute.Strategy:
+def _strategy() -> tf.distribute.Strategy:
     if not os.environ.get("TF_CONFIG"):
         if tf.config.list_logical_devices("GPU"):
             return tf.distribute.MirroredStrategy()

@@ -48,8 +48,8 @@ class Run:
     cluster: Cluster
     summaries: Summaries
     best: BestWeights | None  # None without a dev set.
-    teacher: Teacher | None = None
-    start: StoredModel | None = None
+    teacher: Teacher | None
+    start: StoredModel | None
 
 
 def run_stages(run: Run, stages: Sequence[Stage], resumed: Checkpoint | None) -> None:

@@ -22,10 +22,10 @@ class Optimizer:
         self,
         variables: dict[str, tf.Variable],
         config: TrainingConfig,
-        rate_factors: Mapping[str, float] | None = None,
+        rate_factors: Mapping[str, float],
     ) -> None:
         self._variables = variables
-        self._rate_factors = rate_factors or {}
+        self._rate_factors = rate_factors
         self._kind = config.optimizer
         self._beta2 = config.adam_beta2
         self._slots = {

@@ -17,9 +17,9 @@ from docmt_tf.storage.integrity import checksum
 class Teacher:
     """A frozen model. It reads the student's window, or else as much of it as it can."""
 
-    def __init__(self, model: TranslationModel, student: Vocabulary | None = None) -> None:
+    def __init__(self, model: TranslationModel, student: Vocabulary) -> None:
         self._model, self.vocabulary = model, model.vocabulary
-        added = student.pieces[len(model.vocabulary) :] if student else ()
+        added = student.pieces[len(model.vocabulary) :]
         self._unread_ids = [
             token
             for token, piece in enumerate(added, len(model.vocabulary))
@@ -74,7 +74,7 @@ class Teacher:
         window: Window,
         shares: tf.Tensor,  # [B], of each window's loss, the part that follows the teacher
         smoothing: float,
-        exempt: tf.Tensor | bool = False,  # [N], positions that only follow the reference
+        exempt: tf.Tensor | bool,  # [N], positions that only follow the reference
     ) -> tf.Tensor:
         rows, size = student.rows, len(self.vocabulary)
         to_end = student.row_ends(rows) - tf.range(tf.size(rows))  # 1 for the end token

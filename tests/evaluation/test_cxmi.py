@@ -5,7 +5,7 @@ import pytest
 
 from docmt_tf.documents import Document
 from docmt_tf.errors import UserError
-from docmt_tf.evaluation.cxmi import cxmi, with_wrong_context
+from docmt_tf.evaluation.cxmi import cxmi
 
 
 def corpus(*sizes):
@@ -25,6 +25,13 @@ def alone(documents):
     return [[-5.0] * len(document.source) for document in documents]
 
 
+def with_wrong_context(documents, seed):
+    """What the control is scored on."""
+    scored = []
+    cxmi(documents, lambda given: scored.append(given) or alone(given), alone, seed)
+    return scored[-1]
+
+
 def gaining(helps):
     """A scorer that gains two nats wherever `helps(previous, current)`."""
     return lambda documents: [
@@ -42,7 +49,7 @@ def test_a_model_that_reads_its_context_gains_only_from_the_right_one():
 
 def test_a_model_that_likes_any_context_gains_as_much_from_a_wrong_one():
     result = cxmi(corpus(1, 9), gaining(lambda previous, current: True), alone)
-    assert result == pytest.approx({"cxmi": 1.6, "cxmi_wrong_context": 1.6})
+    assert [result["cxmi"], result["cxmi_wrong_context"]] == pytest.approx([1.6, 1.6])
 
 
 def test_dealing_keeps_the_pairs_and_the_sizes_and_follows_the_seed():
@@ -82,7 +89,7 @@ def test_margins_pair_each_sentence_with_itself():
 
         return score
 
-    result = cxmi(corpus(*[10] * 8), by_sentence(True), by_sentence(False), with_margins=True)
+    result = cxmi(corpus(*[10] * 8), by_sentence(True), by_sentence(False))
     spread = statistics.stdev([0] * 8 + [2] * 72)
     assert result["cxmi_margin"] == pytest.approx(1.96 * spread / 80**0.5, rel=1e-3)
     assert result["cxmi_lead_margin"] == pytest.approx(result["cxmi_margin"])

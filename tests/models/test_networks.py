@@ -124,7 +124,7 @@ def test_a_read_that_enters_elsewhere_starts_at_zero(memory_to, is_kept):
     start = StoredModel.of(random_model(context="memory"))
     model = create_model(start.config.updated({"memory_to": memory_to}), start.vocabulary)
     start.initialize(model)
-    assert model.memory.projection.kernel.numpy().any() == is_kept
+    assert model.mechanism.memory.projection.kernel.numpy().any() == is_kept
 
 
 @pytest.mark.parametrize("restarts", [False, True])

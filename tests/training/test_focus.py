@@ -26,7 +26,7 @@ FILLERS = {f"s{a}{b}": f"t{b}{a}" for a in "abcde" for b in "klmnop"}
 def test_gains_equal_those_of_single_joined_sentences_and_are_cached(make_set, tmp_path):
     model, sentences = random_model(), make_set(random_documents(3, seed=3), source_prev=1)
     rows = np.flatnonzero(np.diff(sentences.document, prepend=-1) == 0)
-    scores = Gains(Teacher(model), sentences, tmp_path)(rows)
+    scores = Gains(Teacher(model, model.vocabulary), sentences, tmp_path)(rows)
     every = [ids[ids != PAD].tolist() for ids in sentences.read(np.arange(len(sentences))).target]
 
     def logits(ids, last):
@@ -44,7 +44,7 @@ def test_gains_equal_those_of_single_joined_sentences_and_are_cached(make_set, t
             expected = tf.nn.log_softmax(alone[place])[token]
             assert scores.alone[at, place] == pytest.approx(float(expected), abs=0.01)
 
-    again = Gains(Teacher(model), sentences, tmp_path)
+    again = Gains(Teacher(model, model.vocabulary), sentences, tmp_path)
     again._score = None
     np.testing.assert_array_equal(again(rows).gain, scores.gain)
 
@@ -125,7 +125,8 @@ def test_only_the_tokens_in_focus_are_exempt_from_the_teacher():
     window = windows(student, vocabulary.source(SOURCE), vocabulary.target(TARGET))
     focus = Focus(np.array([2]), np.array([[False, True]]), np.ones(1))
     chosen = focus.tokens_of(np.arange(3), window.target.shape[1])
-    predictions, teacher = student(window, context_weight=0.5)[0], Teacher(random_model())
+    predictions = student(window, context_weight=0.5)[0]
+    teacher = Teacher(random_model(), vocabulary)
     exempt = predictions.among(chosen, window.target)
     assert predictions.labels[exempt].numpy().tolist() == [int(window.target[2, 1])]
     assert predictions.rows[exempt].numpy().tolist() == [2]
@@ -137,4 +138,4 @@ def test_only_the_tokens_in_focus_are_exempt_from_the_teacher():
         for share in (1.0, 0.0)
     )
     assert float(mixed) == pytest.approx(float(plain))
-    assert float(teacher.mixed_loss(only, taught, window, tf.ones(3), 0)) > 2 * float(plain)
+    assert float(teacher.mixed_loss(only, taught, window, tf.ones(3), 0, False)) > 2 * float(plain)

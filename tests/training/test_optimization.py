@@ -34,7 +34,7 @@ def test_the_loss_and_its_gradient_equal_keras(smoothing):
 
 def descend(kind, gradients):
     variable = tf.Variable(tf.ones([2, 3]))
-    optimizer = Optimizer({"embedding.table": variable}, TrainingConfig(optimizer=kind))
+    optimizer = Optimizer({"embedding.table": variable}, TrainingConfig(optimizer=kind), {})
     for count, gradient in enumerate(gradients, 1):
         optimizer.apply([gradient], tf.constant(0.1), tf.constant(float(count)))
     return variable.numpy()

@@ -31,8 +31,10 @@ def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
     sources, targets = vocabulary.source(SOURCE), vocabulary.target(TARGET)
     window, shares = windows(student, sources, targets), [0.3, 0.6, 1.0]
     predictions, _ = student(window, context_weight=context_weight)
-    teacher = Teacher(base)
-    loss = teacher.mixed_loss(predictions, teacher.predict(window), window, tf.constant(shares), 0)
+    teacher = Teacher(base, vocabulary)
+    loss = teacher.mixed_loss(
+        predictions, teacher.predict(window), window, tf.constant(shares), 0, False
+    )
 
     sources, targets, letter = (
         [[], *unpadded(sources)],
@@ -61,19 +63,23 @@ def test_the_loss_equals_a_plain_one_token_by_token(context_weight):
 
 @pytest.mark.parametrize("shares", [[0.0, 0.5, 0.0], [0.0, 0.0, 0.0]])
 def test_the_teacher_need_not_read_what_it_does_not_teach(shares):
-    student, teacher = random_model(source_prev=1, target_prev=1), Teacher(random_model())
+    student = random_model(source_prev=1, target_prev=1)
+    teacher = Teacher(random_model(), student.vocabulary)
     window = windows(student, student.vocabulary.source(SOURCE), student.vocabulary.source(SOURCE))
     predictions, shares = student(window)[0], tf.constant(shares)
     whole, spared = (teacher.predict(x) for x in (window, window.emptied(shares == 0)))
     assert len(spared.labels) < len(whole.labels)
-    losses = [float(teacher.mixed_loss(predictions, x, window, shares, 0)) for x in (whole, spared)]
+    losses = [
+        float(teacher.mixed_loss(predictions, x, window, shares, 0, False)) for x in (whole, spared)
+    ]
     assert losses[0] == pytest.approx(losses[1], rel=1e-5)
 
 
 def test_a_teacher_with_the_same_window_reads_it_whole():
     model = random_model(source_prev=1, source_next=1, target_prev=1)
     window = windows(model, *[model.vocabulary.source(SOURCE)] * 2)
-    np.testing.assert_array_equal(Teacher(model).predict(window).logits, model(window)[0].logits)
+    taught = Teacher(model, model.vocabulary).predict(window)
+    np.testing.assert_array_equal(taught.logits, model(window)[0].logits)
 
 
 @pytest.mark.slow

@@ -93,9 +93,6 @@ class HierarchicalSummary(SizedLayer):
         return gate * summary, tf.zeros_like(top)
 
 
-CONTEXT_READERS = {"multi_source": SecondEncoder, "hierarchical": HierarchicalSummary}
-
-
 class _ReadApart(ContextMechanism):
     """The neighbouring sources go to a reader, and the encoder gets the current one alone."""
 
