@@ -18,8 +18,7 @@ import tensorflow as tf
 from tensorflow.python.framework.kernels import get_registered_kernels_for_op
 
 from docmt_tf.layers.dropout import Dropout
-from docmt_tf.models.forcing import predict_batch
-from docmt_tf.models.loss import summed_loss
+from docmt_tf.models.forcing import predict_batch, summed_loss
 from docmt_tf.search.beam_search import BeamSearch
 
 _FUNCTIONAL = ("Placeholder", "If", "StatelessIf", "While", "StatelessWhile")

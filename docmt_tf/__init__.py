@@ -11,6 +11,7 @@ from docmt_tf.runtime import configure_tensorflow
 
 if TYPE_CHECKING:
     from docmt_tf.api import compare, evaluate, train
+    from docmt_tf.files.layout import Layout
     from docmt_tf.glossaries.glossary import Glossary
     from docmt_tf.models.context.mechanism import ContextMechanism
     from docmt_tf.models.loading import load_keras_model as load_model
@@ -26,6 +27,7 @@ __all__ = [
     "ContextMechanism",
     "Document",
     "Glossary",
+    "Layout",
     "Passage",
     "Problem",
     "Translated",
@@ -45,6 +47,7 @@ __version__ = "0.1.0"
 _LAZY = {
     "ContextMechanism": "models.context.mechanism:ContextMechanism",
     "Glossary": "glossaries.glossary:Glossary",
+    "Layout": "files.layout:Layout",
     "TranslationModel": "models.translation_model:TranslationModel",
     "Translator": "translator:Translator",
     "compare": "api:compare",

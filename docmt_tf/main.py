@@ -14,6 +14,7 @@ from docmt_tf.cli.checks import check_call, claim_outputs
 from docmt_tf.cli.flags import parse_flags, usage
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.errors import UserError
+from docmt_tf.runtime import Stopped
 from docmt_tf.storage.output_file import write_output
 
 _log = logging.getLogger("docmt_tf")
@@ -35,8 +36,10 @@ def main(arguments: list[str] | None = None) -> int:
         except MemoryError:
             _log.error("Out of memory. Divide the input; docs/limits.md says what each mode holds.")
             return 1
-        except KeyboardInterrupt as interruption:
-            return 128 + getattr(interruption, "signal_number", signal.SIGINT)
+        except Stopped as stop:
+            return 128 + stop.signal_number
+        except KeyboardInterrupt:
+            return 128 + signal.SIGINT
     return 0
 
 

@@ -1,4 +1,4 @@
-"""How TensorFlow is started: the settings that it reads once, and its log."""
+"""The process: how TensorFlow is started in it, its cores, and how a signal ends it."""
 
 import contextlib
 import functools
@@ -18,6 +18,14 @@ _DEFAULTS = {
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "HF_HUB_VERBOSITY": "error",
 }
+
+
+class Stopped(KeyboardInterrupt):
+    """A signal has asked the command to stop. The exit status tells which."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__()
+        self.signal_number = signal_number
 
 
 def configure_tensorflow() -> None:

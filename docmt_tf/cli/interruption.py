@@ -8,18 +8,13 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 
+from docmt_tf.runtime import Stopped
 from docmt_tf.storage import atomic
 
 _GRACE_SECONDS = 1.0
 _TERMINATIONS = signal.SIGTERM, signal.SIGHUP
 
 _log = logging.getLogger(__name__)
-
-
-class _Terminated(KeyboardInterrupt):
-    def __init__(self, signal_number: int) -> None:
-        super().__init__()
-        self.signal_number = signal_number
 
 
 @contextlib.contextmanager
@@ -65,4 +60,4 @@ def stopping_promptly(message: Callable[[], str] | None = None) -> Iterator[None
 
 
 def _terminate(number: int, _: object) -> None:
-    raise _Terminated(number)
+    raise Stopped(number)

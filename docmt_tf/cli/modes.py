@@ -123,10 +123,11 @@ class Modes:
     def contrastive(self) -> None:
         from docmt_tf.evaluation.contrastive import (
             evaluate_contrastive,
+            evaluate_written,
             format_contrastive,
             format_scores,
+            format_written,
         )
-        from docmt_tf.evaluation.written import evaluate_written, format_written
 
         translator, config = self._translator, self._translator.config
         score = alone = functools.cache(translator.score_candidates)

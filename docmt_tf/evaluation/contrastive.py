@@ -1,4 +1,4 @@
-"""Contrastive sets: does a model prefer the translation that fits the context?"""
+"""Contrastive sets: does a model prefer, and write, the translation that fits the context?"""
 
 import dataclasses
 import json
@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 Scorer = Callable[[Sequence[Passage]], list[list[float]]]
 """Gives the log-probability of each candidate of each passage."""
+DocumentTranslator = Callable[[Sequence[Sequence[str]]], list[list[str]]]
 
 
 def accuracy(outcomes: Sequence[bool]) -> dict[str, Any]:
@@ -112,6 +113,29 @@ def format_contrastive(result: Mapping[str, Any]) -> str:
     summaries = [("All", result), *result["by_tag"].items()]
     rows = [[name, *_cells(summary)] for name, summary in summaries]
     return format_table([header, *rows], "<".ljust(len(header), ">"))
+
+
+def evaluate_written(items: Sequence[Passage], translate: DocumentTranslator) -> dict[str, Any]:
+    """Does a model write the word that its context calls for? Preferring it is easier.
+
+    The accuracy is among the items that can be judged. Each is translated as a document.
+    """
+    documents = translate([[*x.source_before, x.source, *x.source_after] for x in items])
+    verdicts = (
+        _writes_right_word(lines[len(item.source_before)], item.candidates)
+        for item, lines in zip(items, documents, strict=True)
+    )
+    judged = [verdict for verdict in verdicts if verdict is not None]
+    return accuracy(judged) if judged else {"items": 0}
+
+
+def format_written(result: dict[str, Any]) -> str:
+    if not result["items"]:
+        return "Written: no translation has a word that tells the candidates apart."
+    return (
+        f"Written: {result['accuracy']:.1f}% ({format_interval(result['interval'])}) of the "
+        f"{result['items']} items that can be judged."
+    )
 
 
 def format_scores(items: Sequence[ContrastiveItem], scores: Sequence[Sequence[float]]) -> str:
@@ -238,3 +262,17 @@ def _cells(summary: Mapping[str, Any]) -> list[str]:
             cells.append(f"{summary[f'accuracy{suffix}']:.1f}%")
             cells.append(format_interval(summary[f"interval{suffix}"]))
     return cells
+
+
+def _writes_right_word(translation: str, candidates: Sequence[str]) -> bool | None:
+    """None unless it has words of the right candidate alone, or of the wrong ones alone."""
+    written, (right, *others) = _words(translation), map(_words, candidates)
+    if any(right <= other or other <= right for other in others):  # Only one side could show.
+        return None
+    has_right = all(written & (right - other) for other in others)
+    has_wrong = any(written & (other - right) for other in others)
+    return has_right if has_right != has_wrong else None
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))

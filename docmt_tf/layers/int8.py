@@ -3,17 +3,28 @@
 import functools
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+import flatbuffers
 import numpy as np
 import tensorflow as tf
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from docmt_tf.layers.exact import round_vectors
-from docmt_tf.layers.litert import Dense, convert
 from docmt_tf.runtime import without_log
 
 _MOST_ROWS = 256  # At a time: more are no faster, and an interpreter keeps its largest buffers.
 _ALIGNMENT = 64  # TensorFlow copies an array that starts elsewhere.
+_LARGEST = 127
+_PER_CHANNEL_VERSION = 12  # Of FULLY_CONNECTED, with float rows and a scale for each output.
+_ABSENT = -1
+
+
+class Dense(NamedTuple):
+    kernel: np.ndarray  # [outputs, inputs]
+    bias: np.ndarray | None = None
+    relu: bool = False
 
 
 class Int8Product:
@@ -44,7 +55,7 @@ class Int8Product:
         """Converts the weights, and lets go of their float32 form."""
         with self._converting:
             if not self.content:
-                self.content, self._layers = convert(self._layers()), tuple
+                self.content, self._layers = _litert_model(self._layers()), tuple
 
     def _multiply(self, rows: np.ndarray) -> np.ndarray:
         try:
@@ -82,9 +93,69 @@ class _Engine:
 def _hide_greeting() -> None:
     """LiteRT logs a line when it first runs anything, and has no setting against that."""
     with without_log(rb"INFO: Created TensorFlow Lite"):
-        Interpreter(model_content=convert([Dense(np.ones((1, 1), np.float32))])).allocate_tensors()
+        Interpreter(
+            model_content=_litert_model([Dense(np.ones((1, 1), np.float32))])
+        ).allocate_tensors()
 
 
 def _aligned(rows: int, width: int) -> np.ndarray:
     spare = np.empty(4 * rows * width + _ALIGNMENT, np.uint8)
     return np.ndarray((rows, width), np.float32, spare, -spare.ctypes.data % _ALIGNMENT)
+
+
+def _litert_model(layers: Sequence[Dense]) -> bytes:
+    """The chain of layers with int8 weights, for any number of rows.
+
+    Each output has its own scale. LiteRT gives each row of activations one, as it runs.
+    """
+    graph = schema.SubGraphT(tensors=[], operators=[], inputs=[0])
+    buffers = [schema.BufferT()]
+
+    def add(tensor: schema.TensorT, values: np.ndarray | None = None) -> int:
+        if values is not None:
+            tensor.shape, tensor.buffer = values.shape, len(buffers)
+            buffers.append(schema.BufferT(data=values.ravel().view(np.uint8)))
+        graph.tensors.append(tensor)
+        return len(graph.tensors) - 1
+
+    rows = add(_rows(layers[0].kernel.shape[1]))
+    for kernel, bias, relu in layers:
+        operands = [rows, add(*_quantized(kernel))]
+        operands.append(_ABSENT if bias is None else add(schema.TensorT(), bias))
+        rows = add(_rows(len(kernel)))
+        graph.operators.append(_product(operands, rows, relu))
+    graph.outputs = [rows]
+
+    code = schema.BuiltinOperator.FULLY_CONNECTED
+    operator = schema.OperatorCodeT(code, version=_PER_CHANNEL_VERSION, builtinCode=code)
+    model = schema.ModelT(version=3, operatorCodes=[operator], subgraphs=[graph], buffers=buffers)
+    builder = flatbuffers.Builder(sum(x.kernel.size + 20 * len(x.kernel) + 1000 for x in layers))
+    builder.Finish(model.Pack(builder), b"TFL3")
+    return bytes(builder.Output())
+
+
+def _rows(width: int) -> schema.TensorT:
+    return schema.TensorT(shape=[1, width], shapeSignature=[-1, width])
+
+
+def _quantized(kernel: np.ndarray) -> tuple[schema.TensorT, np.ndarray]:
+    largest = np.maximum(kernel.max(1), -kernel.min(1))
+    scales = np.where(largest > 1e-20, largest / _LARGEST, np.float32(1))
+    steps = kernel / scales[:, None]
+    zeros = np.zeros(len(kernel), np.int64)
+    parameters = schema.QuantizationParametersT(scale=scales, zeroPoint=zeros)
+    tensor = schema.TensorT(type=schema.TensorType.INT8, quantization=parameters)
+    return tensor, np.rint(steps, out=steps).astype(np.int8)
+
+
+def _product(operands: list[int], result: int, relu: bool) -> Any:
+    activations = schema.ActivationFunctionType
+    return schema.OperatorT(
+        inputs=operands,
+        outputs=[result],
+        builtinOptionsType=schema.BuiltinOptions.FullyConnectedOptions,
+        builtinOptions=schema.FullyConnectedOptionsT(
+            fusedActivationFunction=activations.RELU if relu else activations.NONE,
+            asymmetricQuantizeInputs=True,
+        ),
+    )

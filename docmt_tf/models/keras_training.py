@@ -9,8 +9,7 @@ import tensorflow as tf
 from docmt_tf.data.training_batch import Batch
 from docmt_tf.layers.base import Serializable, name_after_attributes
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
-from docmt_tf.models.forcing import predict_batch, row_log_probabilities
-from docmt_tf.models.loss import summed_loss
+from docmt_tf.models.forcing import predict_batch, row_log_probabilities, summed_loss
 from docmt_tf.models.outputs import Predictions, Stage
 from docmt_tf.models.weights import named_variables, rate_factors
 from docmt_tf.options import require

@@ -7,9 +7,8 @@ import numpy as np
 
 from docmt_tf.layers.attention import CrossAttention, SelfAttention
 from docmt_tf.layers.base import parts_of
-from docmt_tf.layers.int8 import Int8Product
+from docmt_tf.layers.int8 import Dense, Int8Product
 from docmt_tf.layers.linear import Linear
-from docmt_tf.layers.litert import Dense
 from docmt_tf.layers.transformer_block import FeedForward, Normalization
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import Weights, named_variables

@@ -2,6 +2,9 @@
 
 import dataclasses
 import logging
+import signal
+import threading
+from typing import Any, Self
 
 from docmt_tf.models.run_folder import OPTIMIZER_PREFIX, RunFolder
 from docmt_tf.models.weights import Weights, write_weights
@@ -48,3 +51,25 @@ def write_checkpoint(folder: RunFolder, checkpoint: Checkpoint, keep: int) -> No
     write_weights(path, checkpoint.weights | slots, dataclasses.asdict(checkpoint.progress))
     for old in [other for other in folder.checkpoints() if other <= path][keep:]:
         old.unlink()
+
+
+class StopRequests:
+    """Lets SIGTERM and Ctrl-C wait for a checkpoint. A second signal acts as it usually does."""
+
+    def __init__(self) -> None:
+        self.received = 0
+        self._previous: dict[int, Any] = {}
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self._previous[number] = signal.signal(number, self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, handler)
+
+    def _note(self, number: int, _: object) -> None:
+        self.received = number
+        signal.signal(number, self._previous[number])

@@ -18,15 +18,15 @@ from docmt_tf.models.translation_model import Stage, TranslationModel
 from docmt_tf.models.weights import trainable_arrays
 from docmt_tf.options.training import TrainingConfig
 from docmt_tf.progress import progress_bar
+from docmt_tf.runtime import Stopped
 from docmt_tf.training.best_weights import BestWeights
-from docmt_tf.training.checkpoints import Checkpoint, Progress, write_checkpoint
+from docmt_tf.training.checkpoints import Checkpoint, Progress, StopRequests, write_checkpoint
 from docmt_tf.training.cluster import Cluster
 from docmt_tf.training.divergence import DivergenceWatch
 from docmt_tf.training.examples.batches import Batches
 from docmt_tf.training.examples.training_set import TrainingSet
 from docmt_tf.training.inference_copy import InferenceCopy
 from docmt_tf.training.optimizer import learning_rate
-from docmt_tf.training.signals import StopRequests, TrainingInterrupted
 from docmt_tf.training.summaries import Summaries
 from docmt_tf.training.teacher import Teacher
 from docmt_tf.training.updater import StepResult, Updater
@@ -162,7 +162,7 @@ class StageLoop:
             self._save(is_last=stopping or self._is_over())
         if stopping:
             _log.info("Stopped and saved at step %d. The same command resumes.", progress.step)
-            raise TrainingInterrupted(stop.received or signal.SIGTERM)
+            raise Stopped(stop.received or signal.SIGTERM)
 
     def _has_sound_weights(self, is_last: bool) -> bool:
         """A step's own loss is from before its update, so the weights are tried once more."""

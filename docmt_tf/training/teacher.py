@@ -6,8 +6,8 @@ from docmt_tf.config import JOINED_WINDOW, ContextConfig, SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary, is_control
 from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.models.forcing import summed_loss
 from docmt_tf.models.joined import as_plain_text
-from docmt_tf.models.loss import summed_loss
 from docmt_tf.models.translation_model import Predictions, TranslationModel
 from docmt_tf.models.weights import weights_checksum
 from docmt_tf.search.document_decoder import DocumentDecoder

@@ -11,8 +11,7 @@ import tensorflow as tf
 from docmt_tf.data.training_batch import Batch
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.measures import Measures
-from docmt_tf.models.forcing import predict_batch
-from docmt_tf.models.loss import summed_loss
+from docmt_tf.models.forcing import predict_batch, summed_loss
 from docmt_tf.models.translation_model import Predictions, Stage, TranslationModel
 from docmt_tf.models.weights import named_variables, rate_factors
 from docmt_tf.options.training import TrainingConfig

@@ -1,7 +1,7 @@
 import pytest
 
 from docmt_tf.documents import Passage
-from docmt_tf.evaluation.written import evaluate_written, format_written
+from docmt_tf.evaluation.contrastive import evaluate_written, format_written
 
 THREE = "Sie ist alt.", "Er ist alt.", "Es ist alt."
 

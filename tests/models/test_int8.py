@@ -11,8 +11,7 @@ from docmt_tf.backends import scorer
 from docmt_tf.backends.live import LiveBackend
 from docmt_tf.documents import Document
 from docmt_tf.graph.text_decoder import TextDecoder
-from docmt_tf.layers.int8 import Int8Product
-from docmt_tf.layers.litert import Dense
+from docmt_tf.layers.int8 import Dense, Int8Product
 from docmt_tf.main import main
 from docmt_tf.models.stored_model import StoredModel
 from tests.support import MECHANISMS, random_documents, random_model, small_vocabulary

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from docmt_tf.models.loss import summed_loss
+from docmt_tf.models.forcing import summed_loss
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.translation_model import Adapter, Predictions
 from docmt_tf.models.weights import trainable_arrays
