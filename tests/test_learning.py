@@ -1,23 +1,44 @@
 """Each mechanism learns a task that the sentence model cannot, through the command line."""
 
+from unittest import mock
+
+import numpy as np
 import pytest
 
 from docmt_tf import Translator
 from docmt_tf.evaluation.contrastive import evaluate_contrastive, read_contrastive_set
+from docmt_tf.training.loop import StageLoop
 from tests import tasks
 
 slow = pytest.mark.slow
 SMALL = "--width=32 --encoder_layers=1 --decoder_layers=1 --attention_width=32 --batch_size=256"
 FAST = "--learning_rate=0.01 --memory_learning_rate=0.005 --warmup_steps=20 --schedule=linear"
+# In nats a token, above the least loss. Guessing the pronoun costs about five times as much.
+LEARNT_MARGIN = 0.012
+LEARNT_STEPS = 20  # In a row.
 
 
-def train(folder, cue, flags, steps):
+class LoopThatStopsOnceLearnt(StageLoop):
+    """Ends a stage whose loss can fall no further. One that cannot learn gets all its steps."""
+
+    _learnt_steps = 0
+
+    def _report(self, result, rate):
+        size, smoothing = len(self._run.model.vocabulary), self._config.label_smoothing
+        labels = smoothing / size + (1 - smoothing) * np.eye(size)[0]
+        is_learnt = result.loss < -labels @ np.log(labels) + LEARNT_MARGIN
+        self._learnt_steps = self._learnt_steps + 1 if is_learnt else 0
+        if self._learnt_steps == LEARNT_STEPS:
+            self._total_steps = self._progress.stage_step
+        super()._report(result, rate)
+
+
+def train(folder, cue, flags, steps, loop=LoopThatStopsOnceLearnt):
     corpus = tasks.write_corpus(folder, cue)
     options = f"{SMALL} {FAST} --max_steps={steps} {flags}".split()
-    tasks.docmt("--mode=train", f"--model_dir={folder / 'run'}", tasks.TINY, *corpus, *options)
-    return Translator.load(
-        folder / "run", repair=False
-    )  # What counts is what the model has learnt.
+    with mock.patch("docmt_tf.training.loop.StageLoop", loop):
+        tasks.docmt("--mode=train", f"--model_dir={folder / 'run'}", tasks.TINY, *corpus, *options)
+    return Translator.load(folder / "run", repair=False)  # What counts is what it has learnt.
 
 
 def written_accuracy(translator, cue):
@@ -104,7 +125,9 @@ def test_each_of_the_papers_memories_reaches_a_cue_ten_sentences_away(
     tmp_path, sentence_gru, memory, memory_to
 ):
     flags = f"--model={sentence_gru} --context=memory --memory={memory} --memory_to={memory_to}"
-    translator = train(tmp_path, "far", f"{flags} --memory_epochs=100", steps=450)
+    # Reads that enter the output are still small when the task is learnt.
+    loop = StageLoop if memory_to == "output" else LoopThatStopsOnceLearnt
+    translator = train(tmp_path, "far", f"{flags} --memory_epochs=100", steps=450, loop=loop)
     assert written_accuracy(translator, "far") > 90
 
     curves = tasks.logged(tmp_path / "run")

@@ -16,7 +16,7 @@ DOCUMENTS = ["\n".join(document) for document in random_documents(3)]
     "mechanism", ["force", pytest.param("gru-memory-output", marks=pytest.mark.slow)]
 )
 def test_a_stored_graph_translates_with_the_weights_of_the_moment(mechanism, tmp_path, monkeypatch):
-    model, twin = (random_model(**MECHANISMS[mechanism]) for _ in range(2))
+    model, twin = (random_model(**MECHANISMS[mechanism], repair=False) for _ in range(2))
     traced = LiveBackend(model, model.config.search, cache_dir=tmp_path)
     before = traced(DOCUMENTS)
     for network in (model, twin):

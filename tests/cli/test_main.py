@@ -190,7 +190,8 @@ def test_the_measuring_modes_run_in_order_on_one_model(tmp_path, capsys):
     right = 100 * sum(first > max(others) for first, *others in rows) / len(rows)
     assert right == result["accuracy_without_context"]
 
-    report, systems = tmp_path / "report.html", f"{tmp_path}/test.source,{RUN},{RUN}:nouse_context"
+    report = tmp_path / "report.html"
+    systems = f"{tmp_path}/test.source,{RUN},{RUN}:nouse_context:norepair"
     outputs = f"--report={report}", f"--hypotheses_dir={tmp_path}/kept"
     tasks.docmt("--mode=compare", *common, f"--systems={systems}", *outputs)
     copied, whole, alone = (system["ter"] for system in json.loads(metrics.read_text())["systems"])
@@ -208,6 +209,7 @@ def test_n_best_lists_numbered_alternatives(tmp_path, capsys):
         f"--input={tmp_path}/in.txt",
         "--input_format=lines",
         "--n_best=2",
+        "--norepair",
     )
     rows = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
     assert [row[0] for row in rows] == ["1", "1", "2", "2", "3"]
@@ -234,6 +236,7 @@ def english_to_german(tmp_path):
     run = shutil.copytree(RUN, tmp_path / "model")
     manifest = json.loads((run / "model.json").read_text())
     manifest["model"] |= {"source_language": "en", "target_language": "de"}
+    manifest["model"]["search"]["repair"] = False
     (run / "model.json").write_text(json.dumps(manifest))
     units = "".join(
         f'<tu><tuv xml:lang="deu"><seg>{german}</seg></tuv>'

@@ -46,7 +46,7 @@ def write_corpus(folder):
 def test_a_fine_tuned_run_translates_without_its_original(tmp_path, kind, recipe):
     original, run, output = copy_of(kind, tmp_path), tmp_path / "run", tmp_path / "output"
     flags = [f"--flagfile={RECIPES / recipe}.cfg", f"--model={original}", f"--model_dir={run}"]
-    flags += ["--target_language=it", "--max_steps=3", "--warmup_steps=0"]
+    flags += ["--target_language=it", "--max_steps=3", "--warmup_steps=0", "--norepair"]
     assert main(["--mode=train", *flags, *write_corpus(tmp_path)]) == 0
     shutil.rmtree(original)
 

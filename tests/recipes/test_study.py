@@ -23,7 +23,9 @@ def plan(tmp_path):
         for flag in tasks.write_corpus(tmp_path, count=count, split=split, seed=count)
     ]
     base = tmp_path / "base.cfg"
-    base.write_text("\n".join([tasks.TINY, *corpora, "--max_steps=60", "--max_epochs=99"]))
+    base.write_text(
+        "\n".join([tasks.TINY, *corpora, "--max_steps=60", "--max_epochs=99", "--norepair"])
+    )
     return Plan(tmp_path / "study", base, row_steps=150, seeds=2, networks=NETWORKS)
 
 
