@@ -194,7 +194,7 @@ class Vocabulary:
         """As JSON can hold it."""
         return {
             name: base64.b64encode(value).decode() if isinstance(value, bytes) else value
-            for name, value in self._fields().items()
+            for name, value in dataclasses.asdict(self).items()
         }
 
     @classmethod
@@ -203,7 +203,7 @@ class Vocabulary:
         return cls._of({**fields, **models})
 
     def save(self, folder: Path) -> None:
-        fields = self._fields()
+        fields = dataclasses.asdict(self)
         for side in ("source", "target"):
             atomic.write_bytes(folder / f"{side}.model", fields.pop(f"{side}_model"))
         atomic.write_text(folder / "pieces.json", json.dumps(fields))
@@ -215,12 +215,6 @@ class Vocabulary:
             return cls._of(parse_json((folder / "pieces.json").read_bytes()) | models)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise DamagedFileError.at(folder / "pieces.json", repr(error)) from error
-
-    def _fields(self) -> dict[str, Any]:
-        fields = dataclasses.asdict(self)
-        if not self.before_start:  # Without it, earlier releases can read the vocabulary.
-            del fields["before_start"]
-        return fields
 
     @classmethod
     def _of(cls, fields: dict[str, Any]) -> "Vocabulary":

@@ -43,7 +43,7 @@ class TextResult(NamedTuple):
     alternatives: tf.Tensor  # [lines that are not blank, alternatives]
     ranks: tf.Tensor  # The same shape; -inf where the search found no more.
     line_counts: tf.Tensor  # [D], how many rows of those two belong to each document
-    problems: tf.Tensor = None  # [D], like `translations`; a line is such as "loop,number", or ""
+    problems: tf.Tensor  # [D], like `translations`; a line is such as "loop,number", or ""
 
 
 class TextDecoder:

@@ -79,9 +79,9 @@ class Searches(NamedTuple):
     beams: _Beams
     finished: Hypotheses
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
-    terms: tf.Tensor = None  # [B, C, M], see `constraints.py`
-    banned: Any = ()  # [B, n, 3], a token that it must not write, and any two before it; else zeros
-    seeds: Any = ()  # [B], see `sampling.py`
+    terms: tf.Tensor  # [B, C, M], see `constraints.py`
+    banned: Any  # [B, n, 3], a token that it must not write, and any two before it; else zeros
+    seeds: Any  # [B], see `sampling.py`
 
     @property
     def going(self) -> tf.Tensor:

@@ -40,7 +40,7 @@ class Lines(NamedTuple):
     has_words: tf.Tensor  # [N]
     sentences: tf.Tensor  # [M]
     line: tf.Tensor  # [M]
-    label_count: tf.Tensor | int = 0
+    label_count: tf.Tensor
 
     @classmethod
     def prepare(

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from docmt_tf.config import ModelConfig
+from docmt_tf.corpora.corpus import reader_options
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.vocabulary_training import learn_shortlist, missing_letters, train_vocabulary
 from docmt_tf.glossaries.glossary import Glossary
@@ -21,6 +22,7 @@ from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.translation_model import NO_ADAPTER
 from docmt_tf.options import require
 from docmt_tf.storage import atomic
+from docmt_tf.storage.disk_cache import Cache, entry_name
 from docmt_tf.storage.text_file import read_lines
 from docmt_tf.training.examples import token_cache
 from docmt_tf.training.examples.annotation import BY_RULE, Annotation
@@ -33,21 +35,23 @@ _log = logging.getLogger(__name__)
 
 class Preparation:
     def __init__(self, job: TrainingJob) -> None:
-        self._job = job
-        self._keys = [token_cache.content_key(files, job.reader_options) for files in job.corpora]
+        self._job, self._cache = job, Cache(job.cache_dir)
+        reading = reader_options(job.flags)
+        self._keys = [token_cache.content_key(files, reading) for files in job.corpora]
 
     @property
     def corpus_keys(self) -> list[str]:
         return [key.hex() for key in self._keys]
 
     def blueprint(self, start: StoredModel | None) -> Blueprint:
-        job, setup, asked = self._job, self._job.setup, self._job.options.model
+        job, setup, flags = self._job, self._job.setup, self._job.flags
         if start is None:
-            planned = Blueprint(asked.applied_to(ModelConfig()), self._new_vocabulary(), NO_ADAPTER)
+            planned = Blueprint(ModelConfig().updated(flags), self._new_vocabulary(), NO_ADAPTER)
         else:
-            conflicts = asked.conflicts(start.config, context_may_change=True)
+            begun = start.config  # Its context may change.
+            conflicts = begun.network.conflicts(flags) + begun.language_conflicts(flags)
             require(not conflicts, f"--model={job.start} does not fit {', '.join(conflicts)}.")
-            planned = Blueprint.starting_from(start, asked, setup.added_letters, setup.adapter_rank)
+            planned = Blueprint.starting_from(start, flags, setup.added_letters, setup.adapter_rank)
         config = planned.config
         vocabulary = self._with_letters(planned.vocabulary) if start else planned.vocabulary
         job.config.check_against(config.context)
@@ -84,9 +88,8 @@ class Preparation:
                 token_cache.write_tokens, job.read(files), vocabulary, annotation=annotation
             )
             key += vocabulary.fingerprint() + annotation.key
-            read = functools.partial(TokenizedCorpus.open, files.name)
-            what = f"tokens of {files.name}"
-            corpora.append(read(token_cache.cached(job.cache_dir, key, what, write, read)))
+            folder = self._cache.files(entry_name(key), write, f"tokens of {files.name}")
+            corpora.append(TokenizedCorpus.open(files.name, folder))
         sentences = TrainingSet(
             corpora, job.weights, context, job.config.max_length, teacher_shares or job.distillation
         )
@@ -104,7 +107,7 @@ class Preparation:
             "the corpus in two, and give --train_controls=formal,informal.",
         )
         glossaries = {
-            name: Glossary.load(name, *languages, job.options.encoding)
+            name: Glossary.load(name, *languages, job.flags.get("encoding"))
             for name in set(job.glossaries) - {""}
         }
         rows = itertools.zip_longest(job.corpora, job.controls, job.glossaries, fillvalue="")
@@ -119,7 +122,7 @@ class Preparation:
             atomic.write_text(folder / "letters.txt", missing_letters(vocabulary, targets))
 
         key = b"letters" + b"".join(self._keys) + vocabulary.fingerprint()
-        folder = token_cache.cached(job.cache_dir, key, "list of letters", write)
+        folder = self._cache.files(entry_name(key), write, "list of letters")
         if letters := (folder / "letters.txt").read_text(encoding="utf-8"):
             _log.warning(
                 "%s cannot write %d letter(s) of the translations, which are added and must be "
@@ -133,12 +136,10 @@ class Preparation:
     def _new_vocabulary(self) -> Vocabulary:
         setup = self._job.setup
         options = setup.vocabulary_size, setup.vocabulary_type, setup.vocabulary_threshold
-        folder = token_cache.cached(
-            self._job.cache_dir,
-            b"".join(self._keys) + repr(options).encode(),
-            "vocabulary",
+        folder = self._cache.files(
+            entry_name(b"".join(self._keys) + repr(options).encode()),
             lambda folder: train_vocabulary(self._all_sentences, *options).save(folder),
-            Vocabulary.load,
+            "vocabulary",
         )
         return Vocabulary.load(folder)
 

@@ -16,7 +16,7 @@ DOCUMENTS = ["\n".join(document) for document in random_documents(3)]
     "mechanism", ["force", pytest.param("gru-memory-output", marks=pytest.mark.slow)]
 )
 def test_a_stored_graph_translates_with_the_weights_of_the_moment(mechanism, tmp_path, monkeypatch):
-    model, twin = (random_model(**MECHANISMS[mechanism]) for _ in range(2))
+    model, twin = (random_model(**MECHANISMS[mechanism], repair=False) for _ in range(2))
     traced = LiveBackend(model, model.config.search, cache_dir=tmp_path)
     before = traced(DOCUMENTS)
     for network in (model, twin):
@@ -50,7 +50,7 @@ def test_a_damaged_graph_is_traced_again(tmp_path, kept):
 
 LOOP = """
 import sys, pathlib, docmt_tf, tensorflow as tf
-from docmt_tf.decoding.graph_cache import cached_graph
+from docmt_tf.backends.graph_cache import cached_graph
 for step in map(int, sys.argv[2:]):
     count = lambda text: tf.while_loop(lambda n: n < 10, lambda n: [n + step], [tf.size(text)])
     function = tf.function(count, [tf.TensorSpec([None], tf.string)], autograph=False)
