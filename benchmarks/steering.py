@@ -4,7 +4,7 @@ python -m benchmarks.steering formality formality/test-en-de.jsonl
 python -m benchmarks.steering changes film.en.vtt
 python -m benchmarks.steering terms corpora/ted-en-de/test,corpora/news-en-de/test --seen=GLOSSARY
 python -m benchmarks.steering time corpora/ted-en-de/test
-python -m benchmarks.steering poll corpora/ted-en-de/test
+python -m benchmarks.steering poll corpora/ted-en-de/dev --count=4
 """
 
 import argparse
@@ -169,19 +169,23 @@ def cost(translator: Translator, options: argparse.Namespace) -> None:
 
 
 def poll(translator: Translator, options: argparse.Namespace) -> None:
-    """What settling the form costs, with each talk as a job of its own and with all as one."""
-    talks = [document.source for document in read_test_set(translator, options)]
-
-    def seconds(documents: list[tuple[str, ...]], formality: str) -> float:
-        started = time.perf_counter()
-        translator.translate(documents, formality=formality)
-        return time.perf_counter() - started
-
+    """What one form of address costs, with each talk as a job of its own."""
+    talks = [document.source for document in read_test_set(translator, options)][: options.count]
+    jobs = {
+        "The poll alone": lambda talk: translator.settle_formality([talk]),
+        "auto": lambda talk: translator.translate([talk], formality="auto"),
+        "free": lambda talk: translator.translate([talk], formality="free"),
+    }
+    seconds = {name: [0.0] * 3 for name in jobs}
     warm_up(translator)
-    for name, jobs in (("One by one", [[talk] for talk in talks]), ("Together", [talks])):
-        rounds = [[(seconds(job, "auto"), seconds(job, "free")) for job in jobs] for _ in range(3)]
-        auto, free = ([sum(pair[side] for pair in pairs) for pairs in rounds] for side in (0, 1))
-        print(f"{name}, {sum(map(len, talks))} sentences, {min(free):.1f} s: {ratio(auto, free)}")
+    for turn, talk, name in itertools.product(range(3), talks, jobs):
+        started = time.perf_counter()
+        jobs[name](talk)
+        seconds[name][turn] += time.perf_counter() - started
+    free = seconds.pop("free")
+    print(f"{sum(map(len, talks))} sentences, {min(free):.1f} s with free")
+    for name, times in seconds.items():
+        print(f"{name}: {ratio(times, free)}")
 
 
 def read_test_set(translator: Translator, options: argparse.Namespace) -> list[Document]:
@@ -204,7 +208,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="en-de")
     parser.add_argument("--precision", default="float32")
     parser.add_argument("--seen", type=Path, help="the glossary that the model was trained with")
-    parser.add_argument("--count", type=int, default=300, help="terms; for time, sentences a talk")
+    parser.add_argument("--count", type=int, default=300, help="terms, talks or sentences a talk")
     parser.add_argument("--to_read", help="takes the translations")
     arguments = parser.parse_args()
     model = Translator.load(

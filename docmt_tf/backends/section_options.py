@@ -10,7 +10,7 @@ from docmt_tf.config import FORMAL, INFORMAL
 from docmt_tf.documents import Translated
 from docmt_tf.glossaries.glossary import Glossary
 from docmt_tf.languages.record import language_of
-from docmt_tf.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_LINES
+from docmt_tf.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_LINES, MAX_LINE_BYTES
 from docmt_tf.options.request import AUTO, FREE, RequestOptions
 
 _BYTES_BESIDE_A_LINE = 16  # Its end, and what opens its `target` option.
@@ -51,7 +51,9 @@ class SectionOptions:
         return self._encoded(section.lines, self._survey)
 
     def settled_formality(self, sentences: Iterable[str]) -> str:
-        lines = map(sendable, filter(has_text, sentences))
+        # One that is too long is refused by its number when it is to be translated.
+        texts = map(sendable, filter(has_text, sentences))
+        lines = (line for line in texts if len(line.encode()) <= MAX_LINE_BYTES)
         return self._surveyed([*itertools.islice(lines, MAX_DOCUMENT_LINES)]).formality or FORMAL
 
     def _encoded(self, lines: Sequence[str], survey: _Survey) -> str:

@@ -56,7 +56,7 @@ class TextDecoder:
         self._alternatives = alternatives
 
     def documents(self, documents: tf.Tensor, options: tf.Tensor | None = None) -> TextResult:
-        """Each string is a whole document, one sentence a line. See `request.py` for `options`."""
+        """Each string is a document, one sentence a line. `row_options.py` reads `options`."""
         asked, (lines,), status = self._admit(options, documents)
         is_filled = normalize(lines.flat_values) != ""
         filled = ragged.select(lines, is_filled)

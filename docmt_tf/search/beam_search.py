@@ -81,7 +81,7 @@ class Searches(NamedTuple):
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
     terms: tf.Tensor  # [B, C, M], see `constraints.py`
     banned: Any  # [B, n, 3], a token that it must not write, and any two before it; else zeros
-    seeds: Any  # [B], see `sampling.py`
+    seeds: Any  # [B], see `only_a_draw`
 
     @property
     def going(self) -> tf.Tensor:

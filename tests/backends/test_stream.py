@@ -152,6 +152,9 @@ def test_the_form_is_settled_by_default_also_by_an_older_export(known, options, 
 def test_the_parts_of_a_file_share_one_form():
     translator = Translator(Polled())
     assert translator.in_one_form([["sir"], ["pal"], ["pal"]]) == {"formality": "informal"}
+    assert translator.in_one_form([["sir"], ["pal" * 40_000]] * 2 + [["pal"]]) == {
+        "formality": "formal"
+    }
     assert translator.in_one_form([["pal"]], formality="free") == {"formality": "free"}
     assert Translator(Neighbours()).in_one_form([["pal"]]) == {}
 
