@@ -212,7 +212,8 @@ def test_a_requests_options_change_no_other_row(system):
         system.session.run("with_options", documents=[document] * 5, options=options)
     )
     assert_same([usual, spelled_out], system.translate([document]) * 2)
-    singly = system.translate(sentences)
+    free = ["formality=free"] * 3  # As without context.
+    singly = replies(system.session.run("with_options", documents=sentences, options=free))
     assert alone.translation.split("\n") == [reply.translation for reply in singly]
     assert alone.score == pytest.approx(sum(reply.score for reply in singly), 1e-3)
     assert {(r.translation, r.status) for r in unknown} == {("\n\n", Status.UNKNOWN_OPTIONS)}
