@@ -199,11 +199,9 @@ class Translator:
 
     def score(self, documents: Iterable[Document]) -> list[list[float]]:
         """The log-probability of each target sentence, given the reference context."""
-        self._live("score")
         return self._scorer.documents(documents)
 
     def score_candidates(self, passages: Iterable[Passage]) -> list[list[float]]:
-        self._live("score")
         return self._scorer.passages(passages)
 
     def without_context(self) -> Self:

@@ -23,6 +23,7 @@ from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.trees import tree_log_probabilities
 from docmt_tf.progress import progress_bar
+from docmt_tf.runtime import refuse_forked_process
 from docmt_tf.search.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.search.review import Review
 from docmt_tf.text.checks.checker import Checker
@@ -77,6 +78,7 @@ class Scorer:
         return self._run([_passage_request(passage) for passage in checked_passages(passages)])
 
     def _run(self, requests: Sequence[_Request]) -> list[list[float]]:
+        refuse_forked_process()
         groups = list(in_calls(requests, lambda request: len(request.source)))
         scores = []
         with (
