@@ -54,7 +54,7 @@ class SectionOptions:
         # One that is too long is refused by its number when it is to be translated.
         texts = map(sendable, filter(has_text, sentences))
         lines = (line for line in texts if len(line.encode()) <= MAX_LINE_BYTES)
-        return self._surveyed([*itertools.islice(lines, MAX_DOCUMENT_LINES)]).formality or FORMAL
+        return self._polled([*itertools.islice(lines, MAX_DOCUMENT_LINES)])
 
     def _encoded(self, lines: Sequence[str], survey: _Survey) -> str:
         text = "\n".join(lines)
@@ -75,11 +75,13 @@ class SectionOptions:
     def _surveyed(self, opening: Sequence[str]) -> _Survey:
         rules = language_of(self._language).names if self._sends_names else None
         names = sorted(set().union(*map(rules.found_in, opening))) if rules else []
-        if self._formality != AUTO:
-            return _Survey(opening, names, self._formality)
-        # The graph draws the sample, as it does of a whole document.
+        formality = self._polled(opening) if self._formality == AUTO else self._formality
+        return _Survey(opening, names, formality)
+
+    def _polled(self, opening: Sequence[str]) -> str:
+        """The graph finds the names and draws the sample, as it does in a whole document."""
         sizes = itertools.accumulate(size_of(line) + _BYTES_BESIDE_A_LINE for line in opening)
         lines = opening[: sum(size <= MAX_DOCUMENT_BYTES for size in sizes)]
-        options = self._encoded(lines, _Survey(names=names, formality="poll"))
+        options = self._encoded(lines, _Survey(formality="poll"))
         (reply,) = self._backend.translate(["\n".join(lines)], [options])
-        return _Survey(opening, names, FORMAL if reply.score >= 0 else INFORMAL)
+        return FORMAL if reply.score >= 0 else INFORMAL

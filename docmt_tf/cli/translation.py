@@ -12,7 +12,7 @@ from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import file_options
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.config import SearchConfig
-from docmt_tf.documents import Translation
+from docmt_tf.documents import Translated, Translation
 from docmt_tf.files.file_translation import translate_files
 from docmt_tf.files.reading import is_repeatable, read_layout
 from docmt_tf.options import Flags
@@ -54,7 +54,11 @@ def translate_input(command: Command, translator: Translator, request: Flags) ->
         return translator.in_one_form(documents, **request) if is_one_file else request
 
     def whole(documents: list[list[str]]) -> list[list[Translation]]:
-        return translator.translate_checked(documents, **in_one_form(documents))
+        """A document that is translated already only votes on that form."""
+        are_new = [any(not isinstance(x, Translated) for x in lines) for lines in documents]
+        new = itertools.compress(documents, are_new)
+        found = iter(translator.translate_checked(new, **in_one_form(documents)))
+        return [next(found) if is_new else [] for is_new in are_new]
 
     if command.n_best is None:
         stream = functools.partial(translator.translate_items, **request)
