@@ -145,7 +145,9 @@ class TextDecoder:
         forms = address.form_of(next(pairs), next(pairs), self._model.config.language_pair)
         recency = 2 ** tf.range(_LINES_FOLLOWED)  # Each line outweighs all before it.
         weight = tf.reduce_sum(tf.reshape(forms, [-1, _LINES_FOLLOWED]) * recency, 1)
-        return with_shown_form(asked, weight, asked.use_context, self._model.vocabulary)
+        # Unless it is settled, following a form is one of the repairs, as within a document.
+        follows = asked.use_context & (asked.is_polled | self._config.repair)
+        return with_shown_form(asked, weight, follows, self._model.vocabulary)
 
     def _marked(self, asked: RowOptions, owner: tf.Tensor, lines: tf.Tensor) -> tf.Tensor:
         config = self._system
@@ -197,10 +199,10 @@ class TextDecoder:
             given = functools.partial(self._with_known, task, lines, known, check)
             unchanged = functools.partial(tf.nest.map_structure, tf.identity, task)
             task = tf.cond(tf.reduce_any(known != ""), given, unchanged)
-        attempts, votes = Attempts(decoder, self._model, self._config, check), asked.form
+        attempts, form = Attempts(decoder, self._model, self._config, check), asked.form
         if config.settles_formality:
             asker = tf.gather(owner, lines.line)
-            outcome, votes = with_settled_form(
+            outcome, form = with_settled_form(
                 attempts, task, asker, lines.is_label, asked, config, vocabulary
             )
         else:
@@ -244,7 +246,7 @@ class TextDecoder:
             translations=alternatives[:, 0],
             scores=tf.where(
                 asked.is_only_polled,
-                tf.cast(votes, tf.float32),
+                tf.cast(form, tf.float32),
                 per_document(lines.sum(outcome.log_prob)),
             ),
             status=status,
