@@ -48,6 +48,7 @@ _LITTER = regex.compile(
     r"|\.DS_Store|Thumbs\.db|__MACOSX"
 )
 _ASIDE = regex.compile(r"\..*|node_modules|bower_components|site-packages")
+# Software projects name these files and folders alike, whatever language their text is in.
 _NOTICE = regex.compile(
     r"((UN)?LICEN[CS]E|COPYING)([-.].*)?|(?i:licen[cs]e(\.txt|\.md)?|copyright)"
     r"|(NOTICE|AUTHORS|CONTRIBUTORS|PATENTS|OFL)(\.\w+)?"

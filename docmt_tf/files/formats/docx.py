@@ -25,7 +25,8 @@ _OTHERS = re.compile(
 _DRAWINGS = re.compile(r".*drawingml\.(?:chart|chartshapes|diagramData|diagramDrawing)\+xml")
 _WORD = re.compile(r".*wordprocessingml(?:/2006)?/main")
 _ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
-# A style's id is in its author's language, but a table of contents leaves a bookmark.
+# A style's id is in the language of Word's menus, not of the text. Where that is not English, an
+# outline level or the bookmark of a table of contents still shows a heading.
 _HEADING = re.compile(r'(?i)(?:val="(?:heading|title)|name="(?:_Toc|__RefHeading)|outlineLvl)')
 _UNSEEN_IN_DRAWINGS = {"lang", "altLang", "dirty", "err", "smtClean", "noProof"}
 

@@ -13,6 +13,7 @@ _FULL_SHARE = 0.8  # Text wrapped by hand, or edited since, has a ragged edge.
 _MIN_CLAUSE_WORDS = 3
 _MIN_TURNS_AFTER_PROSE = 2
 _MIN_VERSE_LINES = 4
+# A chat program writes AM and PM by its own settings, whatever language the messages are in.
 _SPEAKER_LABEL = regex.compile(
     r"""(?:[\[(]?\d[\d:/., -]{2,20}(?:[AaPp][Mm])?[\])]?[ -]{1,3})?  # The time of a message.
     (?: <[^\s<>]{1,30}>

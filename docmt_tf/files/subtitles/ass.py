@@ -22,6 +22,7 @@ _USUAL_FORMAT = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effe
 _SECTION = regex.compile(r"\s*\[([^\]]+)\]\s*$")
 _OTHER_EVENTS = ("comment", "picture", "sound", "movie", "command")
 _MARGINS = ("marginl", "marginr", "marginv")
+# Typesetters give their styles these names whatever language the dialogue is in.
 _SIGN_NAME = regex.compile(
     r"(?:(?<!\p{L})|(?<=\p{Ll})(?=\p{Lu}))"
     r"(?i:signs?|titles?|typeset(?:ting)?|ts|(?:on)?screen|notes?|credits?)(?!\p{Ll})"
