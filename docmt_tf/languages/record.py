@@ -83,6 +83,19 @@ class Names(NamedTuple):
         return {name for each in found for name in each.groups() if name} - self.never
 
 
+class NumberWords(NamedTuple):
+    """How a number of several words becomes digits. After `stays`, it is in small letters."""
+
+    phrase: str  # Finds one in a sentence.
+    stays: str  # A whole phrase, as it is written, that models translate well.
+    values: tuple[tuple[str, int], ...]  # These words add up, and unknown ones count for nothing.
+    hundred: str  # These two multiply the words before them.
+    thousand: str
+    rewordings: tuple[tuple[str, str], ...] = ()  # Applied before the words are added up.
+    endings: tuple[tuple[str, str], ...] = ()  # By whole phrase, what follows the digits: st, :30.
+    names_next_hour: str = NEVER  # A whole phrase such as "quarter to one", whose hour is 12.
+
+
 class SentenceEnds(NamedTuple):
     """Where the splitter's library is wrong. These are for `regex`, on a word and its space."""
 
@@ -118,7 +131,7 @@ class Language:
     plurals: tuple[tuple[str, str], ...] = ((r"(.)$", r"\1s"), (r"([^aeiou])$", r"\1es"))
     # Counting
     clock: str = NEVER  # It shows that a number is a time of day.
-    counts_like_english: bool = False  # `number_words.py` can turn its phrases into digits.
+    number_words: NumberWords | None = None
     # Ending sentences
     abbreviations: str = NEVER  # Without their full stop, those that a capital may follow.
     sentence_ends: SentenceEnds = dataclasses.field(default_factory=SentenceEnds)

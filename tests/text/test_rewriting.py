@@ -9,7 +9,8 @@ import tensorflow as tf
 from unicode_rbnf import RbnfEngine
 
 from docmt_tf.data.vocabulary_training import train_vocabulary
-from docmt_tf.languages.record import language_of
+from docmt_tf.languages.record import NumberWords, language_of
+from docmt_tf.languages.records.en_numbers import NUMBER_WORDS
 from docmt_tf.text.lines import without_label
 from docmt_tf.text.rewriting.casing import is_heading
 from docmt_tf.text.rewriting.number_words import with_digits
@@ -70,7 +71,20 @@ def test_every_number_of_several_words_becomes_its_digits():
     engine, generator = RbnfEngine.for_language("en"), random.Random(0)
     numbers = [n for n in [*range(21, 200), *generator.sample(range(10**6), 300)] if n % 10]
     spelled = [f"all {engine.format_number(n).text} hens" for n in numbers]
-    assert strings(with_digits(tf.constant(spelled))) == [f"all {n} hens" for n in numbers]
+    written = with_digits(tf.constant(spelled), NUMBER_WORDS)
+    assert strings(written) == [f"all {n} hens" for n in numbers]
+
+
+def test_another_language_brings_its_own_number_words():
+    french = NumberWords(
+        phrase=r"\b(?:deux|trois) (?:mille|cent)(?: (?:deux|trois|cent))*\b",
+        stays=r"\w+ \w+",
+        values=(("deux", 2), ("trois", 3)),
+        hundred="cent",
+        thousand="mille",
+    )
+    text = tf.constant(["en deux mille trois cent deux", "deux mille", "twenty-one"])
+    assert strings(with_digits(text, french)) == ["en 2302", "deux mille", "twenty-one"]
 
 
 def test_years_times_and_ordinals_become_digits_and_round_numbers_stay():
@@ -82,7 +96,8 @@ def test_years_times_and_ordinals_become_digits_and_round_numbers_stay():
         "one or two thousand": "one or two thousand",
         "someone, often": "someone, often",
     }
-    assert strings(with_digits(tf.constant(list(expected)))) == list(expected.values())
+    written = with_digits(tf.constant(list(expected)), NUMBER_WORDS)
+    assert strings(written) == list(expected.values())
 
 
 def test_headings_are_told_from_sentences():

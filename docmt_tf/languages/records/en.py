@@ -10,6 +10,7 @@ from docmt_tf.languages.record import (
     word_set,
 )
 from docmt_tf.languages.records.en_names import NAMES
+from docmt_tf.languages.records.en_numbers import NUMBER_WORDS
 
 _ARTICLES = word_set("a an the")
 _CLAUSE_OPENERS = word_set("i you he she it we they there what why how where who let")
@@ -50,7 +51,7 @@ LANGUAGE = Language(
         (r"^(\S+[^s]) (of|in) ", r"\1s \2 "),
     ),
     clock=r"[0-9 ][ap]\.?m\b|o'clock",
-    counts_like_english=True,
+    number_words=NUMBER_WORDS,
     abbreviations=any_of(
         "Mr Mrs Ms Dr Jr Sr Prof Gen Gov Sen Rep Rev Lt Col Capt Sgt St Mt Inc Ltd Co Corp Fig vs "
         "cf etc"

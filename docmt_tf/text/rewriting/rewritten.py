@@ -46,8 +46,8 @@ class Rewritten(NamedTuple):
         text = casing.in_ordinary_case(
             shortened.text, tokenizer, is_shouted, source_language_of(language)
         )
-        if language_of(language).counts_like_english:
-            text = with_digits(text)
+        if number_words := language_of(language).number_words:
+            text = with_digits(text, number_words)
         return cls(
             text if lines is None else _with_terms(text, sentences), is_shouted, quoted, shortened
         )
