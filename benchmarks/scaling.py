@@ -17,6 +17,7 @@ from pathlib import Path
 from benchmarks.commands import DOCMT, measure
 from benchmarks.contest import ratio
 from docmt_tf import Translator
+from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.parsing import parse_layout
 
 
@@ -38,7 +39,7 @@ def cue(*_: object) -> None:
         started = time.perf_counter()
         content = f"WEBVTT\n\n00:01.000 --> 00:02.000\n{text}end.\n"
         layout = parse_layout(content, "vtt", name="cue", language="en")
-        layout.render(layout.documents)
+        layout.render(layout.documents, Placer())
         return time.perf_counter() - started
 
     for part in (" ", "`a ", "<a b ", "&lt;a ", "1:1", "{a", "(a) ", "word\n"):

@@ -57,7 +57,7 @@ class Layout:
         documents = [[text.sentences[0] for text in texts] for texts in marked]
         return dataclasses.replace(self, documents=documents, read_tags=None, write=write)
 
-    def render(self, translations: list[list[str]], placer: Placer | None = None) -> str | bytes:
+    def render(self, translations: list[list[str]], placer: Placer) -> str | bytes:
         """The whole file, with `translations`, shaped like `documents`, in their places."""
         if list(map(len, translations)) != list(map(len, self.documents)):
             raise ValueError("Expected one translation for each sentence of each document.")
@@ -66,7 +66,7 @@ class Layout:
             for sources, targets in zip(self.documents, translations, strict=True)
             for source, translation in zip(sources, targets, strict=True)
         ]
-        return self.write(texts, placer or Placer()) if self.write else self._in_slots(texts)
+        return self.write(texts, placer) if self.write else self._in_slots(texts)
 
     def _in_slots(self, translations: list[str]) -> str:
         lines = [f"{line}\n" for line in self.lines]

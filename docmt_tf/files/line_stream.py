@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from docmt_tf.documents import Mark, Translation
 from docmt_tf.files.layout import lines_layout
+from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.warnings_file import warning_lines
 from docmt_tf.languages.words import as_one_line
 from docmt_tf.storage.text_file import decode_stream, lines_by_chunk
@@ -33,7 +34,7 @@ class LineStream:
             if isinstance(result, Translation):
                 layout, sentences = lines_layout([unanswered.popleft()]), sentences + 1
                 warnings = warning_lines(file, layout.documents[0], [result], sentences, ())
-                yield layout.render([[result.text]]), "".join(warnings)
+                yield layout.render([[result.text]], Placer()), "".join(warnings)
             elif unanswered:  # The last document ends without a line.
                 yield unanswered.popleft() + "\n", ""
 

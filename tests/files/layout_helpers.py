@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from docmt_tf.files.layout import Layout
+from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.parsing import parse_layout
 
 
@@ -18,7 +19,8 @@ def sentences_of(text: str, input_format: str, **options) -> list[str]:
 
 def translated(text: str, input_format: str, translate: Callable[[str], str], **options) -> str:
     layout = layout_of(text, input_format, **options)
-    return layout.render([list(map(translate, document)) for document in layout.documents])
+    translations = [list(map(translate, document)) for document in layout.documents]
+    return layout.render(translations, Placer())
 
 
 def unchanged(sentence: str) -> str:

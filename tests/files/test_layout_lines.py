@@ -2,6 +2,7 @@ import pytest
 
 from docmt_tf.errors import UserError
 from docmt_tf.files.kinds import format_of
+from docmt_tf.files.markup.placer import Placer
 from docmt_tf.registry import LAYOUTS
 from tests.files.layout_helpers import layout_of, translated
 
@@ -27,16 +28,16 @@ def test_a_stray_break_adds_no_line(stray):
 def test_nothing_is_invented_for_an_empty_file(input_format, text):
     layout = layout_of(text, input_format)
     assert layout.documents == []
-    assert layout.render([]) == text
+    assert layout.render([], Placer()) == text
 
 
 def test_an_empty_or_broken_translation_shifts_nothing():
-    assert layout_of("a\nb\n", "lines").render([[" ", "x\n\ny"]]) == "a\nx  y\n"
+    assert layout_of("a\nb\n", "lines").render([[" ", "x\n\ny"]], Placer()) == "a\nx  y\n"
 
 
 def test_translations_must_have_the_documents_shape():
     with pytest.raises(ValueError, match="one translation for each"):
-        layout_of("a\n\nb\n", "lines").render([["a", "b"]])
+        layout_of("a\n\nb\n", "lines").render([["a", "b"]], Placer())
 
 
 @pytest.mark.parametrize(

@@ -151,9 +151,9 @@ def test_a_long_silence_ends_a_sentence():
 
 def test_cues_that_became_too_fast_are_counted(caplog):
     layout = layout_of(srt("Short.", "Word " * 20 + "end.", "Fine."), "srt")
-    layout.render(layout.documents)
+    layout.render(layout.documents, Placer())
     assert not caplog.text
-    layout.render([["Lang " * 20, layout.documents[0][1], "Gut so."]])
+    layout.render([["Lang " * 20, layout.documents[0][1], "Gut so."]], Placer())
     assert "sample: 1 of 3 cues now read too fast" in caplog.text
 
 
