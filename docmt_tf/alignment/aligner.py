@@ -8,11 +8,10 @@ import numpy as np
 
 from docmt_tf.alignment.band import Band, find_anchors
 from docmt_tf.alignment.beads import USUAL_SHAPES, Bead, Evidence, Text, log_odds_of
-from docmt_tf.alignment.clock import Clock
 from docmt_tf.alignment.lattice import Priors, likely_beads
-from docmt_tf.alignment.lengths import Lengths
 from docmt_tf.alignment.pairs import is_copy, pair_of
 from docmt_tf.alignment.word_evidence import Wording, Words
+from docmt_tf.alignment.wordless_evidence import Clock, Lengths
 
 _PASSES = 3
 _LEAST_BEADS_FOR_A_CLOCK = 5
