@@ -1,6 +1,7 @@
 """SubRip and WebVTT: a line of times, then the cue's text."""
 
 import functools
+import html
 import itertools
 from collections.abc import Iterator
 
@@ -18,8 +19,7 @@ from docmt_tf.files.subtitles.cue import (
     tagged_position,
 )
 from docmt_tf.files.subtitles.subtitles import subtitle_layout
-from docmt_tf.files.subtitles.vtt_escapes import escape, unescape
-from docmt_tf.languages.words import as_one_line
+from docmt_tf.languages.words import ANGLE_TAG, as_one_line
 
 _WORD_JOINER = "\u2060"  # Invisible. It marks text that would otherwise read as a line of times.
 _TIMES = regex.compile(r"\s*+(\S+?)\s*+-->\s*+(\S+)")
@@ -33,6 +33,18 @@ _EXACT_TIME = regex.compile(r"\d:\d\d?[,.]\d")
 _VTT_BLOCK = regex.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = regex.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>")
 _NO_TIMES = "this text has no line of times, such as 00:00:01{0}000 --> 00:00:02{0}500, above it"
+
+# WebVTT's entities are spelled out for the model, unless that would turn text into markup.
+_OUTSIDE_TAGS = rf"(?:{ANGLE_TAG.pattern})(*SKIP)(*FAIL)|"
+_ENTITY = regex.compile(_OUTSIDE_TAGS + r"&#?\w{1,32};")
+# An ampersand is left escaped where it would form an escaped bracket with the text after it.
+_KEPT_AMPERSAND = r"&amp;(?=(?:amp;)*+[lg]t;)"
+_ESCAPED_MARK = regex.compile(
+    _OUTSIDE_TAGS + rf"{_KEPT_AMPERSAND}(*SKIP)(*FAIL)"
+    r"|(?:<|&lt;)(?P<inside>(?:(?!&[lg]t;)[^<>])*+)(?:>|&gt;)|&(?:lt|gt|amp);"
+)
+_NEEDS_ESCAPE = regex.compile(_OUTSIDE_TAGS + rf"(?:&[lg]t;|{_KEPT_AMPERSAND})(*SKIP)(*FAIL)|[&<>]")
+_AMPERSAND = regex.compile(rf"{_KEPT_AMPERSAND}(*SKIP)(*FAIL)|&amp;")
 
 
 def has_cue_times(lines: list[str]) -> bool:
@@ -74,7 +86,7 @@ def _vtt_cues(lines: list[str], name: str) -> list[Cue]:
         text = blocks.pop(0) if blocks and _is_cue_text(lines, blocks[0], section) else []
         _check_between_cues(lines, blocks, name)
         if text:
-            cue_lines = unescape([as_one_line(lines[index]) for index in text])
+            cue_lines = _unescape([as_one_line(lines[index]) for index in text])
             speakers = ", ".join(_VOICE.findall(" ".join(cue_lines)))
             position = settings_position(lines[section.start - 1])
             cues.append(_cue(_slot(lines, text), times, cue_lines, position, speakers))
@@ -167,7 +179,30 @@ def _write_srt(lines: list[str]) -> str:
 
 
 def _write_vtt(lines: list[str]) -> str:
-    return _write_srt(list(map(escape, lines)))
+    return _write_srt(list(map(_escape, lines)))
+
+
+def _unescape(lines: list[str]) -> list[str]:
+    """The lines of one cue as a reader sees them, but `&lt;b&gt;` and `&amp;lt;` stay escaped."""
+    text = _ENTITY.sub(_usual_spelling, "\n".join(lines))
+    return list(map(as_one_line, _ESCAPED_MARK.sub(_spelled_out, text).split("\n")))
+
+
+def _escape(line: str) -> str:
+    """Escapes all but tags, and what `_unescape` left escaped."""
+    return _NEEDS_ESCAPE.sub(lambda mark: html.escape(mark[0]), line)
+
+
+def _usual_spelling(entity: regex.Match) -> str:
+    return html.escape(html.unescape(entity[0]), quote=False).replace("\n", " ")
+
+
+def _spelled_out(escaped: regex.Match) -> str:
+    if escaped["inside"] is None:
+        return html.unescape(escaped[0])
+    inside = _AMPERSAND.sub("&", escaped["inside"])
+    is_like_tag = ANGLE_TAG.fullmatch(f"<{inside}>".replace("\n", " "))
+    return f"&lt;{inside}&gt;" if is_like_tag else f"<{inside}>"
 
 
 SRT = SubtitleFormat(_srt_cues, _write_srt)
