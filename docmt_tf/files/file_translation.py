@@ -1,21 +1,24 @@
 """Translates a file, standard input or a folder of files, given a function that translates."""
 
+import collections
 import contextlib
 import dataclasses
 import itertools
+import json
 import logging
 import os
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
-from docmt_tf.documents import Problem, Translation
+from docmt_tf.documents import Mark, Problem, Translation
 from docmt_tf.files.folders import Contents, survey
 from docmt_tf.files.kinds import check_translation_name, is_catalogue
-from docmt_tf.files.line_stream import LineStream, TranslateStream
+from docmt_tf.files.layout import lines_layout
 from docmt_tf.files.markup.placer import LinkWords, Placer
 from docmt_tf.files.mirror import Mirror
 from docmt_tf.files.reading import FileOptions, opened, read_layout
-from docmt_tf.files.warnings_file import warning_lines
+from docmt_tf.languages.words import as_one_line
 from docmt_tf.options import require
 from docmt_tf.storage.output_file import (
     STANDARD_STREAM,
@@ -23,10 +26,14 @@ from docmt_tf.storage.output_file import (
     check_output_folder,
     open_output,
 )
+from docmt_tf.storage.text_file import decode_stream, lines_by_chunk
 
 logger = logging.getLogger(__name__)
 
 Translate = Callable[[list[list[str]]], Sequence[Sequence[Translation]]]
+Items = Iterable[str | Mark]
+# Takes the items, and the same again to check and count beforehand if they can be read twice.
+TranslateStream = Callable[[Items, Items | None], Iterator[Translation | Mark]]
 
 
 def translate_files(
@@ -82,7 +89,7 @@ class _Job:
         """Stretches of the output, each with its lines of the warnings file."""
         if self.options.input_format == "lines":
             with opened(input) as (stream, name):
-                lines = LineStream(stream, name, self.options.encoding)
+                lines = _LineStream(stream, name, self.options.encoding)
                 yield from lines.translated(self.translate_stream, input)
             return
         layout = read_layout(input, self.options, output)
@@ -98,7 +105,7 @@ class _Job:
         if placer.misplaced:
             count = len(placer.misplaced)
             logger.warning("%s: in %d sentence(s), a tag could not follow its words.", input, count)
-        yield text, "".join(warning_lines(input, sentences, checked, 1, layout.locations))
+        yield text, "".join(_warning_lines(input, sentences, checked, 1, layout.locations))
 
 
 def _check_contents(contents: Contents, folder: str, options: FileOptions) -> None:
@@ -108,3 +115,65 @@ def _check_contents(contents: Contents, folder: str, options: FileOptions) -> No
         "kind that is not read, give --input_format too.",
     )
     require(contents.documents or contents.copied, f"The input folder {folder} has no files.")
+
+
+@dataclasses.dataclass(frozen=True)
+class _LineStream:
+    """A file of one sentence a line, which is read, translated and written a stretch at a time."""
+
+    stream: BinaryIO
+    name: str
+    encoding: str | None
+
+    def translated(
+        self, translate: TranslateStream, file: str
+    ) -> Iterator[tuple[str | bytes, str]]:
+        """Each line of the output as soon as it is done, with its warning about `file`."""
+        unanswered: collections.deque[str] = collections.deque()
+        preview = self._items(str, is_preview=True) if self.stream.seekable() else None
+        sentences = 0
+        for result in translate(self._items(unanswered.append), preview):
+            if isinstance(result, Translation):
+                layout, sentences = lines_layout([unanswered.popleft()]), sentences + 1
+                warnings = _warning_lines(file, layout.documents[0], [result], sentences, ())
+                yield layout.render([[result.text]], Placer()), "".join(warnings)
+            elif unanswered:  # The last document ends without a line.
+                yield unanswered.popleft() + "\n", ""
+
+    def _items(self, note: Callable[[str], object], is_preview: bool = False) -> Items:
+        is_pipe = not self.stream.seekable()
+        start = 0 if is_pipe else self.stream.tell()
+        chunks = decode_stream(
+            self.stream, self.name, self.encoding, live=is_pipe, quiet=is_preview
+        )
+        for lines in lines_by_chunk(chunks, self.name):
+            for line in lines:
+                note(line)
+                yield as_one_line(line) or Mark.END
+            yield Mark.PAUSE
+        yield Mark.END
+        if is_preview:
+            self.stream.seek(start)
+
+
+def _warning_lines(
+    file: str,
+    sources: Sequence[str],
+    translations: Sequence[Translation],
+    first: int,
+    locations: Sequence[str],
+) -> Iterator[str]:
+    """A line of JSON for each doubtful translation. Sentences count from `first`."""
+    pairs = zip(sources, translations, strict=True)
+    for number, (source, translation) in enumerate(pairs, first):
+        if translation.problems:
+            warning = {
+                "file": file,
+                "sentence": number,
+                "source": source,
+                "translation": translation.text,
+                "problems": list(translation.problems),
+            }
+            if locations:
+                warning["location"] = locations[number - first]
+            yield json.dumps(warning, ensure_ascii=False) + "\n"
