@@ -73,8 +73,9 @@ class ContextConfig(Options):
 
     context: str = option(
         "concat",
-        "How context enters: joined by BREAK, through a second encoder, as a summary of the "
-        "previous sentences, or from document memories (which combine with a window).",
+        "How context enters: joined by BREAK, carried in the neighbours' keys and values, through "
+        "a second encoder, as a summary of the previous sentences, or from document memories "
+        "(which combine with a window).",
         choices=CONTEXTS,
     )
     source_prev: int = option(0, "Previous source sentences in the window.", least=0, most=16)
@@ -108,9 +109,21 @@ class ContextConfig(Options):
         False,
         "A memory read learns a bias for each distance, so that it can find the sentence before.",
     )
+    carry_tokens: int = option(
+        64,
+        "--context=carry sees at most so many tokens of the previous sentences, and half as many "
+        "of the next ones.",
+        least=2,
+        most=1024,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        require(
+            self.has_window or not self.carries,
+            "--context=carry has no neighbours to attend to: set --source_prev=3 --source_next=1 "
+            "--target_prev=3, as configs/finetune/carry.cfg does.",
+        )
         if self.context == "multi_source":
             require(
                 self.source_prev or self.source_next,
@@ -133,6 +146,18 @@ class ContextConfig(Options):
         return bool(self.sentences_before or self.source_next)
 
     @property
+    def carries(self) -> bool:
+        """Whether a sentence's states depend on its neighbours', and so on a chain of them."""
+        return CONTEXTS.family(self.context) == "carry"
+
+    @property
+    def slots(self) -> tuple[int, int, int]:
+        """Of a window: for previous sources, next sources and previous targets."""
+        if self.carries:  # A translation is read against its own source.
+            return self.sentences_before, self.source_next, self.sentences_before
+        return self.source_prev, self.source_next, self.target_prev
+
+    @property
     def has_memory(self) -> bool:
         """Whether it reads whole documents."""
         return CONTEXTS.family(self.context) == "memory"
@@ -150,6 +175,11 @@ class SearchConfig(Options):
     """Decoding (a model remembers the values that it was trained with)"""
 
     beam_size: int = option(4, "Hypotheses kept for each sentence.", least=1, most=64)
+    beam_margin: float = option(
+        0.0,
+        "Drop a hypothesis that falls so many nats behind the best one; 0 drops none.",
+        least=0,
+    )
     length_penalty: float = option(
         1.0, "Hypotheses rank by log-probability / length^this.", least=0, most=4
     )
@@ -217,6 +247,13 @@ class SearchConfig(Options):
         reads_targets = self.use_context and context.target_prev and self.max_context != 0
         return self.joins or bool(reads_targets and self.target_context == "force")
 
+    def chains(self, context: ContextConfig) -> bool:
+        return context.carries and self.use_context and self.max_context != 0
+
+    def goes_in_blocks(self, context: ContextConfig) -> bool:
+        """Whether a translation depends on where its block begins."""
+        return self.forces(context) or self.chains(context)
+
     def reads_memory(self, context: ContextConfig) -> bool:
         return self.use_context and context.has_memory
 
@@ -247,6 +284,10 @@ class ModelConfig:
                 f"--context={context.context} extends a recurrent network: use "
                 "--architecture=bilstm or gru, or --context=concat with the Transformer.",
             )
+        require(
+            self.network.is_transformer or not context.carries,
+            "--context=carry applies to the Transformer only.",
+        )
         require(
             self.network.is_transformer or not context.aligned_attention,
             "--aligned_attention applies to the Transformer only.",
@@ -284,6 +325,10 @@ class ModelConfig:
                 config.context.has_memory or not given.get(name),
                 f"--{name} needs --context=memory.",
             )
+        require(
+            config.context.carries or "carry_tokens" not in given,
+            "--carry_tokens needs --context=carry.",
+        )
         return config
 
     @property

@@ -84,6 +84,7 @@ NETWORKS = Registry(
 CONTEXTS = Registry(
     {
         "concat": "models.context.mechanism:ContextMechanism",
+        "carry": "models.context.carry:Carry",
         "multi_source": "models.context.readers:MultiSource",
         "hierarchical": "models.context.readers:Hierarchical",
         "memory": "models.context.memories:DocumentMemories",

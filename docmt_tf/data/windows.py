@@ -44,10 +44,22 @@ class Window(NamedTuple):
 
         return Window(*map(empty, self))._replace(place=self.place)
 
+    @property
+    def slots(self) -> tuple[int, ...]:
+        return tuple(x.shape[1] for x in (self.source_before, self.source_after, self.target_before))
+
+    def narrowed(self, context: ContextConfig) -> "Window":
+        """With no more slots than `context` has."""
+        spare = [max(a - b, 0) for a, b in zip(self.slots, context.slots, strict=True)]
+        return self._replace(
+            source_before=self.source_before[:, spare[0] :],
+            source_after=self.source_after[:, : self.slots[1] - spare[1]],
+            target_before=self.target_before[:, spare[2] :],
+        )
+
     def alone(self) -> "Window":
-        """As a sentence model takes it: with no slots for neighbours."""
-        none = self.source[:, None, :0][:, :0]
-        return self._replace(source_before=none, source_after=none, target_before=none)
+        """As a sentence model takes it."""
+        return self.narrowed(ContextConfig())
 
 
 def build_windows(
@@ -75,11 +87,12 @@ def build_windows(
         slots = padded.keep(tf.gather(ids, found), visible[:, :, None])
         return tf.ensure_shape(slots, [None, len(offsets), None])
 
+    source_prev, source_next, target_prev = context.slots
     return Window(
-        source_before=neighbours(sentences.source, range(-context.source_prev, 0)),
+        source_before=neighbours(sentences.source, range(-source_prev, 0)),
         source=tf.gather(sentences.source, rows),
-        source_after=neighbours(sentences.source, range(1, context.source_next + 1)),
-        target_before=neighbours(sentences.target, range(-context.target_prev, 0)),
+        source_after=neighbours(sentences.source, range(1, source_next + 1)),
+        target_before=neighbours(sentences.target, range(-target_prev, 0)),
         target=tf.gather(sentences.target, rows),
         place=tf.gather(sentences.place, rows),
     )

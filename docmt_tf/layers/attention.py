@@ -1,7 +1,9 @@
 """Multi-head attention over flat activations, with keys and values that can be cached."""
 
+import dataclasses
 import functools
 from collections.abc import Callable
+from typing import NamedTuple
 
 import tensorflow as tf
 
@@ -15,6 +17,28 @@ from docmt_tf.layers.packing import Packing
 KeysAndValues = tuple[tf.Tensor, tf.Tensor]  # Each [B, heads, S, head width].
 Store = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # Puts new keys or values among cached ones.
 Watch = Callable[[tf.Tensor], None]  # Is shown the attention weights [B, heads, T, S].
+
+
+class Fixed(NamedTuple):
+    """Keys and values that every step reads and none adds to."""
+
+    keys: tf.Tensor  # [B, heads, head width, S]: so transposed, a step reads them twice as fast
+    values: tf.Tensor  # [B, heads, S, head width]
+
+    @classmethod
+    def of(cls, keys: tf.Tensor, values: tf.Tensor) -> "Fixed":
+        return cls(tf.transpose(keys, [0, 1, 3, 2]), values)
+
+    def first(self, count: tf.Tensor) -> "Fixed":
+        return Fixed(self.keys[:, :, :, :count], self.values[:, :, :count])
+
+
+@dataclasses.dataclass(frozen=True)
+class Beside:
+    """Other sentences' tokens, for one self-attention."""
+
+    given_own: Callable[[KeysAndValues], Fixed]
+    bias: tf.Tensor
 
 
 def append(cached: tf.Tensor, new: tf.Tensor) -> tf.Tensor:
@@ -44,24 +68,16 @@ class _MultiHeadAttention(SizedLayer):
         self.merge = self._linear(self._inner_width, config.width)
         self.is_exact = False
 
-    def _attend(
-        self,
-        queries: tf.Tensor,
-        attended_to: KeysAndValues,
-        bias: tf.Tensor,
-        dropout: Dropout,
-        packing: Packing,
-        watch: Watch | None = None,
-    ) -> tf.Tensor:
-        keys, values = attended_to
+    def _scores(self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, **how: bool) -> tf.Tensor:
         scale = self.head_width**-0.5
         if self.is_exact:
-            weights = exact.softmax(tf.matmul(queries, keys, transpose_b=True) * scale + bias)
-        else:
-            weights = tf.nn.softmax(tf.matmul(queries * scale, keys, transpose_b=True) + bias)
-        if watch:
-            watch(weights)
-        attended = tf.matmul(dropout(weights), values)
+            return tf.matmul(queries, keys, **how) * scale + bias
+        return tf.matmul(queries * scale, keys, **how) + bias
+
+    def _softmax(self, scores: tf.Tensor) -> tf.Tensor:
+        return exact.softmax(scores) if self.is_exact else tf.nn.softmax(scores)
+
+    def _merged(self, attended: tf.Tensor, packing: Packing) -> tf.Tensor:
         return self.merge(packing.join_heads(attended, self.heads, self.head_width))
 
 
@@ -82,12 +98,22 @@ class SelfAttention(_MultiHeadAttention):
         dropout: Dropout,
         packing: Packing | None = None,
         store: Store = append,
+        beside: Beside | None = None,
     ) -> tuple[tf.Tensor, KeysAndValues]:
         packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
         queries, keys, values = packing.split_heads(self.query_key_value(inputs), 3, self.heads)
         if cache is not None:
             keys, values = store(cache[0], keys), store(cache[1], values)
-        return self._attend(queries, (keys, values), bias, dropout, packing), (keys, values)
+        scores = self._scores(queries, keys, bias, transpose_b=True)
+        if beside is None:
+            attended = tf.matmul(dropout(self._softmax(scores)), values)
+        else:
+            others = beside.given_own((keys, values))
+            all_scores = tf.concat([scores, self._scores(queries, others.keys, beside.bias)], 3)
+            weights = dropout(self._softmax(all_scores))
+            own, rest = tf.split(weights, [tf.shape(scores)[3], -1], 3)
+            attended = tf.matmul(own, values) + tf.matmul(rest, others.values)
+        return self._merged(attended, packing), (keys, values)
 
 
 class CrossAttention(_MultiHeadAttention):
@@ -102,20 +128,22 @@ class CrossAttention(_MultiHeadAttention):
 
     def project(
         self, encoded: tf.Tensor, batch: tf.Tensor, packing: Packing | None = None
-    ) -> KeysAndValues:
+    ) -> Fixed:
         packing = packing or Packing.without_padding(encoded, batch)
-        keys, values = packing.split_heads(self.key_value(encoded), 2, self.heads)
-        return keys, values
+        return Fixed.of(*packing.split_heads(self.key_value(encoded), 2, self.heads))
 
     def call(
         self,
         inputs: tf.Tensor,
         bias: tf.Tensor,
-        memory: KeysAndValues,
+        memory: Fixed,
         dropout: Dropout,
         packing: Packing | None = None,
         watch: Watch | None = None,
     ) -> tf.Tensor:
         packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
         (queries,) = packing.split_heads(self.query(inputs), 1, self.heads)
-        return self._attend(queries, memory, bias, dropout, packing, watch)
+        weights = self._softmax(self._scores(queries, memory.keys, bias))
+        if watch:
+            watch(weights)
+        return self._merged(tf.matmul(dropout(weights), memory.values), packing)

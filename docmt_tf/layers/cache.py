@@ -58,10 +58,10 @@ class SharedCache(NamedTuple):
         used, is_used = (tf.pad(x, spare) for x in padded.places(tf.reduce_any(ancestors, 1)))
         positions = pick(tf.gather(self.positions, rows), used)
         ancestors = tf.gather(ancestors, used, axis=2, batch_dims=1) & is_used[:, None]
-        return SharedCache(select_entries(self.layers, rows, used), positions), ancestors
+        return SharedCache(_select_entries(self.layers, rows, used), positions), ancestors
 
 
-def select_entries(
+def _select_entries(
     layers: list[KeysAndValues], rows: tf.Tensor, entries: tf.Tensor
 ) -> list[KeysAndValues]:
     """The `entries` [len(rows), E] of the sentences at `rows`, in a single copy."""

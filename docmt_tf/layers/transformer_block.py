@@ -9,7 +9,9 @@ import tensorflow as tf
 from docmt_tf.config import NetworkConfig
 from docmt_tf.layers import exact
 from docmt_tf.layers.attention import (
+    Beside,
     CrossAttention,
+    Fixed,
     KeysAndValues,
     SelfAttention,
     Store,
@@ -80,7 +82,7 @@ class FeedForward(SizedLayer):
 class EncodedSource(NamedTuple):
     """What one decoder block attends to."""
 
-    memory: KeysAndValues
+    memory: Fixed
     bias: tf.Tensor  # [B, 1, T or 1, S]
 
 
@@ -106,6 +108,7 @@ class TransformerBlock(SizedLayer):
         packing: Packing | None = None,
         store: Store = append,
         watch: Watch | None = None,  # Of the cross-attention.
+        beside: Beside | None = None,
     ) -> tuple[tf.Tensor, KeysAndValues]:
         norm = self.self_attention_norm
         update, cache = self.self_attention(
@@ -115,6 +118,7 @@ class TransformerBlock(SizedLayer):
             dropout=dropout,
             packing=packing,
             store=store,
+            beside=beside,
         )
         states = self._leave(states + dropout(update), norm)
         if source is not None:

@@ -45,7 +45,7 @@ class Blueprint:
         config = start.config.updated(changes)
         context, is_pretrained = config.context, BREAK_PIECE not in start.vocabulary.ids
         # A pretrained sentence model aligns by content, and so lags behind a forced translation.
-        if is_pretrained and 0 < context.target_prev <= context.source_prev:
+        if is_pretrained and 0 < context.target_prev <= context.source_prev and not context.carries:
             aligned = dataclasses.replace(context, aligned_attention=config.network.is_transformer)
             config = dataclasses.replace(config, context=aligned.updated(changes))
         letters = unicodedata.normalize("NFC", letters)

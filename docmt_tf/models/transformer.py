@@ -11,8 +11,11 @@ and each hypothesis counts the BREAKs that it has read. Two options use those: a
 shows a target token only its own slot, and sentence positions start anew after each BREAK.
 """
 
+import functools
+import os
 from typing import Any, NamedTuple
 
+import keras
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig, NetworkConfig
@@ -20,10 +23,11 @@ from docmt_tf.data import padded
 from docmt_tf.data.nests import pick, take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window
-from docmt_tf.layers.attention import KeysAndValues, Store, Watch, append, mask_to_bias
+from docmt_tf.layers.attention import Beside, Fixed, KeysAndValues, Store, Watch, append, mask_to_bias
 from docmt_tf.layers.base import SizedLayer
-from docmt_tf.layers.cache import SharedCache, select_entries
+from docmt_tf.layers.cache import SharedCache
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
+from docmt_tf.layers.neighbours import Kept, Links, Reach
 from docmt_tf.layers.packing import Packing
 from docmt_tf.layers.positions import RelativePositions, absolute_positions, spaced, steps_since
 from docmt_tf.layers.recurrent import masked_mean, running_means
@@ -34,13 +38,21 @@ from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationMo
 # A source token's slot is its sentence in the window, counted from 1. The task prefix and the end
 # belong to every sentence, and padding to none.
 _EVERY_SLOT, _NO_SLOT = 1000, 0
+# The biases for other sentences are stored at a tenth, or at an adapter's rate they would hardly move.
+_DISTANCE_SCALE = 10.0
 
 
 class _Stack(SizedLayer):
     """The encoder or the decoder."""
 
     def __init__(
-        self, config: NetworkConfig, adapter_rank: int, *, decoder: bool, has_window: bool = False
+        self,
+        config: NetworkConfig,
+        adapter_rank: int,
+        *,
+        decoder: bool,
+        has_window: bool = False,
+        carried_sentences: int = 0,  # On either side.
     ) -> None:
         super().__init__()
         self._scale = config.width**0.5 if config.scale_embeddings else 1.0
@@ -59,6 +71,25 @@ class _Stack(SizedLayer):
             )
         else:
             self.absolute = absolute_positions(config, frozen=adapter_rank > 0)
+        self._carrying = [int(c) for c in os.environ.get("DEC" if decoder else "ENC", "")] or list(range(depth))
+        self.distances = None
+        if carried_sentences:  # Each head's bias for the tokens of a sentence so far away.
+            shape = len(self._carrying), 2 * carried_sentences + 1, config.heads
+            self.distances = self.add_weight(shape, keras.initializers.Constant(float(os.environ.get("INIT", -0.2))))
+
+    def carried(self, layers: list[KeysAndValues]) -> list[KeysAndValues]:
+        return [layers[index] for index in self._carrying]
+
+    def beside(self, neighbours: Kept | Links, steps: tf.Tensor) -> dict[int, Beside]:
+        """By block, for queries at `steps` [B or 1, T]."""
+        bias = self.bias((neighbours.distance != 0)[:, None], steps, neighbours.positions)
+        table = tf.transpose(self.distances * _DISTANCE_SCALE, [0, 2, 1])
+        learnt = tf.gather(table, neighbours.distance[:, None] + table.shape[2] // 2, axis=2)
+        learnt = tf.unstack(tf.transpose(learnt, [0, 2, 1, 3, 4]))  # Each [B, heads, 1, M].
+        return {
+            block: Beside(functools.partial(neighbours.of_layer, index), bias + learnt[index])
+            for index, block in enumerate(self._carrying)
+        }
 
     def place(self, embedded: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
         scaled = embedded * self._scale
@@ -79,6 +110,7 @@ class _Stack(SizedLayer):
         caches: list[KeysAndValues] | None = None,
         store: Store = append,
         watch: Watch | None = None,
+        beside: dict[int, Beside] | None = None,
     ) -> tuple[tf.Tensor, list[KeysAndValues]]:
         packing = Packing(present)
         states = packing.pack(inputs)
@@ -98,6 +130,7 @@ class _Stack(SizedLayer):
                 packing=packing,
                 store=store,
                 watch=watch,
+                beside=beside.get(index) if beside else None,
             )
             grown.append(cache)
         if self.norm is not None:
@@ -106,7 +139,7 @@ class _Stack(SizedLayer):
 
 
 class _Sentence(NamedTuple):
-    source: list[KeysAndValues]  # For each block, [B, heads, S, head width].
+    source: list[Fixed]  # For each block.
     source_slots: tf.Tensor  # [B, S]
     target: SharedCache
     length: tf.Tensor  # [B], tokens read so far
@@ -127,27 +160,42 @@ class Transformer(TranslationModel):
     ) -> None:
         super().__init__(config, vocabulary, adapter)
         network, has_window = config.network, self.joined.has_window or config.search.joined_context
-        self.encoder = _Stack(network, adapter.rank, decoder=False)
-        self.decoder = _Stack(network, adapter.rank, decoder=True, has_window=has_window)
+        context = config.context
+        sources = max(context.source_prev, context.source_next) * context.carries
+        targets = context.target_prev * context.carries
+        self.encoder = _Stack(network, adapter.rank, decoder=False, carried_sentences=sources)
+        self.decoder = _Stack(
+            network,
+            adapter.rank,
+            decoder=True,
+            has_window=has_window or context.carries,
+            carried_sentences=targets,
+        )
         self._restarts = config.context.sentence_positions
         self._start_position = len(vocabulary.before_start)
         self.add_context(query_width=network.width)
 
     def run_encoder(
-        self, window: Window, dropout: Dropout, start: tf.Tensor | None
+        self, window: Window, dropout: Dropout, start: Reach | None
     ) -> tuple[tuple[tf.Tensor, tf.Tensor], tf.Tensor]:
         ids = self.join_source(window)
         present, steps = ids != padded.PAD, tf.range(tf.shape(ids)[1])
         inputs = self.encoder.place(self.source_embedding(ids), self._source_positions(ids))
         bias = self.encoder.bias(present[:, None], steps, steps)
-        states, _ = self.encoder.run(inputs, present, bias, dropout)
+        beside = None
+        if isinstance(start, Reach) and self.encoder.distances is not None:
+            skipped, most = len(self.vocabulary.task_prefix), self.config.context.carry_tokens
+            beside = self.encoder.beside(Links.of(start, present, skipped, most), steps[None])
+        states, _ = self.encoder.run(inputs, present, bias, dropout, beside=beside)
 
         is_shared = (steps < len(self.vocabulary.task_prefix)) | (ids == self.vocabulary.end_id)
         slots = tf.cumsum(self._is_break(ids), axis=1, exclusive=True) + 1
         slots = tf.where(present, tf.where(is_shared, _EVERY_SLOT, slots), _NO_SLOT)
         query = masked_mean(states, slots == self.joined.source_prev + 1)
         if self.joined.aligned_attention:  # No target token will look at the next sentences.
-            entries, slots = self._source_ahead(slots, tf.zeros_like(slots[:, :1]))
+            is_ahead = self._source_ahead(slots, tf.zeros_like(slots[:, :1]))
+            # The earliest sentence comes last, so that `keep` can cut it off.
+            slots, entries = tf.math.top_k(tf.where(is_ahead, slots, _NO_SLOT), _count(is_ahead))
             states = pick(states, entries)
         return (states, slots), query
 
@@ -171,7 +219,7 @@ class Transformer(TranslationModel):
             in_sentence -= tf.reduce_max(tf.where(is_after_break, depth[:, None] - added, 0), 2)
         sentence = self._unread(encoding, tokens, depth)
         bias = self.decoder.bias(ancestors, depth, depth)
-        states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias)
+        states, sentence = self._run_decoder(sentence, tokens, in_sentence, breaks, bias, depth)
         return self._output(sentence, states, states).features[:, added:]
 
     def source_attention(self, window: Window) -> list[tf.Tensor]:
@@ -217,7 +265,7 @@ class Transformer(TranslationModel):
             in_sentence = steps_since(tokens == self.vocabulary.break_id, positions)
             in_sentence += tf.where(breaks > 0, self._start_position, 0)
         states, sentence = self._run_decoder(
-            sentence, tokens, in_sentence, breaks, bias, dropout, watch=watch
+            sentence, tokens, in_sentence, breaks, bias, positions, dropout, watch=watch
         )
 
         means = running_means(states, present)  # `step` carries them on.
@@ -236,22 +284,24 @@ class Transformer(TranslationModel):
         sentence = sentence._replace(target=cache, length=sentence.length + 1)
         bias = self.decoder.bias(ancestors, position, cache.positions)
         breaks += self._is_break(tokens)
+        step = position
         if self._restarts:
             position = tf.where(
                 tokens == self.vocabulary.break_id, self._start_position, own_position
             )
-        states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, store=store)
+        states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, step, store=store)
         mean += (states - mean) / tf.cast(sentence.length, states.dtype)[:, None, None]
         hypothesis = _Hypothesis(ancestors, breaks, mean, position + tf.ones_like(tokens))
         return self._output(sentence, states, mean), DecoderState(sentence, hypothesis)
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         """Also drops the sources that all hypotheses have passed, and the unused cache entries."""
-        sentence = take(state.sentence._replace(source=(), target=()), rows)
+        sentence = take(state.sentence._replace(target=()), rows)
         hypothesis = take(state.hypothesis, rows)
         fewest_breaks = tf.reduce_min(hypothesis.breaks, 1, keepdims=True)
-        ahead, slots = self._source_ahead(sentence.source_slots, fewest_breaks)
-        source = select_entries(state.sentence.source, rows, ahead)
+        size = _count(self._source_ahead(sentence.source_slots, fewest_breaks))
+        source = [layer.first(size) for layer in sentence.source]
+        slots = sentence.source_slots[:, :size]
         target, ancestors = state.sentence.target.keep(rows, hypothesis.ancestors)
         reading = self.mechanism.trimmed(sentence.reading)
         sentence = sentence._replace(
@@ -271,6 +321,7 @@ class Transformer(TranslationModel):
         positions: tf.Tensor,
         breaks: tf.Tensor,
         bias: tf.Tensor,
+        steps: tf.Tensor,  # As `positions`, but never started anew.
         dropout: Dropout = NO_DROPOUT,
         store: Store = append,
         watch: Watch | None = None,
@@ -282,16 +333,22 @@ class Transformer(TranslationModel):
             inputs += sentence.input_bias[:, None]
         source_bias = self._source_bias(sentence.source_slots[:, None], breaks[:, :, None])
         sources = [EncodedSource(projected, source_bias) for projected in sentence.source]
+        present, others = tokens != padded.PAD, sentence.reading
+        if isinstance(others, Reach):
+            others = Links.of(others, present, 0, self.config.context.carry_tokens)
         states, layers = self.decoder.run(
             inputs,
-            tokens != padded.PAD,
+            present,
             bias,
             dropout,
             sources,
             sentence.target.layers,
             store,
             watch,
+            self.decoder.beside(others, steps) if isinstance(others, Kept | Links) else None,
         )
+        if isinstance(others, Links):
+            sentence = sentence._replace(reading=others.kept(self.decoder.carried(layers)))
         return states, sentence._replace(target=sentence.target._replace(layers=layers))
 
     def _source_positions(self, ids: tf.Tensor) -> tf.Tensor:
@@ -313,14 +370,13 @@ class Transformer(TranslationModel):
             visible = (slots == self._own_slot(breaks)) | (slots == _EVERY_SLOT)
         return mask_to_bias(visible, self.compute_dtype)[:, None]
 
-    def _source_ahead(self, slots: tf.Tensor, breaks: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """The source tokens that a decoder can still attend to after `breaks`, and their slots."""
+    def _source_ahead(self, slots: tf.Tensor, breaks: tf.Tensor) -> tf.Tensor:
+        """Which source tokens [B, S] a decoder can still attend to after `breaks`."""
         context, visible = self.joined, slots != _NO_SLOT
         if context.aligned_attention:
             is_ahead = (self._own_slot(breaks) <= slots) & (slots <= context.source_prev + 1)
             visible &= is_ahead | (slots == _EVERY_SLOT)
-        entries, is_entry = padded.places(visible)
-        return entries, tf.where(is_entry, pick(slots, entries), _NO_SLOT)
+        return visible
 
     def _own_slot(self, breaks: tf.Tensor) -> tf.Tensor:
         """A target sentence whose source is not in the window has none."""
@@ -330,3 +386,8 @@ class Transformer(TranslationModel):
 
     def _is_break(self, ids: tf.Tensor) -> tf.Tensor:
         return tf.cast(ids == self.vocabulary.break_id, tf.int32)
+
+
+def _count(mask: tf.Tensor) -> tf.Tensor:
+    """The most that any row of [B, S] has."""
+    return padded.longest(tf.math.count_nonzero(mask, 1, dtype=tf.int32))

@@ -6,6 +6,7 @@ from docmt_tf.config import JOINED_WINDOW, ContextConfig, SearchConfig
 from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import BREAK_PIECE, Vocabulary, is_control
 from docmt_tf.data.windows import Sentences, Window, build_windows
+from docmt_tf.models.context.carry import reach_of
 from docmt_tf.models.forcing import summed_loss
 from docmt_tf.models.joined import as_plain_text
 from docmt_tf.models.translation_model import Predictions, TranslationModel
@@ -37,16 +38,17 @@ class Teacher:
         network = model.config, model.vocabulary.task_prefix, model.compute_dtype, self._unread_ids
         return checksum(repr(network).encode(), weights_checksum(model).encode())
 
-    def predict(self, window: Window) -> Predictions:
-        context = self._model.config.context
-        slots = [
-            s.shape[1] for s in (window.source_before, window.source_after, window.target_before)
-        ]
+    def predict(self, window: Window, is_chain: bool = False) -> Predictions:
+        """The rows of a chain are consecutive sentences, as `--context=carry` trains on."""
+        context, memory = self._model.config.context, None
+        if is_chain:
+            window = window.narrowed(self.reach)
+            memory = reach_of(window) if context.carries else None
         window = Window(*map(self._readable, window))._replace(place=window.place)
         last = padded.lengths(window.target) + 2  # The end; one more shows a joined sentence.
-        if slots != [context.source_prev, context.source_next, context.target_prev]:
+        if memory is None and window.slots != context.slots:
             window = self._as_one_sentence(window)
-        return self._model(window, last=last)[0]
+        return self._model(window, memory=memory, last=last)[0]
 
     def draft(self, sentences: Sentences, search: SearchConfig) -> tf.Tensor:
         """Its translations [N, T], with the context that it knows."""

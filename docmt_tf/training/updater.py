@@ -135,7 +135,9 @@ class Updater:
             return summed_loss(predictions, smoothing)
         window, shares = batch.window._replace(source=batch.lesson.source), batch.lesson.shares
         with tape.stop_recording():
-            taught = self._teacher.predict(window.emptied(shares == 0))
+            taught = self._teacher.predict(
+                window.emptied(shares == 0), self._model.config.context.carries
+            )
         return self._teacher.mixed_loss(predictions, taught, window, shares, smoothing, in_focus)
 
     def _combine_replicas(self, sums: _Sums, loss_scale: tf.Tensor) -> tuple:

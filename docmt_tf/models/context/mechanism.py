@@ -39,7 +39,9 @@ class ContextMechanism(SizedLayer):
         """The part of the window that the network reads by itself."""
         sources = {} if cls.joins_sources else {"source_prev": 0, "source_next": 0}
         targets = {} if cls.joins_targets else {"target_prev": 0}
-        return context.updated({"context": "concat", **sources, **targets})
+        # With no sentence joined, there is none to tell apart.
+        apart = {"aligned_attention": False} if sources and targets else {}
+        return context.updated({"context": "concat", **sources, **targets, **apart})
 
     # Once a document, for a mechanism that is registered with like="memory".
 

@@ -11,12 +11,25 @@ from docmt_tf.training.examples.training_set import TrainingSet
 
 # When a batch needs its documents' memories, this many batches draw on one pool of documents.
 _BATCHES_PER_POOL = 2
+# A chain in training is so many times as long as a sentence's reach, so most have all of that.
+_SPAN_IN_WINDOWS = 2
 
 
 class PlannedBatch(NamedTuple):
     rows: np.ndarray
     most_before: np.ndarray  # For each row, how many sentences its window shows.
     most_after: np.ndarray
+
+    def by_sentence(self) -> "PlannedBatch":
+        """Of chains: a row for each of their sentences, which sees no further than its chain."""
+        sizes = self.most_after + 1
+        place = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        after = np.repeat(self.most_after, sizes) - place
+        return PlannedBatch(np.repeat(self.rows, sizes) + place, place, after)
+
+
+# Examples, those of them that are in focus, and their source and target tokens.
+_Drawn = tuple[PlannedBatch, slice, tuple[np.ndarray, np.ndarray]]
 
 
 class BatchOrder:
@@ -33,37 +46,86 @@ class BatchOrder:
         return itertools.islice(batches, position, None)
 
     def in_corpus_order(self) -> list[PlannedBatch]:
-        """Whole windows, `batch_size` of them at a time."""
+        """Whole windows or chains, about `batch_size` sentences at a time."""
         rows, context = self._sentences.usable_rows, self._sentences.context
+        sizes = self._chain_sizes(None)
+        rows = rows[sizes[rows] > 0]
         reach = context.sentences_before, context.source_next
-        size = self._config.batch_size
-        return [
-            PlannedBatch(part, *(np.full(len(part), most, np.int32) for most in reach))
-            for part in np.split(rows, range(size, len(rows), size))
-        ]
+        reach = (0, sizes[rows] - 1) if context.carries else reach
+        examples = PlannedBatch(rows, *(np.full(len(rows), most, np.int32) for most in reach))
+        batch = (np.cumsum(sizes[rows]) - 1) // self._config.batch_size
+        cuts = np.flatnonzero(np.diff(batch)) + 1
+        return self._batches(examples, np.split(np.arange(len(rows)), cuts))
 
     def epoch(self, epoch: int) -> list[PlannedBatch]:
-        config, context, focus = self._config, self._sentences.context, self._sentences.focus
+        config, context = self._config, self._sentences.context
         generator = np.random.default_rng([config.seed, epoch])
-        rows = self._sentences.draw_epoch(generator)
+        draw = self._draw_chains if context.carries else self._draw_windows
+        examples, drawn, (source, target) = draw(generator)
+        source, target = self._bucket(source), self._bucket(target)
+        longer = np.maximum(source, target)
+        sentences = examples.most_after + 1 if context.carries else np.ones_like(longer)
+        cost = longer if config.batch_unit == "tokens" else sentences
+        pool = self._pools(examples.rows, cost, drawn, generator)
+        order = np.lexsort((source - target, -longer, -cost, pool))
+        parts = np.split(order, _cuts(cost[order], pool[order], config.batch_size))
+        return self._batches(examples, [parts[at] for at in generator.permutation(len(parts))])
+
+    def _draw_windows(self, generator: np.random.Generator) -> _Drawn:
+        config, context = self._config, self._sentences.context
+        rows = self._sentences.draw_epoch(generator, self._chain_sizes(None))
         before, after = (
             generator.integers(0 if config.sample_windows else most, most + 1, len(rows), np.int32)
             for most in (context.sentences_before, context.source_next)
         )
-        drawn = slice(round(config.focus_share * len(rows)) if len(focus.rows) else 0)
-        if drawn.stop:  # In place of others, and always with the sentences before them.
-            rows[drawn] = generator.choice(focus.rows, drawn.stop, p=focus.odds)
-            before[drawn] = context.sentences_before
+        drawn = self._put_in_focus(rows, generator)
+        before[drawn] = context.sentences_before
         source, target = self._sentences.window_lengths(rows, before, after)
-        source = self._bucket(source + 1 + context.source_prev + context.source_next)
-        target = self._bucket(target + 1 + context.target_prev)
-        longer = np.maximum(source, target)
-        cost = longer if config.batch_unit == "tokens" else np.ones_like(longer)
-        pool = self._pools(rows, cost, drawn, generator)
-        order = np.lexsort((source - target, -longer, pool))
-        parts = np.split(order, _cuts(cost[order], pool[order], config.batch_size))
-        batches = [PlannedBatch(rows[part], before[part], after[part]) for part in parts]
-        return [batches[index] for index in generator.permutation(len(batches))]
+        source += 1 + context.source_prev + context.source_next
+        return PlannedBatch(rows, before, after), drawn, (source, target + 1 + context.target_prev)
+
+    def _draw_chains(self, generator: np.random.Generator) -> _Drawn:
+        """An example is its first row and the sentences after it, each with a loss."""
+        context, runs = self._sentences.context, self._sentences.runs()
+        sizes = self._chain_sizes(generator)
+        rows = self._sentences.draw_epoch(generator, sizes)
+        sizes, drawn = sizes[rows], self._put_in_focus(rows, generator)
+        # Those in focus come last in short chains, or else they would be few among the rest.
+        before = generator.integers(0, max(context.sentences_before, 1), drawn.stop) + 1
+        before = np.minimum(before, rows[drawn] - runs[runs.searchsorted(rows[drawn], "right") - 1])
+        rows[drawn], sizes[drawn] = rows[drawn] - before, before + 1
+        source, target = self._sentences.tokens_in(rows, sizes)
+        chains = PlannedBatch(rows, np.zeros_like(sizes), sizes - 1)
+        return chains, drawn, (source + sizes, target + sizes)
+
+    def _put_in_focus(self, rows: np.ndarray, generator: np.random.Generator) -> slice:
+        """Draws sentences that need their context, in place of the first `rows`."""
+        focus = self._sentences.focus
+        drawn = slice(round(self._config.focus_share * len(rows)) if len(focus.rows) else 0)
+        if drawn.stop:
+            rows[drawn] = generator.choice(focus.rows, drawn.stop, p=focus.odds)
+        return drawn
+
+    def _chain_sizes(self, generator: np.random.Generator | None) -> np.ndarray:
+        """For each row, the sentences of the example that starts there; 0 if none does."""
+        context, runs = self._sentences.context, self._sentences.runs()
+        if not context.carries:
+            return np.ones(runs[-1], np.int32)
+        span = _SPAN_IN_WINDOWS * (context.sentences_before + context.source_next)
+        lengths = np.diff(runs)
+        shifts = np.zeros_like(lengths)
+        if generator:  # Each epoch cuts a long document in other places.
+            shifts = generator.integers(0, span, len(lengths)) * (lengths > span)
+        place = np.arange(runs[-1]) - np.repeat(runs[:-1], lengths)
+        is_first = (place == 0) | ((place + np.repeat(shifts, lengths)) % span == 0)
+        if generator and self._config.sample_windows:
+            is_first |= generator.random(runs[-1]) < 1 / span
+        sizes = np.zeros(runs[-1], np.int32)
+        sizes[is_first] = np.diff(np.flatnonzero(is_first), append=runs[-1])
+        return sizes
+
+    def _batches(self, examples: PlannedBatch, parts: list[np.ndarray]) -> list[PlannedBatch]:
+        return [PlannedBatch(*(column[part] for column in examples)) for part in parts]
 
     def _bucket(self, lengths: np.ndarray) -> np.ndarray:
         """Rounds up to the bucket's longest."""

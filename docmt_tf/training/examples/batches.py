@@ -74,7 +74,8 @@ class Batches:
     def _share(self, planned: PlannedBatch, number: int, replica: int, replicas: int) -> _Excerpt:
         has_rows = replica < len(planned.rows)
         mine = slice(replica, None, replicas) if has_rows else slice(1)
-        rows, before, after = (part[mine] for part in planned)
+        share = PlannedBatch(*(part[mine] for part in planned))
+        rows, before, after = share.by_sentence() if self._sentences.context.carries else share
         needed = self._sentences.rows_around(rows, self._sentences.context)
         sentences = self._sentences.read(needed)
         memory: MemoryInputs | tuple[()] = ()

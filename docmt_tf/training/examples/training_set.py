@@ -1,6 +1,7 @@
 """Several tokenised corpora as one numbered run of sentences."""
 
 import copy
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -61,11 +62,12 @@ class TrainingSet:
         is_first = np.concatenate([np.diff(corpus.document, prepend=-1) > 0 for corpus in corpora])
         self.document = np.cumsum(is_first, dtype=np.int32) - 1
         self.document_bounds = np.append(np.flatnonzero(is_first), len(is_first))
-        self._source_limit = max_length * (1 + context.source_prev + context.source_next)
-        slots = 1 + max(context.source_prev + context.source_next, context.target_prev)
+        joined = ContextConfig() if context.carries else context
+        self._source_limit = max_length * (1 + joined.source_prev + joined.source_next)
+        slots = 1 + max(joined.source_prev + joined.source_next, joined.target_prev)
         self.target_limit = int(max_length * slots * _TARGET_ALLOWANCE)
         source, target = self.window_lengths(
-            np.arange(len(self)), context.sentences_before, context.source_next
+            np.arange(len(self)), joined.sentences_before, joined.source_next
         )
         self._is_blank = self._lengths["source"] == 0
         fits = (source <= self._source_limit) & (target <= self.target_limit)
@@ -123,18 +125,31 @@ class TrainingSet:
             total("target", np.minimum(before, context.target_prev), 0),
         )
 
-    def draw_epoch(self, generator: np.random.Generator) -> np.ndarray:
-        """As many rows as there are usable ones, shared among the corpora by their weights."""
+    def draw_epoch(self, generator: np.random.Generator, sizes: np.ndarray) -> np.ndarray:
+        """The first rows of some examples, shared among the corpora by their weights.
+
+        `sizes` says how many rows the example has that starts at each row, if one does.
+        Together they have as many as there are usable ones.
+        """
         usable = self.usable_rows_by_corpus()
+        firsts = [rows[sizes[rows] > 0] for rows in usable]
         if len(self._weights):
-            counts = np.ceil(self._weights / self._weights.sum() * sum(map(len, usable))).astype(
-                int
-            )
-            usable = [
-                np.resize(generator.permutation(rows), count)
-                for rows, count in zip(usable, counts, strict=True)
+            wanted = self._weights / self._weights.sum() * sum(map(len, usable))
+            firsts = [
+                np.resize(generator.permutation(rows), math.ceil(count / sizes[rows].mean()))
+                for rows, count in zip(firsts, wanted, strict=True)
             ]
-        return generator.permutation(np.concatenate(usable))
+        return generator.permutation(np.concatenate(firsts))
+
+    def runs(self) -> np.ndarray:
+        """The bounds of the runs of usable sentences within a document, and of the others."""
+        changes = np.flatnonzero(np.diff(self._is_usable)) + 1
+        return np.union1d(self.document_bounds, changes)
+
+    def tokens_in(self, rows: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
+        """Source and target tokens of the `sizes` sentences from each of `rows` on."""
+        sums = (np.append(0, np.cumsum(lengths, dtype=np.int64)) for lengths in self._lengths.values())
+        return [running[rows + sizes] - running[rows] for running in sums]
 
     def teacher_shares(self, rows: np.ndarray) -> np.ndarray:
         return self._teacher_shares[np.searchsorted(self._bounds, rows, "right") - 1]
