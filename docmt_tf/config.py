@@ -348,6 +348,14 @@ class ModelConfig:
         return has_rules and {FORMAL, INFORMAL} <= set(self.controls)
 
     @property
+    def follows_formality(self) -> bool:
+        """Whether a sentence can take its control from the translations before it.
+
+        A chain's sources are encoded before any is translated.
+        """
+        return self.settles_formality and not self.context.carries
+
+    @property
     def keeps_names(self) -> bool:
         return self.search.repair and bool(language_of(self.source_language).names)
 

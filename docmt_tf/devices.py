@@ -29,8 +29,8 @@ def describe(devices: Sequence[str]) -> str:
     return ", ".join(name(tf.DeviceSpec.from_string(device)) for device in devices)
 
 
-def default_device() -> str:
-    return "/GPU:0" if tf.config.get_visible_devices("GPU") else "/CPU:0"
+def has_gpu() -> bool:
+    return bool(tf.config.get_visible_devices("GPU"))
 
 
 def warn_of_unused_gpu() -> None:

@@ -9,7 +9,7 @@ import functools
 import itertools
 import numbers
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -61,6 +61,7 @@ class Translator:
     ) -> None:
         self._backend = backend
         self._model = model
+        self._exact_model: Callable[[], Any] = lambda: model  # For scores and exports.
         self._cache_dir = cache_dir
         self._usual_request = RequestOptions()
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
@@ -82,7 +83,7 @@ class Translator:
 
         Of a Keras model it takes a copy, so later training does not change the translator.
 
-        `search` takes the decoding flags, such as `beam_size=1` or `precision="int8"`, and
+        `search` takes the decoding flags, such as `beam_size=1` or `precision="float32"`, and
         any options of `translate` that shall hold for every call. With a
         `cache_dir`, the traced graph is kept there, and a later process starts sooner.
         """
@@ -91,7 +92,7 @@ class Translator:
         usual_request, engine = RequestOptions.of(search), EngineOptions.of(search)
         require(
             engine.precision not in TRAINING_PRECISIONS,
-            f"precision={engine.precision} is for training: choose float32 or int8.",
+            f"precision={engine.precision} is for training: choose auto, float32 or int8.",
         )
         require(weights in WEIGHT_CHOICES, "weights must be best, last or average.")
         given = {"source_language": source_language, "target_language": target_language}
@@ -107,16 +108,11 @@ class Translator:
             require(engine.precision != INT8, EXPORTS_ARE_FLOAT)
             translator = cls(ExportedBackend(Path(location.path)))
         else:
-            from docmt_tf.backends.workers import give_ops_one_thread
-
-            if engine.workers > 1:
-                give_ops_one_thread()
-            stored = _stored(model, weights, languages)
-            decoding = stored.config.search.updated(search)
-            stored = stored.for_joined_text() if decoding.joined_context else stored
-            network = stored.build_int8() if engine.precision == INT8 else stored.build()
+            reload = functools.partial(_stored, model, weights, languages, search)
+            # A Keras model or a run may be trained on, and must not then score with other weights.
+            is_final = location and (location.kind is not Kind.RUN or location.is_bundled)
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
-            translator = cls._of(network, decoding, folder, engine.workers)
+            translator = cls._live_one(reload if is_final else functools.cache(reload), search, folder)
         translator.check_flags({**languages, **search}, str(model) if location else "The model")
         translator._usual_request = translator._prepared(usual_request)
         return translator
@@ -186,7 +182,8 @@ class Translator:
 
         model = self._live("give alternatives")
         _check_count("count", count, least=1)
-        search = self._search.updated({"beam_size": max(self._search.beam_size, count)})
+        beam_size = max(self._search.beam_size, count)
+        search = self._search.updated({"beam_size": beam_size, "beam_margin": 0})
         if search.beam_size not in self._wide_backends:
             wide = LiveBackend(
                 model, search, search.beam_size, self._cache_dir, self._backend.workers
@@ -209,7 +206,7 @@ class Translator:
         model = self._live("be run without context")
         search = dataclasses.replace(self._search, use_context=False)
         alone = self._of(model, search, self._cache_dir, self._backend.workers)
-        alone._usual_request = self._usual_request
+        alone._usual_request, alone._exact_model = self._usual_request, self._exact_model
         return alone
 
     def with_journal(self, journal: Journal) -> Self:
@@ -223,7 +220,8 @@ class Translator:
         from docmt_tf.serving.export import export_model
 
         require(isinstance(export_dir, str | os.PathLike), "export_dir must be a path.")
-        model = self._live("be exported")
+        self._live("be exported")
+        model = self._exact_model()
         require(not model.int8, EXPORTS_ARE_FLOAT)
         return export_model(model, self._search, Path(export_dir))
 
@@ -248,6 +246,23 @@ class Translator:
         )
 
     @classmethod
+    def _live_one(
+        cls, load: Callable[[], "StoredModel"], flags: Flags, cache_dir: Path | None
+    ) -> Self:
+        from docmt_tf.backends.workers import give_ops_one_thread
+        from docmt_tf.devices import has_gpu
+
+        engine, stored = EngineOptions.of(flags), load()
+        is_int8 = engine.quantizes(stored.config, has_gpu())
+        if (workers := engine.workers(is_int8)) > 1:
+            give_ops_one_thread()
+        network = stored.build_int8() if is_int8 else stored.build()
+        translator = cls._of(network, stored.config.search.updated(flags), cache_dir, workers)
+        if is_int8 and engine.precision != INT8:
+            translator._exact_model = functools.cache(lambda: load().build())
+        return translator
+
+    @classmethod
     def _of(
         cls,
         model: "TranslationModel",
@@ -267,7 +282,8 @@ class Translator:
     def _scorer(self) -> "Scorer":
         from docmt_tf.backends.scorer import Scorer
 
-        return Scorer(self._live("score"), self._search, self._backend.workers)
+        self._live("score")
+        return Scorer(self._exact_model(), self._search, self._backend.workers)
 
     def _request(self, options: dict[str, Any]) -> RequestOptions:
         RequestOptions.refuse_unknown(options)
@@ -309,15 +325,18 @@ def _check_count(name: str, value: Any, least: int) -> None:
     )
 
 
-def _stored(model: object, weights: str, languages: dict[str, str]) -> "StoredModel":
+def _stored(model: object, weights: str, languages: dict[str, str], flags: Flags) -> "StoredModel":
     from docmt_tf.models.loading import load_model
     from docmt_tf.models.stored_model import StoredModel
     from docmt_tf.models.translation_model import TranslationModel
 
     if isinstance(model, TranslationModel):
-        return StoredModel.of(model)
-    require(
-        isinstance(model, str | os.PathLike),
-        f"model must be a name, a path or what load_model returns, not {type(model).__name__}.",
-    )
-    return load_model(str(model), weights=weights, **languages)
+        stored = StoredModel.of(model)
+    else:
+        require(
+            isinstance(model, str | os.PathLike),
+            f"model must be a name, a path or what load_model returns, not {type(model).__name__}.",
+        )
+        stored = load_model(str(model), weights=weights, **languages)
+    joins = stored.config.search.updated(flags).joined_context
+    return stored.for_joined_text() if joins else stored

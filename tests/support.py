@@ -35,6 +35,13 @@ MECHANISMS = {
         "target_context": "generate",
         "sentence_positions": True,
     },
+    "carry": {
+        "context": "carry",
+        "source_prev": 3,
+        "source_next": 1,
+        "target_prev": 3,
+        "carry_tokens": 12,
+    },
     "bilstm-concat": {"architecture": "bilstm", "source_prev": 1, "target_prev": 1},
     "multi-source": {"architecture": "bilstm", "context": "multi_source", "source_prev": 1},
     "hierarchical": {"architecture": "gru", "context": "hierarchical", "source_prev": 3},

@@ -12,11 +12,14 @@ from docmt_tf.backends.backend import in_calls
 from docmt_tf.backends.workers import on_workers, optimizing
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded
+from docmt_tf.data.batching import map_over_documents
+from docmt_tf.data.nests import take
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.data.windows import SENTENCES_SPEC, Sentences, Window, build_windows
 from docmt_tf.devices import advising_on_memory
 from docmt_tf.documents import Document, Passage, aligned_documents, checked_passages
 from docmt_tf.errors import UserError
+from docmt_tf.models.context.carry import Carried, carried_in
 from docmt_tf.models.forcing import last_states, log_probabilities
 from docmt_tf.models.joined import joined_log_probabilities
 from docmt_tf.models.outputs import Memory
@@ -26,6 +29,7 @@ from docmt_tf.progress import progress_bar
 from docmt_tf.runtime import refuse_forked_process
 from docmt_tf.search.document_decoder import DocumentDecoder, context_reach
 from docmt_tf.search.review import Review
+from docmt_tf.search.schedule import blocks_of, in_blocks
 from docmt_tf.text.checks.checker import Checker
 from docmt_tf.text.protection import protect
 from docmt_tf.text.punctuation import with_plain_marks
@@ -56,6 +60,7 @@ class Scorer:
         self._context, self._joins = config.window(model.config.context), config.joins
         self._needs_targets = bool(min(self._context.target_prev, self._reach))
         self._reads_memory = config.reads_memory(model.config.context)
+        self._block_size = config.block_size if config.chains(model.config.context) else 0
         self._needs_drafts = model.revises and config.use_context
         sentences, mask = SENTENCES_SPEC, tf.TensorSpec([None], tf.bool)
         vector, table = sentences.place, tf.TensorSpec([None] * 3, tf.int32)
@@ -155,15 +160,41 @@ class Scorer:
         self, sentences: Sentences, known: tf.Tensor, rows: tf.Tensor, candidates: tf.Tensor
     ) -> tf.Tensor:
         """The candidates [R, K, L] of the sentences at `rows` [R], to [R, K]."""
+        if self._block_size:
+            return self._score_in_chains(sentences, rows, candidates)
         memory = self._decoder.remember(sentences)
         if memory is not None and self._needs_drafts:
             memory = self._with_targets(memory, sentences, known)
         model, windows = self._model, self._windows(sentences, rows, candidates[:, 0])
+        windows = windows.alone() if self._context.carries else windows
         if self._joins:
             return joined_log_probabilities(model, windows, candidates)
         if model.decodes_trees:
             return tree_log_probabilities(model, windows, candidates, memory, most=self._batch_size)
         return log_probabilities(model, windows, memory, self._batch_size)[:, None]
+
+    def _score_in_chains(
+        self, sentences: Sentences, rows: tf.Tensor, candidates: tf.Tensor
+    ) -> tf.Tensor:
+        """The chains are the blocks that `translate` makes. The `rows` ascend."""
+        wanted = tf.math.bincount(rows, minlength=tf.size(sentences.place)) > 0
+        block = blocks_of(sentences.document, self._block_size)
+        schedule = in_blocks(sentences, wanted, block, self._context)
+        needed, copies = schedule.needed_rows(), schedule.sentences
+        places = tf.searchsorted(needed, tf.gather(schedule.results, rows))
+
+        def score(some: tf.Tensor) -> tf.Tensor:
+            at = tf.gather(needed, some)
+            chain = self._windows(copies, at, tf.gather(copies.target, at))
+            first, end = tf.unstack(tf.searchsorted(places, [some[0], some[-1] + 1]), 2)
+            windows = take(chain._replace(place=some - some[0]), places[first:end] - some[0])
+            memory = Carried(carried_in(self._model, chain))
+            return tree_log_probabilities(
+                self._model, windows, candidates[first:end], memory, most=self._batch_size
+            )
+
+        nothing = tf.zeros([0, tf.shape(candidates)[1]])
+        return map_over_documents(score, tf.gather(copies.document, needed), nothing)
 
     def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
         """Cells from the references where there are any, and queries from drafts.

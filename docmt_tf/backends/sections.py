@@ -67,7 +67,7 @@ class _Reach(NamedTuple):
         if config.search.reads_memory(config.context):
             return None
         context, search = config.search.window(config.context), config.search
-        unit = search.block_size if search.forces(config.context) else 1
+        unit = search.block_size if search.goes_in_blocks(config.context) else 1
         sides = (context.sentences_before, context.source_next) if search.use_context else (0, 0)
         return cls(unit, *sides)
 

@@ -18,7 +18,7 @@ from docmt_tf.evaluation.provenance import EXPORTED, format_settings
 from docmt_tf.evaluation.segments import Documents, warn_of_missing
 from docmt_tf.glossaries.glossary import Glossary
 from docmt_tf.options import Flags
-from docmt_tf.options.engine import INT8, EngineOptions
+from docmt_tf.options.engine import AUTO, FLOAT32, INT8, TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.options.request import RequestOptions
 from docmt_tf.runtime import import_tensorflow
 from docmt_tf.storage.locations import default_cache_dir, locate
@@ -224,21 +224,23 @@ class Modes:
         import_tensorflow()
         from docmt_tf import devices
 
-        engine = EngineOptions.of(flags)
+        engine, command = EngineOptions.of(flags), self.command
+        precision = AUTO if engine.precision in TRAINING_PRECISIONS else engine.precision
+        translates = command.written or set(command.mode) - {"train", "score", "contrastive", "export"}
         translator = Translator.load(
             model,
             source_language=self.command.source_language,
             target_language=self.command.target_language,
             weights=self.command.weights,
             cache_dir=self._cache_dir,
-            precision=INT8 if engine.precision == INT8 else "float32",  # Also after bfloat16.
+            precision=FLOAT32 if precision == AUTO and not translates else precision,
             decode_workers=engine.decode_workers,
             **SearchConfig.select(flags),
         )
         if not self._has_named_device:
             self._has_named_device = True
-            is_int8 = engine.precision == INT8
-            device = "/CPU:0" if is_int8 else devices.default_device()
+            is_int8 = precision == INT8
+            device = "/GPU:0" if devices.has_gpu() and not is_int8 else "/CPU:0"
             _log.info("Running on %s.", devices.describe([device]))
             if "train" not in self.command.mode and not is_int8:
                 devices.warn_of_unused_gpu()

@@ -54,7 +54,7 @@ def refuse_training_precision(flags: Flags) -> None:
     precision = flags.get("precision")
     require(
         precision not in TRAINING_PRECISIONS,
-        f"--precision={precision} is for training only. To translate faster, use --precision=int8.",
+        f"--precision={precision} is for training only. Leave it out to translate.",
     )
 
 

@@ -5,8 +5,12 @@ from typing import Any
 
 import tensorflow as tf
 
+from docmt_tf.data.nests import take
+
 # Batches of longer windows hold fewer of them, which bounds attention's RAM.
 _TOKENS_PER_ROW = 192
+# Documents cannot be sorted by length, so more sentences would mostly add padding.
+_SENTENCES_A_RUN = 24
 
 
 def capacity(costs: tf.Tensor, batch_size: int) -> tf.Tensor:
@@ -29,20 +33,47 @@ def map_in_batches(
     """
     order = tf.argsort(lengths, direction="DESCENDING", stable=True)
     costs = tf.gather(lengths if costs is None else costs, order)
-    empties = tf.nest.flatten(nothing)
 
-    def run_batch(start: tf.Tensor, count: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple:
-        end = start + capacity(costs[start : start + batch_size], batch_size)
+    def end_of(start: tf.Tensor) -> tf.Tensor:
+        return start + capacity(costs[start : start + batch_size], batch_size)
+
+    results = _in_runs(function, order, end_of, nothing)
+    return take(results, tf.math.invert_permutation(order))
+
+
+def map_over_documents(
+    function: Callable[[tf.Tensor], Any], document: tf.Tensor, nothing: Any
+) -> Any:
+    """Calls `function` with the indices of a few whole documents, and joins its results.
+
+    `document` [N] is ascending. The results may have any number of rows.
+    """
+
+    def end_of(start: tf.Tensor) -> tf.Tensor:
+        beyond = tf.concat([document, document[-1:] + 1], 0)[: start + _SENTENCES_A_RUN + 1][-1:]
+        return tf.searchsorted(document, tf.maximum(beyond, document[start] + 1))[0]
+
+    return _in_runs(function, tf.range(tf.size(document)), end_of, nothing)
+
+
+def _in_runs(
+    function: Callable[[tf.Tensor], Any],
+    order: tf.Tensor,
+    end_of: Callable[[tf.Tensor], tf.Tensor],
+    nothing: Any,
+) -> Any:
+    def run(start: tf.Tensor, count: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple:
+        end = end_of(start)
         parts = tf.nest.flatten(function(order[start:end]))
         return end, count + 1, [a.write(count, p) for a, p in zip(arrays, parts, strict=True)]
 
+    empties = tf.nest.flatten(nothing)
     arrays = [_growing_array(empty) for empty in empties]
     _, _, arrays = tf.while_loop(
-        lambda start, *_: start < tf.size(order), run_batch, (0, 1, arrays), parallel_iterations=2
+        lambda start, *_: start < tf.size(order), run, (0, 1, arrays), parallel_iterations=2
     )
-    restore = tf.math.invert_permutation(order)
     results = [
-        tf.ensure_shape(tf.gather(array.concat(), restore), [None, *empty.shape[1:]])
+        tf.ensure_shape(array.concat(), [None, *empty.shape[1:]])
         for array, empty in zip(arrays, empties, strict=True)
     ]
     return tf.nest.pack_sequence_as(nothing, results)

@@ -146,7 +146,8 @@ class TextDecoder:
         recency = 2 ** tf.range(_LINES_FOLLOWED)  # Each line outweighs all before it.
         weight = tf.reduce_sum(tf.reshape(forms, [-1, _LINES_FOLLOWED]) * recency, 1)
         # Unless it is settled, following a form is one of the repairs, as within a document.
-        follows = asked.use_context & (asked.is_polled | self._config.repair)
+        repairs = self._config.repair and self._system.follows_formality
+        follows = asked.use_context & (asked.is_polled | repairs)
         return with_shown_form(asked, weight, follows, self._model.vocabulary)
 
     def _marked(self, asked: RowOptions, owner: tf.Tensor, lines: tf.Tensor) -> tf.Tensor:

@@ -34,6 +34,10 @@ class Kept(NamedTuple):
     def of_layer(self, index: int, own: KeysAndValues) -> Fixed:
         return self.layers[index]
 
+    def hidden(self, condition: tf.Tensor) -> "Kept":
+        """The sentences for which `condition` [B] holds see nothing."""
+        return self._replace(distance=tf.where(condition[:, None], 0, self.distance))
+
     def trimmed(self) -> "Kept":
         size = padded.longest(tf.math.count_nonzero(self.distance, 1, dtype=tf.int32))
         return Kept(self.distance[:, :size], [layer.first(size) for layer in self.layers])

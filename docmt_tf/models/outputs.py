@@ -35,6 +35,10 @@ class Encoding(NamedTuple):
     logit_bias: tf.Tensor  # [B, vocabulary], or [B, 0] for none
     reading: Any = ()  # The context mechanism's own nest of tensors [B, ...].
 
+    @classmethod
+    def of(cls, source: Any, input_bias: tf.Tensor) -> "Encoding":
+        return cls(source, input_bias, logit_bias=tf.zeros([tf.shape(input_bias)[0], 0]))
+
     def biased(self, logits: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
         """Logits [N, vocabulary] of the windows at `rows` [N], with any `logit_bias`."""
         if self.logit_bias.shape[1] == 0:

@@ -309,6 +309,14 @@ class Transformer(TranslationModel):
         )
         return DecoderState(sentence, hypothesis._replace(ancestors=ancestors))
 
+    def nothing_kept(self) -> Kept | tuple[()]:
+        if self.decoder.distances is None:
+            return ()
+        attention, most = self.decoder.blocks[0].self_attention, self.config.context.carry_tokens
+        vectors = tf.zeros([0, attention.heads, most, attention.head_width], self.compute_dtype)
+        layers = [Fixed.of(vectors, vectors)] * self.decoder.distances.shape[0]
+        return Kept(tf.zeros([0, most], tf.int32), layers)
+
     def _output(self, sentence: _Sentence, states: tf.Tensor, means: tf.Tensor) -> DecoderOutput:
         """A Transformer's last state says little but "end", so the mean stands for the sentence."""
         features = self.mechanism.mix(sentence.reading, states)

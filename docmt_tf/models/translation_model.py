@@ -132,6 +132,10 @@ class TranslationModel(KerasTraining):
         """
         return []
 
+    def nothing_kept(self) -> Any:
+        """Optional, for `--context=carry`: a `Kept` of no rows, or () if no translation is kept."""
+        raise UserError(f"--architecture={self.config.network.architecture} lacks --context=carry.")
+
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         """The sentences at `rows`. A network may also drop what they no longer need."""
         return take(state, rows)
@@ -175,7 +179,7 @@ class TranslationModel(KerasTraining):
         source, queries = self.run_encoder(window, dropout, start)
         batch = tf.shape(queries)[0]
         nothing = tf.zeros([batch, self.config.network.width], self.compute_dtype)
-        return Encoding(source, input_bias=nothing, logit_bias=tf.zeros([batch, 0])), queries
+        return Encoding.of(source, nothing), queries
 
     def join_source(self, window: Window) -> tf.Tensor:
         """task prefix, previous BREAK ... current BREAK next ..., end: [B, S]."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docmt_tf.config import ContextConfig
 from docmt_tf.options import Options, option, require
-from docmt_tf.options.engine import INT8, PRECISIONS
+from docmt_tf.options.engine import AUTO, INT8, PRECISIONS
 
 
 @dataclasses.dataclass(frozen=True)
@@ -77,7 +77,7 @@ class TrainingConfig(Options):
     loss_per: str = option(
         "token", "What the loss is averaged over.", choices=("token", "sentence")
     )
-    precision: str = option("float32", "Type of the activations.", choices=PRECISIONS)
+    precision: str = option(AUTO, "Type of the activations.", choices=PRECISIONS)
 
     dropout: float = option(0.1, "Dropout rate.", least=0, most=0.95)
     label_smoothing: float = option(0.1, "Probability spread over all pieces.", least=0, most=0.95)

@@ -3,7 +3,8 @@
 For each of B sentences it keeps K live hypotheses (the beam) and the K best finished ones. A step
 extends the beam by a token and takes the 2K best candidates: those that end join the finished,
 and the K best of the others are the next beam. A sentence is done once its best live hypothesis,
-at its present length, ranks below all K finished ones.
+at its present length, ranks below all K finished ones. With `--beam_margin`, a hypothesis also
+leaves the beam when its log-probability is that far below the best one's, live or finished.
 
 Sentences are independent rows, each at a step of its own, so a caller may drop rows (`keep`) or
 append new ones between two calls of `advance`. These hold for every row:
@@ -78,6 +79,7 @@ class Searches(NamedTuple):
     choices: SentenceChoices  # What the output layer offers this sentence beside the shortlist.
     beams: _Beams
     finished: Hypotheses
+    best_end: tf.Tensor  # [B], the highest `total` among them
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
     terms: tf.Tensor  # [B, C, M], see `constraints.py`
     banned: Any  # [B, n, 3], a token that it must not write, and any two before it; else zeros
@@ -148,6 +150,7 @@ class BeamSearch:
                 progress=Progress.none(terms, beams),
             ),
             finished=Hypotheses.empty(batch, beams, length, self._model.config.network.width),
+            best_end=tf.fill([batch], IMPOSSIBLE),
             state=state._replace(hypothesis=pick(state.hypothesis, tf.cast(zeros, tf.int32))),
             terms=terms,
             banned=banned,
@@ -207,6 +210,12 @@ class BeamSearch:
         totals = pick(tf.where(ends, IMPOSSIBLE, candidates.total), going_on)
         is_promising = tf.reduce_max(totals, 1, keepdims=True) / penalty > finished.rank[:, -1:]
         is_alive = is_promising & (totals > IMPOSSIBLE / 2)
+        if margin := self._config.beam_margin:
+            ended = tf.reduce_max(tf.where(counts, candidates.total, IMPOSSIBLE), 1)
+            searches = searches._replace(best_end=tf.maximum(searches.best_end, ended))
+            is_close = totals > tf.maximum(totals[:, :1], searches.best_end[:, None]) - margin
+            # Placing a term may cost any number of nats.
+            is_alive &= is_close | tf.reduce_any(searches.terms > 0, [1, 2])[:, None]
         beams = pick(candidates, going_on)
         beams = beams._replace(
             last=padded.keep(beams.last, is_alive), total=tf.where(is_alive, totals, IMPOSSIBLE)

@@ -18,7 +18,7 @@ its hypotheses when they are recorded.
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -29,11 +29,13 @@ from docmt_tf.data.batching import capacity
 from docmt_tf.data.nests import any_sizes, choose, join, put, take
 from docmt_tf.data.windows import Sentences, Window, build_windows
 from docmt_tf.documents import Problem
+from docmt_tf.models.context.carry import Carried
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.beam_search import BeamSearch, Hypotheses, Searches
+from docmt_tf.search.chains import Chains
 from docmt_tf.search.review import Review, control_after, ranked_in_context, with_control
-from docmt_tf.search.schedule import NEVER, Schedule, all_at_once, in_blocks
+from docmt_tf.search.schedule import NEVER, Schedule, all_at_once, around_wanted, in_blocks
 from docmt_tf.text import address
 
 # Refilling copies the batch's caches, and a finished sentence's successor waits for it.
@@ -55,6 +57,7 @@ class _Shown(NamedTuple):
     alone: tf.Tensor
     doubtful: tf.Tensor
     control: tf.Tensor
+    read: Any
 
 
 class _Table(NamedTuple):
@@ -68,10 +71,11 @@ class _Table(NamedTuple):
     doubtful: tf.Tensor  # [J], its target is never shown to another sentence
     constrained: tf.Tensor  # [J, 2], its search must write its terms; must avoid the other form
     control: tf.Tensor  # [documents], the form of address that each has had last, as a control
+    read: Any = ()  # With `--context=carry`, a `Read`.
 
     @property
     def shown(self) -> _Shown:
-        return _Shown(self.targets, self.alone, self.doubtful, self.control)
+        return _Shown(self.targets, self.alone, self.doubtful, self.control, self.read)
 
 
 class _Batch(NamedTuple):
@@ -90,9 +94,10 @@ class DecodingPass:
         self._reach = reach
         self._has_window = bool(reach) and model.config.context.has_window
         self._forces = config.forces(model.config.context)
+        self._chains = config.chains(model.config.context)
         self._generates = bool(min(self._context.target_prev, reach)) and not self._forces
         # The form of address outlasts the window, through the sentences that show none.
-        self._follows = self._forces and model.config.settles_formality
+        self._follows = self._forces and model.config.follows_formality
 
     def __call__(
         self,
@@ -107,18 +112,23 @@ class DecodingPass:
         With a `review`, loops are ended, hypotheses without problems go first, and a sentence
         that has none of those is tried again alone.
         """
-        if self._forces:
+        if self._chains:
+            block = around_wanted(sentences.document, wanted, block)
+        if self._forces or self._chains:
             schedule = in_blocks(sentences, wanted, block, self._context)
         else:
             schedule = all_at_once(sentences, wanted)
         search = BeamSearch(self._model, self._config)
         table, places = self._first_table(schedule, review), schedule.sentences.place
+        chains = Chains(self._model, schedule, self._reach, table.alone) if self._chains else None
+        table = table._replace(read=chains.unread()) if chains else table
         start, empty = _traced(
-            functools.partial(self._start, search, schedule.sentences, memory, review),
+            functools.partial(self._start, search, schedule.sentences, chains or memory, review),
             schedule.results,
             table.constrained,
-            *table.shown,
+            table.shown,
         )
+        is_last = schedule.is_last()
         order, costs = self._priorities(schedule)
 
         def admit(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
@@ -126,9 +136,12 @@ class DecodingPass:
             ready = tf.gather(order, padded.indices(tf.gather(table.waiting & is_due, order)))
             rows = self._admitted(ready, batch.rows, costs)
             table = table._replace(waiting=put(table.waiting, rows, tf.zeros_like(rows, tf.bool)))
+            if chains:
+                read = chains.read_before(rows, table.read, table.targets, table.doubtful)
+                table = table._replace(read=read)
             return table, tf.cond(
                 tf.size(rows) > 0,
-                lambda: join(batch, start(rows, table.constrained, *table.shown)),
+                lambda: join(batch, start(rows, table.constrained, table.shown)),
                 lambda: batch,
             )
 
@@ -151,6 +164,9 @@ class DecodingPass:
                 functools.partial(self._record, table, schedule, review, *results),
                 functools.partial(tf.nest.map_structure, tf.identity, table),
             )
+            if chains:
+                done = tf.gather(is_last & ~table.waiting, results[0])
+                table = table._replace(read=chains.released(table.read, results[0][done]))
             return table, _Batch(tf.gather(rows, going), search.keep(searches, going))
 
         def work(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
@@ -191,12 +207,18 @@ class DecodingPass:
         """The order of admission, and each window's tokens.
 
         Early turns go first, since others wait for them; then short sentences, since a long
-        one that came early would pad the caches of all that pass while it runs.
+        one that came early would pad the caches of all that pass while it runs. A chain that has
+        begun holds memory, so only a batch of them begins at a time.
         """
         rows = tf.range(tf.size(schedule.turn))
         window = build_windows(schedule.sentences, rows, self._context, self._reach, self._reach)
         place = schedule.turn * tf.shape(window.source)[1] + padded.lengths(window.source)
-        return tf.argsort(place, stable=True), window.source_lengths()
+        order = tf.argsort(place, stable=True)
+        if not self._chains:
+            return order, window.source_lengths()
+        group = tf.gather(schedule.sentences.document, order) // (2 * self._config.decode_batch_size)
+        costs = padded.lengths(window.source) + self._context.carry_tokens
+        return tf.gather(order, tf.argsort(group, stable=True)), costs
 
     def _admitted(self, ready: tf.Tensor, present: tf.Tensor, costs: tf.Tensor) -> tf.Tensor:
         """As many of the `ready` rows as fit beside those `present`, once half the batch is free.
@@ -212,16 +234,16 @@ class DecodingPass:
         self,
         search: BeamSearch,
         sentences: Sentences,
-        memory: Memory | None,
+        memory: Any,  # A `Memory`, the `Chains`, or None.
         review: Review | None,
         rows: tf.Tensor,
         constrained: tf.Tensor,
-        *columns: tf.Tensor,
+        shown: _Shown,
     ) -> _Batch:
         """Builds the windows of `rows` from the table's columns, and begins their searches."""
-        shown = _Shown(*columns)
         window, alone = self._windows(sentences, rows, shown, review), tf.gather(shown.alone, rows)
-        window = window.alone() if self._config.joins else window
+        if self._config.joins or (self._context.carries and not self._chains):
+            window = window.alone()
         generating = ~alone & self._generates
         rules = self._constraints(review, window, tf.gather(constrained, rows)) if review else {}
         prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
@@ -229,6 +251,9 @@ class DecodingPass:
             prefix = padded.keep(prefix, alone[:, None] | (tf.range(tf.shape(prefix)[1]) == 0))
             again = padded.lengths(window.source_before[:, -self._context.target_prev :]) + 1
             written += tf.where(alone, 0, tf.reduce_sum(again, 1))
+        if isinstance(memory, Chains):
+            memory = Carried(memory.encoding(rows, shown.read, alone))
+            window = window._replace(place=tf.range(tf.size(rows)))
         length = self._longest(sentences)
         limits = tf.minimum(_length_limit(written), length)
         return _Batch(
@@ -338,9 +363,11 @@ class DecodingPass:
         return _length_limit(slots * (tf.shape(sentences.source)[1] + 1))
 
 
-def _traced(start: Callable[..., _Batch], *examples: tf.Tensor) -> tuple[Callable, _Batch]:
+def _traced(start: Callable[..., _Batch], *examples: Any) -> tuple[Callable, _Batch]:
     """`start` as a graph, and a batch of no rows, whose layout only tracing can tell."""
-    signature = [tf.TensorSpec([None] * x.shape.rank, x.dtype) for x in examples]
+    signature = tf.nest.map_structure(
+        lambda x: tf.TensorSpec([None] * x.shape.rank, x.dtype), examples
+    )
     graph = tf.function(lambda *inputs: start(*inputs), autograph=False)
     traced = graph.get_concrete_function(*signature)
     layout = traced.structured_outputs

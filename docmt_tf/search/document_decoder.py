@@ -12,6 +12,7 @@ from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.beam_search import Hypotheses
 from docmt_tf.search.decoding_pass import Decoded, DecodingPass
 from docmt_tf.search.review import Review
+from docmt_tf.search.schedule import blocks_of
 
 _ANY_DISTANCE = 1 << 20
 
@@ -84,7 +85,7 @@ class DocumentDecoder:
 
     def draft(self, sentences: Sentences, memory: Memory | None) -> Hypotheses:
         """A first translation of every sentence, which has seen no reference."""
-        position = sentences.place - tf.searchsorted(sentences.document, sentences.document)
+        block = blocks_of(sentences.document, self._config.block_size)
         unseen = sentences._replace(target=sentences.target[:, :0])
-        everything = tf.ones_like(position, tf.bool)
-        return self._one_pass(unseen, everything, position // self._config.block_size, memory)[0]
+        everything = tf.ones_like(block, tf.bool)
+        return self._one_pass(unseen, everything, block, memory)[0]

@@ -17,9 +17,22 @@ class Schedule(NamedTuple):
     turn: tf.Tensor  # [J], when each is translated, or NEVER
     results: tf.Tensor  # [N], where each of the original sentences is
 
+    def needed_rows(self) -> tf.Tensor:
+        """Those of the documents in which anything is translated."""
+        return padded.indices(_any_in(self.turn != NEVER, self.sentences.document))
+
+    def is_last(self) -> tf.Tensor:
+        """[J], whether no sentence of its document has a later turn."""
+        document = self.sentences.document
+        return self.turn == tf.gather(tf.math.segment_max(self.turn, document), document)
+
 
 def all_at_once(sentences: Sentences, wanted: tf.Tensor) -> Schedule:
     return Schedule(sentences, tf.where(wanted, 0, NEVER), tf.range(tf.size(wanted)))
+
+
+def blocks_of(document: tf.Tensor, size: int) -> tf.Tensor:
+    return (tf.range(tf.size(document)) - tf.searchsorted(document, document)) // size
 
 
 def in_blocks(
@@ -29,24 +42,46 @@ def in_blocks(
 
     A block starts early by one window, so that its first sentence has a translated context,
     and carries the next source sentences along. Those copies' translations are discarded.
+    If no translation is context, all of a block's own sentences have the first turn.
     """
-    document = sentences.document
-    count = tf.size(document)
-    is_first = (document != tf.roll(document, 1, 0)) | (block != tf.roll(block, 1, 0))
-    starts = padded.indices(is_first | (tf.range(count) == 0))
+    document, count = sentences.document, tf.size(sentences.document)
+    number = _numbered(document, block)
+    starts = padded.indices(tf.searchsorted(number, number) == tf.range(count))
     ends = tf.concat([starts, [count]], 0)[1:]
-    owner = tf.gather(document, starts)
-    first = tf.maximum(starts - context.sentences_before, tf.searchsorted(document, owner, "left"))
+    owner, has_work = take((document, tf.cast(_any_in(wanted, number), tf.int32)), starts)
+    first = starts - context.sentences_before * has_work
+    first = tf.maximum(first, tf.searchsorted(document, owner, "left"))
     last = tf.minimum(ends + context.source_next, tf.searchsorted(document, owner, "right"))
 
     copies = tf.ragged.range(first, last, row_splits_dtype=tf.int32)
     origin, home = copies.flat_values, ragged.rows_of(copies)
     before_end = origin < tf.gather(ends, home)
-    translated = tf.gather(wanted, origin) & before_end
+    is_own = before_end & (origin >= tf.gather(starts, home))
+    translated = tf.gather(wanted, origin) & (before_end if context.target_prev else is_own)
     earlier = tf.cumsum(tf.cast(translated, tf.int32), exclusive=True)
     turn = earlier - tf.gather(earlier, tf.gather(copies.row_starts(), home))
     return Schedule(
         sentences=take(sentences, origin)._replace(document=home),
-        turn=tf.where(translated, turn, NEVER),
-        results=padded.indices(before_end & (origin >= tf.gather(starts, home))),
+        turn=tf.where(translated, turn if context.target_prev else 0, NEVER),
+        results=padded.indices(is_own),
     )
+
+
+def around_wanted(document: tf.Tensor, wanted: tf.Tensor, block: tf.Tensor) -> tf.Tensor:
+    """Cuts off each block's ends in which nothing is wanted, so a chat's past is not read again."""
+    number, rows = _numbered(document, block), tf.range(tf.size(block))
+    first = tf.math.segment_min(tf.where(wanted, rows, tf.size(rows)), number)
+    last = tf.math.segment_max(tf.where(wanted, rows, -1), number)
+    is_inside = (tf.gather(first, number) <= rows) & (rows <= tf.gather(last, number))
+    return 2 * block + tf.cast(is_inside, tf.int32)
+
+
+def _numbered(document: tf.Tensor, block: tf.Tensor) -> tf.Tensor:
+    """[N], counts the blocks of all documents."""
+    is_first = (document != tf.roll(document, 1, 0)) | (block != tf.roll(block, 1, 0))
+    return tf.cumsum(tf.cast(is_first & (tf.range(tf.size(block)) > 0), tf.int32))
+
+
+def _any_in(condition: tf.Tensor, group: tf.Tensor) -> tf.Tensor:
+    """[N], whether it holds for any of the same ascending `group`."""
+    return tf.gather(tf.math.segment_max(tf.cast(condition, tf.int32), group), group) > 0

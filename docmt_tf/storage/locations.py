@@ -27,6 +27,10 @@ class Location:
     kind: Kind
     path: str
 
+    @property
+    def is_bundled(self) -> bool:
+        return Path(self.path).parent == BUNDLED
+
 
 def default_cache_dir() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "docmt_tf"

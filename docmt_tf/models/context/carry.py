@@ -29,6 +29,26 @@ class Carried(NamedTuple):
     encoding: Encoding
 
 
+class EncodedSources(NamedTuple):
+    """The encoder's work on many sentences, without padding."""
+
+    states: tf.Tensor  # [tokens, width]
+    slots: tf.Tensor  # [tokens]
+    lengths: tf.Tensor  # [sentences]
+
+    @classmethod
+    def nothing(cls, model: TranslationModel) -> "EncodedSources":
+        none = tf.zeros([0], tf.int32)
+        return cls(tf.zeros([0, model.config.network.width], model.compute_dtype), none, none)
+
+    def at(self, rows: tf.Tensor) -> Encoding:
+        present = tf.sequence_mask(tf.gather(self.lengths, rows))
+        starts = tf.gather(tf.cumsum(self.lengths, exclusive=True), rows)
+        places = tf.where(present, starts[:, None] + tf.range(tf.shape(present)[1]), 0)
+        states, slots = take((self.states, self.slots), places)
+        return Encoding.of((states, tf.where(present, slots, 0)), tf.zeros_like(states[:, 0]))
+
+
 class Carry(ContextMechanism):
     joins_sources = joins_targets = False
 
@@ -43,7 +63,7 @@ class Carry(ContextMechanism):
         if not (window.source_before.shape[1] or window.source_after.shape[1]):
             return model.encode_source(window, dropout)[0]
         chains, current = _as_chains(window)
-        return take(carried_in(model, chains, reach_of(chains), dropout), current)
+        return take(carried_in(model, chains, dropout), current)
 
     def trimmed(self, reading: Any) -> Any:
         return reading and reading.trimmed()
@@ -65,17 +85,21 @@ def reach_of(window: Window) -> Reach:
     return Reach(filled(window.source_before, True), filled(window.source_after, False))
 
 
-def carried_in(
-    model: TranslationModel, chain: Window, reach: Reach, dropout: Dropout = NO_DROPOUT
-) -> Encoding:
+def carried_in(model: TranslationModel, chain: Window, dropout: Dropout = NO_DROPOUT) -> Encoding:
     """Each row's encoding, with what it is to see of the translations in the rows before it."""
-    encoding = _encode_chain(model, chain, reach, dropout)
+    encoding = _encode_chain(model, chain, reach_of(chain), dropout)
     if not encoding.reading:
         return encoding
     # A row that no other sees is not read.
     is_seen = tf.roll(encoding.reading.before, -1, 0) > 0
     tokens = padded.keep(_from_start(model, chain.target), is_seen[:, None])
     return encoding._replace(reading=model.decode(encoding, tokens, dropout)[1].sentence.reading)
+
+
+def encode_sources(model: TranslationModel, chain: Window) -> EncodedSources:
+    states, slots = _encode_chain(model, chain, reach_of(chain), NO_DROPOUT).source
+    cells, lengths = tf.where(slots != 0), tf.math.count_nonzero(slots, 1, dtype=tf.int32)
+    return EncodedSources(tf.gather_nd(states, cells), tf.gather_nd(slots, cells), lengths)
 
 
 def after_reading(model: TranslationModel, encoding: Encoding, target: tf.Tensor, reach: int) -> Kept:
