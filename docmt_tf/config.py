@@ -116,6 +116,12 @@ class ContextConfig(Options):
         least=2,
         most=1024,
     )
+    carry_layers: int | None = option(
+        None,
+        "With --context=carry, only so many of the encoder's and the decoder's top layers attend "
+        "to other sentences. Unset: the upper half.",
+        least=1,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -325,10 +331,8 @@ class ModelConfig:
                 config.context.has_memory or not given.get(name),
                 f"--{name} needs --context=memory.",
             )
-        require(
-            config.context.carries or "carry_tokens" not in given,
-            "--carry_tokens needs --context=carry.",
-        )
+        for name in ("carry_tokens", "carry_layers"):
+            require(config.context.carries or not given.get(name), f"--{name} needs --context=carry.")
         return config
 
     @property

@@ -12,7 +12,7 @@ shows a target token only its own slot, and sentence positions start anew after 
 """
 
 import functools
-import os
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import keras
@@ -40,6 +40,7 @@ from docmt_tf.models.translation_model import NO_ADAPTER, Adapter, TranslationMo
 _EVERY_SLOT, _NO_SLOT = 1000, 0
 # The biases for other sentences are stored at a tenth, or at an adapter's rate they would hardly move.
 _DISTANCE_SCALE = 10.0
+_FIRST_DISTANCE_BIAS = -2.0  # A pretrained model is then hardly disturbed.
 
 
 class _Stack(SizedLayer):
@@ -53,6 +54,7 @@ class _Stack(SizedLayer):
         decoder: bool,
         has_window: bool = False,
         carried_sentences: int = 0,  # On either side.
+        carrying_layers: int | None = None,
     ) -> None:
         super().__init__()
         self._scale = config.width**0.5 if config.scale_embeddings else 1.0
@@ -71,25 +73,25 @@ class _Stack(SizedLayer):
             )
         else:
             self.absolute = absolute_positions(config, frozen=adapter_rank > 0)
-        self._carrying = [int(c) for c in os.environ.get("DEC" if decoder else "ENC", "")] or list(range(depth))
         self.distances = None
         if carried_sentences:  # Each head's bias for the tokens of a sentence so far away.
-            shape = len(self._carrying), 2 * carried_sentences + 1, config.heads
-            self.distances = self.add_weight(shape, keras.initializers.Constant(float(os.environ.get("INIT", -0.2))))
+            layers = min(carrying_layers or (depth + 1) // 2, depth)
+            start = keras.initializers.Constant(_FIRST_DISTANCE_BIAS / _DISTANCE_SCALE)
+            self.distances = self.add_weight((layers, 2 * carried_sentences + 1, config.heads), start)
 
     def carried(self, layers: list[KeysAndValues]) -> list[KeysAndValues]:
-        return [layers[index] for index in self._carrying]
+        return layers[-self.distances.shape[0] :]
 
-    def beside(self, neighbours: Kept | Links, steps: tf.Tensor) -> dict[int, Beside]:
-        """By block, for queries at `steps` [B or 1, T]."""
+    def beside(self, neighbours: Kept | Links, steps: tf.Tensor) -> list[Beside]:
+        """For the top blocks, and queries at `steps` [B or 1, T]."""
         bias = self.bias((neighbours.distance != 0)[:, None], steps, neighbours.positions)
-        table = tf.transpose(self.distances * _DISTANCE_SCALE, [0, 2, 1])
-        learnt = tf.gather(table, neighbours.distance[:, None] + table.shape[2] // 2, axis=2)
-        learnt = tf.unstack(tf.transpose(learnt, [0, 2, 1, 3, 4]))  # Each [B, heads, 1, M].
-        return {
-            block: Beside(functools.partial(neighbours.of_layer, index), bias + learnt[index])
-            for index, block in enumerate(self._carrying)
-        }
+        places = neighbours.distance + self.distances.shape[1] // 2
+        learnt = tf.gather(self.distances * _DISTANCE_SCALE, places, axis=1)
+        learnt = tf.expand_dims(tf.transpose(learnt, [0, 1, 3, 2]), 3)  # [layers, B, heads, 1, M]
+        return [
+            Beside(functools.partial(neighbours.of_layer, index), bias + own)
+            for index, own in enumerate(tf.unstack(learnt))
+        ]
 
     def place(self, embedded: tf.Tensor, positions: tf.Tensor) -> tf.Tensor:
         scaled = embedded * self._scale
@@ -110,14 +112,14 @@ class _Stack(SizedLayer):
         caches: list[KeysAndValues] | None = None,
         store: Store = append,
         watch: Watch | None = None,
-        beside: dict[int, Beside] | None = None,
+        beside: Sequence[Beside] = (),
     ) -> tuple[tf.Tensor, list[KeysAndValues]]:
         packing = Packing(present)
         states = packing.pack(inputs)
         if self.embedding_norm is not None:
             states = self.embedding_norm(states)
         states = dropout(states)
-        grown = []
+        grown, besides = [], [*[None] * (len(self.blocks) - len(beside)), *beside]
         for index, block in enumerate(self.blocks):
             source = sources[index] if sources else None
             cache = caches[index] if caches else None
@@ -130,7 +132,7 @@ class _Stack(SizedLayer):
                 packing=packing,
                 store=store,
                 watch=watch,
-                beside=beside.get(index) if beside else None,
+                beside=besides[index],
             )
             grown.append(cache)
         if self.norm is not None:
@@ -163,13 +165,10 @@ class Transformer(TranslationModel):
         context = config.context
         sources = max(context.source_prev, context.source_next) * context.carries
         targets = context.target_prev * context.carries
-        self.encoder = _Stack(network, adapter.rank, decoder=False, carried_sentences=sources)
-        self.decoder = _Stack(
-            network,
-            adapter.rank,
-            decoder=True,
-            has_window=has_window or context.carries,
-            carried_sentences=targets,
+        stack = functools.partial(_Stack, network, adapter.rank, carrying_layers=context.carry_layers)
+        self.encoder = stack(decoder=False, carried_sentences=sources)
+        self.decoder = stack(
+            decoder=True, has_window=has_window or context.carries, carried_sentences=targets
         )
         self._restarts = config.context.sentence_positions
         self._start_position = len(vocabulary.before_start)
@@ -182,7 +181,7 @@ class Transformer(TranslationModel):
         present, steps = ids != padded.PAD, tf.range(tf.shape(ids)[1])
         inputs = self.encoder.place(self.source_embedding(ids), self._source_positions(ids))
         bias = self.encoder.bias(present[:, None], steps, steps)
-        beside = None
+        beside = []
         if isinstance(start, Reach) and self.encoder.distances is not None:
             skipped, most = len(self.vocabulary.task_prefix), self.config.context.carry_tokens
             beside = self.encoder.beside(Links.of(start, present, skipped, most), steps[None])
@@ -353,7 +352,7 @@ class Transformer(TranslationModel):
             sentence.target.layers,
             store,
             watch,
-            self.decoder.beside(others, steps) if isinstance(others, Kept | Links) else None,
+            self.decoder.beside(others, steps) if isinstance(others, Kept | Links) else (),
         )
         if isinstance(others, Links):
             sentence = sentence._replace(reading=others.kept(self.decoder.carried(layers)))
