@@ -39,17 +39,17 @@ def cached_graph(
     trace: Callable[[], tf.types.experimental.ConcreteFunction],
     resources: Sequence[tf.Tensor],
     key: bytes,
-    cache_dir: Path,
+    cache_dir: Path | None,
     callbacks: Sequence[bytes] = (),
 ) -> Callable[..., Sequence[tf.Tensor]]:
     """What `trace` returns: a function from vectors of strings to a flat sequence.
 
     `resources` are the handles that it may capture, and `callbacks` the tokens of the Python
     functions that it may call; `key` covers all else that it depends on.
-    A stored graph holds no weights.
+    A stored graph holds no weights. Without a `cache_dir`, it is only shrunk.
     """
-    cache, name = Cache(cache_dir / "graphs"), entry_name(CODE_VERSION + key)
-    if content := cache.read(name):
+    cache, name = cache_dir and Cache(cache_dir / "graphs"), entry_name(CODE_VERSION + key)
+    if cache and (content := cache.read(name)):
         with contextlib.suppress(DecodeError, LookupError, ValueError):
             return _restore(content, resources, callbacks)
     function = trace()
@@ -57,8 +57,9 @@ def cached_graph(
         content = _serialize(function, resources, callbacks)
     except LookupError:  # It captures something else.
         return function
-    cache.write(name, content)
-    cache.evict(most_entries=_MOST_GRAPHS)
+    if cache:
+        cache.write(name, content)
+        cache.evict(most_entries=_MOST_GRAPHS)
     return _restore(content, resources, callbacks)
 
 

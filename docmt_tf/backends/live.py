@@ -51,7 +51,7 @@ class LiveBackend(Backend):
     def _translate(self) -> Callable:
         signature = [tf.TensorSpec([None], tf.string)] * 2
         function = tf.function(self._decoder.documents, signature, autograph=False)
-        if self._cache_dir is None or _has_users_code(self._model):
+        if _has_users_code(self._model):
             return function
         vocabulary, variables = self._model.vocabulary, named_variables(self._model)
         resources = [variable.value.handle for variable in variables.values()]

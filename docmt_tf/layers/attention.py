@@ -52,7 +52,7 @@ def mask_to_bias(visible: tf.Tensor, dtype: str) -> tf.Tensor:
 
 
 class _MultiHeadAttention(SizedLayer):
-    """Activations are the rows [N, width] of a `Packing`; without one, all [B * T] positions.
+    """Activations are the rows [N, width] of a `Packing`. A block projects them, and merges the heads.
 
     A `bias` is added to the scores. It broadcasts to [B, heads, T, S], and its first axis is B.
     """
@@ -61,11 +61,11 @@ class _MultiHeadAttention(SizedLayer):
         super().__init__()
         self.heads = config.heads
         self.head_width = config.head_width or config.width // config.heads
-        self._inner_width = self.heads * self.head_width
+        self.inner_width = self.heads * self.head_width
         self._linear = functools.partial(
             Linear, use_bias=config.use_bias, adapter_rank=adapter_rank
         )
-        self.merge = self._linear(self._inner_width, config.width)
+        self.merge = self._linear(self.inner_width, config.width)
         self.is_exact = False
 
     def _scores(self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, **how: bool) -> tf.Tensor:
@@ -77,31 +77,29 @@ class _MultiHeadAttention(SizedLayer):
     def _softmax(self, scores: tf.Tensor) -> tf.Tensor:
         return exact.softmax(scores) if self.is_exact else tf.nn.softmax(scores)
 
-    def _merged(self, attended: tf.Tensor, packing: Packing) -> tf.Tensor:
-        return self.merge(packing.join_heads(attended, self.heads, self.head_width))
+    def _rounded(self, rows: tf.Tensor) -> tf.Tensor:
+        return exact.round_vectors(rows, self.inner_width) if self.is_exact else rows
 
 
 class SelfAttention(_MultiHeadAttention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
-        self.query_key_value = self._linear(config.width, 3 * self._inner_width)
+        self.query_key_value = self._linear(config.width, 3 * self.inner_width)
 
-    @property
-    def projections(self) -> list[Linear]:
-        return [self.query_key_value]
+    def project(self, inputs: tf.Tensor) -> tf.Tensor:
+        return self._rounded(self.query_key_value(inputs))
 
     def call(
         self,
-        inputs: tf.Tensor,
+        projected: tf.Tensor,
         bias: tf.Tensor,
         cache: KeysAndValues | None,
         dropout: Dropout,
-        packing: Packing | None = None,
+        packing: Packing,
         store: Store = append,
         beside: Beside | None = None,
     ) -> tuple[tf.Tensor, KeysAndValues]:
-        packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
-        queries, keys, values = packing.split_heads(self.query_key_value(inputs), 3, self.heads)
+        queries, keys, values = packing.split_heads(projected, 3, self.heads)
         if cache is not None:
             keys, values = store(cache[0], keys), store(cache[1], values)
         scores = self._scores(queries, keys, bias, transpose_b=True)
@@ -113,37 +111,33 @@ class SelfAttention(_MultiHeadAttention):
             weights = dropout(self._softmax(all_scores))
             own, rest = tf.split(weights, [tf.shape(scores)[3], -1], 3)
             attended = tf.matmul(own, values) + tf.matmul(rest, others.values)
-        return self._merged(attended, packing), (keys, values)
+        return packing.join_heads(attended, self.heads, self.head_width), (keys, values)
 
 
 class CrossAttention(_MultiHeadAttention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
-        self.query = self._linear(config.width, self._inner_width)
-        self.key_value = self._linear(config.width, 2 * self._inner_width)
+        self.query = self._linear(config.width, self.inner_width)
+        self.key_value = self._linear(config.width, 2 * self.inner_width)
 
-    @property
-    def projections(self) -> list[Linear]:
-        return [self.query, self.key_value]
+    def project(self, inputs: tf.Tensor) -> tf.Tensor:
+        return self._rounded(self.query(inputs))
 
-    def project(
-        self, encoded: tf.Tensor, batch: tf.Tensor, packing: Packing | None = None
-    ) -> Fixed:
-        packing = packing or Packing.without_padding(encoded, batch)
-        return Fixed.of(*packing.split_heads(self.key_value(encoded), 2, self.heads))
+    def project_source(self, encoded: tf.Tensor) -> tf.Tensor:
+        return self._rounded(self.key_value(encoded))
 
     def call(
         self,
-        inputs: tf.Tensor,
+        projected: tf.Tensor,
         bias: tf.Tensor,
         memory: Fixed,
         dropout: Dropout,
-        packing: Packing | None = None,
+        packing: Packing,
         watch: Watch | None = None,
     ) -> tf.Tensor:
-        packing = packing or Packing.without_padding(inputs, tf.shape(bias)[0])
-        (queries,) = packing.split_heads(self.query(inputs), 1, self.heads)
+        (queries,) = packing.split_heads(projected, 1, self.heads)
         weights = self._softmax(self._scores(queries, memory.keys, bias))
         if watch:
             watch(weights)
-        return self._merged(tf.matmul(dropout(weights), memory.values), packing)
+        attended = tf.matmul(dropout(weights), memory.values)
+        return packing.join_heads(attended, self.heads, self.head_width)

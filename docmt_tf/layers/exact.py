@@ -6,20 +6,19 @@ So attention's factors are rounded until its sums fit the 24 bits of a float32, 
 order. What cannot be exact is computed in float64, whose last bits are then dropped.
 """
 
-import numpy as np
 import tensorflow as tf
 
 # Together they leave three bits for the difference in size between two tokens' values.
 _VECTOR_BITS, _WEIGHT_BITS = 10, 11
-_MANTISSA_BITS = 23
+_FLOAT_BITS = 24
 
 
-def round_vectors(vectors: np.ndarray) -> None:
-    """In place, each of the queries, keys or values [N, width] to multiples of a power of two."""
-    _, exponents = np.frexp(np.abs(vectors).max(1, keepdims=True))
-    large = np.ldexp(np.float32(1.5), exponents + (_MANTISSA_BITS - _VECTOR_BITS))
-    vectors += large  # The sum has no room for the lower bits.
-    vectors -= large
+def round_vectors(rows: tf.Tensor, width: int) -> tf.Tensor:
+    """Each query, key or value of `width` in the `rows`, to multiples of a power of two."""
+    vectors = tf.reshape(rows, [-1, width])
+    large = tf.reduce_max(tf.abs(vectors), 1, keepdims=True) * 2.0 ** (_FLOAT_BITS - _VECTOR_BITS)
+    # The sum has no room for the lower bits.
+    return tf.reshape(vectors + large - large, [-1, rows.shape[1]])
 
 
 def softmax(scores: tf.Tensor) -> tf.Tensor:

@@ -1,13 +1,9 @@
 """A dense layer with an optional low-rank adapter."""
 
-from collections.abc import Callable
-
 import keras
 import tensorflow as tf
 
 from docmt_tf.layers.base import SizedLayer
-
-Product = Callable[[tf.Tensor], tf.Tensor]  # From rows [N, inputs] to [N, outputs].
 
 
 class Linear(SizedLayer):
@@ -34,7 +30,6 @@ class Linear(SizedLayer):
         if adapter_rank:
             self.down = self.add_weight((inputs, adapter_rank), "lecun_uniform")
             self.up = self.add_weight((adapter_rank, outputs), "zeros")
-        self.replacement: Product | None = None  # Another engine's, which then does all the work.
         self._shape = outputs, inputs
 
     def drop_weights(self) -> None:
@@ -51,8 +46,6 @@ class Linear(SizedLayer):
         return tf.reshape(flat, [*keras.ops.shape(inputs)[:-1], outputs])
 
     def _project(self, rows: tf.Tensor) -> tf.Tensor:
-        if self.replacement:
-            return self.replacement(rows)
         outputs = tf.matmul(rows, self.kernel, transpose_b=True)
         if self.bias is not None:
             outputs = tf.nn.bias_add(outputs, self.bias)

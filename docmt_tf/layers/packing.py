@@ -19,10 +19,6 @@ class Packing:
         self._rows = tf.reshape(tf.cumsum(tf.cast(flat, tf.int32)) - 1, tf.shape(present))
         self._indices: dict[tuple[int, int], tf.Tensor] = {}  # All layers share them.
 
-    @classmethod
-    def without_padding(cls, rows: tf.Tensor, batch: tf.Tensor) -> "Packing":
-        return cls(tf.ones([batch, tf.shape(rows)[0] // batch], tf.bool))
-
     @property
     def owners(self) -> tf.Tensor:
         """[N], each row's place in the batch."""

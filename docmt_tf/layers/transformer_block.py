@@ -1,6 +1,7 @@
 """One encoder or decoder block, in the layouts of our own Transformer and the imported ones."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import keras
@@ -19,8 +20,8 @@ from docmt_tf.layers.attention import (
     append,
 )
 from docmt_tf.layers.base import SizedLayer
-from docmt_tf.layers.dropout import Dropout
-from docmt_tf.layers.linear import Linear, Product
+from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
+from docmt_tf.layers.linear import Linear
 from docmt_tf.layers.packing import Packing
 
 ACTIVATIONS = {
@@ -68,11 +69,8 @@ class FeedForward(SizedLayer):
         self.expand = linear(config.width, config.feed_forward_width)
         self.gate = linear(config.width, config.feed_forward_width) if config.gated else None
         self.contract = linear(config.feed_forward_width, config.width)
-        self.replacement: Product | None = None  # Of all three at once.
 
     def call(self, inputs: tf.Tensor, dropout: Dropout) -> tf.Tensor:
-        if self.replacement:
-            return self.replacement(inputs)
         hidden = self._activation(self.expand(inputs))
         if self.gate is not None:
             hidden *= self.gate(inputs)
@@ -86,7 +84,21 @@ class EncodedSource(NamedTuple):
     bias: tf.Tensor  # [B, 1, T or 1, S]
 
 
+def _stretch(method: Callable[..., tuple]) -> Callable[..., tuple]:
+    @functools.wraps(method)
+    def run(block: "TransformerBlock", *rows: tf.Tensor, **dropout: Dropout) -> tuple:
+        replacement = block.replacements.get(method.__name__)
+        return replacement(*rows) if replacement else method(block, *rows, **dropout)
+
+    return run
+
+
 class TransformerBlock(SizedLayer):
+    """Between its attentions lie stretches in which each token is alone.
+
+    They hold all its matrices, and another engine can do their work: see `models/quantization.py`.
+    """
+
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0, *, decoder: bool) -> None:
         super().__init__()
         self._norm_first = config.norm_first
@@ -97,44 +109,69 @@ class TransformerBlock(SizedLayer):
             self.cross_attention_norm = Normalization(config)
         self.feed_forward = FeedForward(config, adapter_rank)
         self.feed_forward_norm = Normalization(config)
+        self.replacements: dict[str, Callable] = {}
+        self._width, self._is_decoder = config.width, decoder
+
+    def stretches(self) -> dict[str, list[int]]:
+        """The widths of each one's inputs."""
+        states, both = [self._width], [self._width, self.self_attention.inner_width]
+        own = {"of_source": states, "between_attentions": both} if self._is_decoder else {}
+        return {"before_attention": states, "after_attention": both} | own
+
+    def source_memory(self, encoded: tf.Tensor, packing: Packing) -> Fixed:
+        (projected,) = self.of_source(encoded)
+        return Fixed.of(*packing.split_heads(projected, 2, self.cross_attention.heads))
 
     def call(
         self,
         states: tf.Tensor,  # [N, width]
         bias: tf.Tensor,
         dropout: Dropout,
+        packing: Packing,
         source: EncodedSource | None = None,
         cache: KeysAndValues | None = None,
-        packing: Packing | None = None,
         store: Store = append,
         watch: Watch | None = None,  # Of the cross-attention.
         beside: Beside | None = None,
     ) -> tuple[tf.Tensor, KeysAndValues]:
-        norm = self.self_attention_norm
-        update, cache = self.self_attention(
-            self._enter(states, norm),
-            bias,
-            cache=cache,
-            dropout=dropout,
-            packing=packing,
-            store=store,
-            beside=beside,
+        (projected,) = self.before_attention(states)
+        shared = {"dropout": dropout, "packing": packing}
+        attended, cache = self.self_attention(
+            projected, bias, cache=cache, store=store, beside=beside, **shared
         )
-        states = self._leave(states + dropout(update), norm)
         if source is not None:
-            norm = self.cross_attention_norm
-            update = self.cross_attention(
-                self._enter(states, norm),
-                source.bias,
-                source.memory,
-                dropout=dropout,
-                packing=packing,
-                watch=watch,
+            states, projected = self.between_attentions(states, attended, dropout=dropout)
+            attended = self.cross_attention(
+                projected, source.bias, source.memory, watch=watch, **shared
             )
-            states = self._leave(states + dropout(update), norm)
-        norm = self.feed_forward_norm
-        update = self.feed_forward(self._enter(states, norm), dropout=dropout)
-        return self._leave(states + dropout(update), norm), cache
+        return self.after_attention(states, attended, dropout=dropout)[0], cache
+
+    @_stretch
+    def of_source(self, encoded: tf.Tensor) -> tuple:
+        return (self.cross_attention.project_source(encoded),)
+
+    @_stretch
+    def before_attention(self, states: tf.Tensor) -> tuple:
+        return (self.self_attention.project(self._enter(states, self.self_attention_norm)),)
+
+    @_stretch
+    def between_attentions(
+        self, states: tf.Tensor, attended: tf.Tensor, dropout: Dropout = NO_DROPOUT
+    ) -> tuple:
+        update = dropout(self.self_attention.merge(attended))
+        states = self._leave(states + update, self.self_attention_norm)
+        return states, self.cross_attention.project(self._enter(states, self.cross_attention_norm))
+
+    @_stretch
+    def after_attention(
+        self, states: tf.Tensor, attended: tf.Tensor, dropout: Dropout = NO_DROPOUT
+    ) -> tuple:
+        attention, norm = self.self_attention, self.self_attention_norm
+        if self._is_decoder:
+            attention, norm = self.cross_attention, self.cross_attention_norm
+        states = self._leave(states + dropout(attention.merge(attended)), norm)
+        update = self.feed_forward(self._enter(states, self.feed_forward_norm), dropout=dropout)
+        return (self._leave(states + dropout(update), self.feed_forward_norm),)
 
     def _enter(self, states: tf.Tensor, norm: keras.Layer) -> tf.Tensor:
         return norm(states) if self._norm_first else states

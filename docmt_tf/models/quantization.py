@@ -1,15 +1,18 @@
-"""Moves a Transformer's matrix products to int8. Embeddings, norms and attention stay float32."""
+"""Moves a Transformer's blocks to int8, all but attention itself. Embeddings stay float32."""
 
 import concurrent.futures
-from typing import NamedTuple
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from docmt_tf.layers.attention import CrossAttention, SelfAttention
 from docmt_tf.layers.base import parts_of
-from docmt_tf.layers.int8 import Dense, Int8Product
+from docmt_tf.layers.int8 import Int8Function
 from docmt_tf.layers.linear import Linear
-from docmt_tf.layers.transformer_block import FeedForward, Normalization
+from docmt_tf.layers.litert import RowFunction
+from docmt_tf.layers.transformer_block import Normalization, TransformerBlock
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.models.weights import Weights, named_variables
 from docmt_tf.options import require
@@ -17,9 +20,9 @@ from docmt_tf.runtime import core_count
 
 
 class Int8Parts(NamedTuple):
-    blocks: list[Int8Product]
-    output: Int8Product
-    shortlisted_output: Int8Product
+    blocks: list[Int8Function]
+    output: Int8Function
+    shortlisted_output: Int8Function
 
     @property
     def tokens(self) -> list[bytes]:
@@ -28,44 +31,54 @@ class Int8Parts(NamedTuple):
 
 def quantize(model: TranslationModel, weights: Weights) -> None:
     """The model gives up the variables of those `weights`, so it can only translate and score."""
-    network, products = model.config.network, []
-    arrays = {id(variable): weights[name] for name, variable in named_variables(model).items()}
+    network = model.config.network
     require(
         network.is_transformer,
         f"--precision=int8 is for Transformers, and this is a {network.architecture}.",
     )
-
-    def taken(linear: Linear, relu: bool = False) -> Dense:
-        dense = Dense(arrays[id(linear.kernel)], arrays.get(id(linear.bias)), relu)
-        linear.drop_weights()
-        return dense
-
-    def product(layers: list[Dense], vector_width: int = 0) -> Int8Product:
-        products.append(Int8Product(lambda: layers, len(layers[-1].kernel), vector_width))
-        return products[-1]
-
-    def replace(linear: Linear, vector_width: int = 0) -> None:
-        linear.replacement = product([taken(linear)], vector_width)
-
-    for _, layer in list(parts_of(model)):
-        if isinstance(layer, Normalization | SelfAttention | CrossAttention):
-            layer.is_exact = True
-        if isinstance(layer, SelfAttention | CrossAttention):
-            for linear in layer.projections:
-                replace(linear, layer.heads * layer.head_width)
-            replace(layer.merge)
-        elif isinstance(layer, FeedForward) and network.activation == "relu" and not network.gated:
-            layer.replacement = product([taken(layer.expand, relu=True), taken(layer.contract)])
-        elif isinstance(layer, FeedForward):
-            for linear in filter(None, (layer.expand, layer.gate, layer.contract)):
-                replace(linear)
+    arrays = {id(variable): weights[name] for name, variable in named_variables(model).items()}
+    blocks = _layers(model, TransformerBlock)
+    for attention in _layers(model, SelfAttention | CrossAttention):
+        attention.is_exact = True
+    stretches = list(_replace_stretches(blocks, arrays))
     with concurrent.futures.ThreadPoolExecutor(core_count()) as pool:
-        list(pool.map(Int8Product.prepare, products))
+        list(pool.map(Int8Function.prepare, stretches))
+    for linear in _layers(blocks, Linear):
+        linear.drop_weights()
+    for norm in _layers(model, Normalization):  # For those that are left to TensorFlow.
+        norm.is_exact = True
 
-    table, vocabulary = model.output_embedding.table, model.vocabulary
-    columns = np.flatnonzero(vocabulary.is_listed)
+    embedding = model.output_embedding
+    logits = RowFunction(lambda rows: [embedding.logits(rows)], [network.width])
+
+    def output(rows: np.ndarray) -> Int8Function:
+        return Int8Function(lambda: logits.litert_model([embedding.table.numpy()[rows]]), [len(rows)])
+
+    is_listed = model.vocabulary.is_listed
     model.int8 = Int8Parts(
-        products,
-        Int8Product(lambda: [Dense(table.numpy())], len(vocabulary)),
-        Int8Product(lambda: [Dense(table.numpy()[columns])], len(columns)),
+        stretches, output(np.arange(len(is_listed))), output(np.flatnonzero(is_listed))
     )
+
+
+def _replace_stretches(
+    blocks: list[TransformerBlock], arrays: dict[int, np.ndarray]
+) -> Iterator[Int8Function]:
+    """The blocks of a stack differ only in their weights, so only the first is traced."""
+    firsts: dict[tuple[str, ...], TransformerBlock] = {}
+    traced: Callable[[TransformerBlock, str], RowFunction] = functools.cache(
+        lambda block, name: RowFunction(getattr(block, name), block.stretches()[name])
+    )
+    for block in blocks:
+        first = firsts.setdefault(tuple(block.stretches()), block)
+        pairs = zip(first.weights, block.weights, strict=True)
+        own = {id(theirs.value.handle): arrays[id(mine)] for theirs, mine in pairs}
+        for name in block.stretches():
+            function = traced(first, name)
+            values = [own[id(handle)] for handle in function.handles]
+            convert = functools.partial(function.litert_model, values)
+            block.replacements[name] = Int8Function(convert, function.widths)
+            yield block.replacements[name]
+
+
+def _layers(node: object, kind: Any) -> list:
+    return [layer for _, layer in parts_of(node) if isinstance(layer, kind)]

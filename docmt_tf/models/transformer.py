@@ -240,9 +240,9 @@ class Transformer(TranslationModel):
         """The state before the decoder has read `tokens`."""
         encoded, source_slots = encoding.source
         packing = Packing(source_slots != _NO_SLOT)
-        rows, batch = packing.pack(encoded), tf.shape(tokens)[0]
+        rows = packing.pack(encoded)
         return _Sentence(
-            source=[b.cross_attention.project(rows, batch, packing) for b in self.decoder.blocks],
+            source=[block.source_memory(rows, packing) for block in self.decoder.blocks],
             source_slots=source_slots,
             target=SharedCache([], positions),
             length=padded.lengths(tokens),

@@ -1,6 +1,7 @@
 """From decoder features to the likeliest next tokens, or to a draw among them."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ import tensorflow as tf
 from docmt_tf.data import padded
 from docmt_tf.data.nests import pick
 from docmt_tf.data.windows import Window
-from docmt_tf.layers.linear import Product
 from docmt_tf.layers.packing import Packing
 from docmt_tf.models.translation_model import TranslationModel
 
@@ -52,9 +52,10 @@ class OutputLayer:
         self._bias = self._full_bias
         if self._shortened and self._bias is not None:
             self._bias = tf.gather(self._bias, self._columns)
-        self._product: Product
+        self._product: Callable[[tf.Tensor], tf.Tensor]
         if model.int8:
-            self._product = model.int8.shortlisted_output if self._shortened else model.int8.output
+            output = model.int8.shortlisted_output if self._shortened else model.int8.output
+            self._product = lambda rows: output(rows)[0]
         else:
             kernel = tf.gather(self._table, self._columns) if self._shortened else self._table
             self._product = functools.partial(tf.matmul, b=kernel, transpose_b=True)
