@@ -1,9 +1,10 @@
 """Decoding time against CTranslate2, transformers and ourselves without context.
 
-python -m benchmarks.decoding float32 int8 --test_set=corpora/ted-en-de/test
+python -m benchmarks.decoding default context --test_set=corpora/ted-en-de/test
 """
 
 import argparse
+import functools
 import itertools
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,10 @@ from docmt_tf.evaluation.metrics import bleu
 from docmt_tf.storage.output_file import write_output
 
 TASK = "translate English to German: "
-CONTESTS = ("float32", "int8", "transformers", "shortlist", "context", "repair", "memory")
+CONTESTS = (
+    *("default", "int8", "beam4", "float32", "transformers"),  # Against a peer.
+    *("context", "shortlist", "repair", "memory"),
+)
 
 
 def ours(name: str, model: str, **options: Any) -> Contestant:
@@ -46,12 +50,21 @@ def contestants(options: argparse.Namespace, contest: str | None = None) -> list
         return [alone, ours("no-shortlist", model, use_context=False, shortlist=False, **engine)]
     if contest == "transformers":
         return [alone, *(peer(contest, base, batch_size=size) for size in sizes)]
+    compute_type = "float32" if contest == "float32" else "int8"
+    ctranslate2 = functools.partial(peer, "ctranslate2", base, compute_type=compute_type)
     peers = [
-        peer("ctranslate2", base, compute_type=contest, batch_size=size, workers=workers)
-        for size, workers in itertools.product(sizes, options.peer_workers)
+        ctranslate2(beam_size=beam, batch_size=size, workers=workers)
+        for beam, size, workers in itertools.product(
+            options.peer_beams, sizes, options.peer_workers
+        )
     ]
-    plain = ours("base", base, target_language="de", decode_workers=options.decode_workers)
-    return [alone if contest == "int8" else plain, *peers]
+    first = {
+        "default": usual,
+        "int8": alone,
+        "beam4": ours("beam4", model, use_context=False, beam_size=4, beam_margin=0, **engine),
+        "float32": ours("base", base, target_language="de", **engine | {"precision": "float32"}),
+    }
+    return [first[contest], *peers]
 
 
 def read_test_set(options: argparse.Namespace) -> tuple[list[list[str]], list[str]]:
@@ -76,8 +89,9 @@ def main(options: argparse.Namespace) -> None:
     print(f"{len(references)} sentences in {len(sources)} document(s)")
     for name, contestant in everyone.items():
         lines = contestant.results[0]["output"]
+        peak = contestant.results[-1]["peak_megabytes"]
         score = bleu([lines], [[references]])
-        print(f"{name}: {min(contestant.seconds):.1f} s at best, BLEU {score:.2f}")
+        print(f"{name}: {min(contestant.seconds):.1f} s at best, BLEU {score:.2f}, {peak} MB")
         if options.output:
             write_output(str(options.output / name), "".join(f"{line}\n" for line in lines))
     for first, *others in contests:
@@ -91,13 +105,14 @@ if __name__ == "__main__":
     parser.add_argument("--test_set", required=True, help="the path before .en, .de and .docids")
     parser.add_argument("--model", default="en-de")
     parser.add_argument("--base", default="google-t5/t5-small", help="what the peers run")
-    parser.add_argument("--precision", default="int8", help="of --model")
+    parser.add_argument("--precision", default="auto", help="of --model")
     parser.add_argument("--decode_workers", type=int)
     parser.add_argument("--sentence_model", help="what the memory model started from")
     parser.add_argument("--sentences_per_document", type=int)
     parser.add_argument("--one_document", type=int, help="join this many sentences into one")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peer_batch_sizes", type=int, nargs="+", default=[16, 32, 64, 128])
+    parser.add_argument("--peer_beams", type=int, nargs="+", default=[4])
     parser.add_argument("--peer_workers", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--output", type=Path, help="a folder for each contestant's translations")
     main(parser.parse_args())

@@ -32,8 +32,8 @@ def print_profile(work: Callable[[], object]) -> None:
                 seconds[kind] += event.duration_ps / 1e12
                 calls[kind] += 1
     print(f"{elapsed:.1f} s in all; {sum(seconds.values()):.1f} s in ops, which may overlap")
-    for kind in sorted(seconds, key=seconds.__getitem__, reverse=True)[:40]:
-        print(f"{kind:32}{seconds[kind]:7.3f} s{calls[kind]:8} calls")
+    for kind in sorted(seconds, key=seconds.__getitem__, reverse=True)[:14]:
+        print(f"{kind:32}{seconds[kind]:7.2f} s{calls[kind]:8} calls")
 
 
 if __name__ == "__main__":

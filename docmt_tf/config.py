@@ -118,8 +118,8 @@ class ContextConfig(Options):
     )
     carry_layers: int | None = option(
         None,
-        "With --context=carry, only so many of the encoder's and the decoder's top layers attend "
-        "to other sentences. Unset: the upper half.",
+        "With --context=carry, only so many of the decoder's top layers attend to the previous "
+        "translations, which makes each step cheaper. Unset: the upper third.",
         least=1,
     )
 
@@ -332,7 +332,9 @@ class ModelConfig:
                 f"--{name} needs --context=memory.",
             )
         for name in ("carry_tokens", "carry_layers"):
-            require(config.context.carries or not given.get(name), f"--{name} needs --context=carry.")
+            require(
+                config.context.carries or not given.get(name), f"--{name} needs --context=carry."
+            )
         return config
 
     @property

@@ -112,7 +112,9 @@ class Translator:
             # A Keras model or a run may be trained on, and must not then score with other weights.
             is_final = location and (location.kind is not Kind.RUN or location.is_bundled)
             folder = None if cache_dir is None else Path(cache_dir).expanduser()
-            translator = cls._live_one(reload if is_final else functools.cache(reload), search, folder)
+            translator = cls._live_one(
+                reload if is_final else functools.cache(reload), search, folder
+            )
         translator.check_flags({**languages, **search}, str(model) if location else "The model")
         translator._usual_request = translator._prepared(usual_request)
         return translator

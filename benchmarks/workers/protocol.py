@@ -1,6 +1,7 @@
 """The worker's side of a contest. It runs in the peers' environments too."""
 
 import json
+import resource
 import sys
 import time
 from collections.abc import Callable
@@ -19,4 +20,5 @@ def serve(load: Callable[..., Callable[[Any], Any]]) -> None:
         started = time.perf_counter()
         output = run(work)
         reply = {"seconds": time.perf_counter() - started, "output": output}
+        reply["peak_megabytes"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         print(json.dumps(reply), file=replies, flush=True)

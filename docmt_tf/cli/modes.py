@@ -226,7 +226,12 @@ class Modes:
 
         engine, command = EngineOptions.of(flags), self.command
         precision = AUTO if engine.precision in TRAINING_PRECISIONS else engine.precision
-        translates = command.written or set(command.mode) - {"train", "score", "contrastive", "export"}
+        translates = command.written or set(command.mode) - {
+            "train",
+            "score",
+            "contrastive",
+            "export",
+        }
         translator = Translator.load(
             model,
             source_language=self.command.source_language,

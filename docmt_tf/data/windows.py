@@ -46,7 +46,9 @@ class Window(NamedTuple):
 
     @property
     def slots(self) -> tuple[int, ...]:
-        return tuple(x.shape[1] for x in (self.source_before, self.source_after, self.target_before))
+        return tuple(
+            x.shape[1] for x in (self.source_before, self.source_after, self.target_before)
+        )
 
     def narrowed(self, context: ContextConfig) -> "Window":
         """With no more slots than `context` has."""

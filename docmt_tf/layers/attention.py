@@ -68,7 +68,9 @@ class _MultiHeadAttention(SizedLayer):
         self.merge = self._linear(self.inner_width, config.width)
         self.is_exact = False
 
-    def _scores(self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, **how: bool) -> tf.Tensor:
+    def _scores(
+        self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, **how: bool
+    ) -> tf.Tensor:
         scale = self.head_width**-0.5
         if self.is_exact:
             return tf.matmul(queries, keys, **how) * scale + bias

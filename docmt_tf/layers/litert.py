@@ -50,7 +50,9 @@ class RowFunction:
         Each output of a product has its own scale. LiteRT gives each row one, as it runs.
         """
         names = (capture.name for capture in self._graph.internal_captures)
-        return _Writer(dict(zip(names, weights, strict=True))).model(self._inputs, self._graph.outputs)
+        return _Writer(dict(zip(names, weights, strict=True))).model(
+            self._inputs, self._graph.outputs
+        )
 
 
 class _Writer:

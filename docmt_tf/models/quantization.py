@@ -52,7 +52,9 @@ def quantize(model: TranslationModel, weights: Weights) -> None:
     logits = RowFunction(lambda rows: [embedding.logits(rows)], [network.width])
 
     def output(rows: np.ndarray) -> Int8Function:
-        return Int8Function(lambda: logits.litert_model([embedding.table.numpy()[rows]]), [len(rows)])
+        return Int8Function(
+            lambda: logits.litert_model([embedding.table.numpy()[rows]]), [len(rows)]
+        )
 
     is_listed = model.vocabulary.is_listed
     model.int8 = Int8Parts(

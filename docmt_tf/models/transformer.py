@@ -12,6 +12,7 @@ shows a target token only its own slot, and sentence positions start anew after 
 """
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,7 +24,15 @@ from docmt_tf.data import padded
 from docmt_tf.data.nests import pick, take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window
-from docmt_tf.layers.attention import Beside, Fixed, KeysAndValues, Store, Watch, append, mask_to_bias
+from docmt_tf.layers.attention import (
+    Beside,
+    Fixed,
+    KeysAndValues,
+    Store,
+    Watch,
+    append,
+    mask_to_bias,
+)
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.cache import SharedCache
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
@@ -53,8 +62,7 @@ class _Stack(SizedLayer):
         *,
         decoder: bool,
         has_window: bool = False,
-        carried_sentences: int = 0,  # On either side.
-        carrying_layers: int | None = None,
+        carried: tuple[int, int] = (0, 0),  # In how many top blocks, how many sentences a side.
     ) -> None:
         super().__init__()
         self._scale = config.width**0.5 if config.scale_embeddings else 1.0
@@ -74,10 +82,10 @@ class _Stack(SizedLayer):
         else:
             self.absolute = absolute_positions(config, frozen=adapter_rank > 0)
         self.distances = None
-        if carried_sentences:  # Each head's bias for the tokens of a sentence so far away.
-            layers = min(carrying_layers or (depth + 1) // 2, depth)
+        layers, sentences = carried
+        if sentences:  # Each head's bias for the tokens of a sentence so far away.
             start = keras.initializers.Constant(_FIRST_DISTANCE_BIAS / _DISTANCE_SCALE)
-            self.distances = self.add_weight((layers, 2 * carried_sentences + 1, config.heads), start)
+            self.distances = self.add_weight((layers, 2 * sentences + 1, config.heads), start)
 
     def carried(self, layers: list[KeysAndValues]) -> list[KeysAndValues]:
         return layers[-self.distances.shape[0] :]
@@ -161,14 +169,16 @@ class Transformer(TranslationModel):
         self, config: ModelConfig, vocabulary: Vocabulary, adapter: Adapter = NO_ADAPTER
     ) -> None:
         super().__init__(config, vocabulary, adapter)
-        network, has_window = config.network, self.joined.has_window or config.search.joined_context
-        context = config.context
-        sources = max(context.source_prev, context.source_next) * context.carries
-        targets = context.target_prev * context.carries
-        stack = functools.partial(_Stack, network, adapter.rank, carrying_layers=context.carry_layers)
-        self.encoder = stack(decoder=False, carried_sentences=sources)
-        self.decoder = stack(
-            decoder=True, has_window=has_window or context.carries, carried_sentences=targets
+        network, context = config.network, config.context
+        has_window = self.joined.has_window or config.search.joined_context or context.carries
+        sources = targets = 0, 0
+        if context.carries:
+            depth = network.decoder_layers
+            sources = network.encoder_layers, max(context.source_prev, context.source_next)
+            targets = min(context.carry_layers or math.ceil(depth / 3), depth), context.target_prev
+        self.encoder = _Stack(network, adapter.rank, decoder=False, carried=sources)
+        self.decoder = _Stack(
+            network, adapter.rank, decoder=True, has_window=has_window, carried=targets
         )
         self._restarts = config.context.sentence_positions
         self._start_position = len(vocabulary.before_start)
@@ -288,7 +298,9 @@ class Transformer(TranslationModel):
             position = tf.where(
                 tokens == self.vocabulary.break_id, self._start_position, own_position
             )
-        states, sentence = self._run_decoder(sentence, tokens, position, breaks, bias, step, store=store)
+        states, sentence = self._run_decoder(
+            sentence, tokens, position, breaks, bias, step, store=store
+        )
         mean += (states - mean) / tf.cast(sentence.length, states.dtype)[:, None, None]
         hypothesis = _Hypothesis(ancestors, breaks, mean, position + tf.ones_like(tokens))
         return self._output(sentence, states, mean), DecoderState(sentence, hypothesis)

@@ -229,7 +229,9 @@ class TranslationModel(KerasTraining):
 
     def logits(self, features: tf.Tensor) -> tf.Tensor:
         """[N, width] to float32 [N, vocabulary]."""
-        logits = self.int8.output(features)[0] if self.int8 else self.output_embedding.logits(features)
+        logits = (
+            self.int8.output(features)[0] if self.int8 else self.output_embedding.logits(features)
+        )
         return (
             logits if self.output_bias is None else tf.nn.bias_add(logits, self.output_bias.value)
         )

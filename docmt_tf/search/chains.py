@@ -51,7 +51,9 @@ class Chains:
         document = self._sentences.document
         count = padded.longest(document) + 1
         kept = [
-            tf.raw_ops.TensorListReserve(element_shape=-1, num_elements=count, element_dtype=x.dtype)
+            tf.raw_ops.TensorListReserve(
+                element_shape=-1, num_elements=count, element_dtype=x.dtype
+            )
             for x in tf.nest.flatten(self._nothing)
         ]
         return Read(tf.searchsorted(document, tf.range(count)), kept)

@@ -216,7 +216,9 @@ class DecodingPass:
         order = tf.argsort(place, stable=True)
         if not self._chains:
             return order, window.source_lengths()
-        group = tf.gather(schedule.sentences.document, order) // (2 * self._config.decode_batch_size)
+        group = tf.gather(schedule.sentences.document, order) // (
+            2 * self._config.decode_batch_size
+        )
         costs = padded.lengths(window.source) + self._context.carry_tokens
         return tf.gather(order, tf.argsort(group, stable=True)), costs
 

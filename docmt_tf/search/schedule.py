@@ -53,7 +53,9 @@ def in_blocks(
     first = tf.maximum(first, tf.searchsorted(document, owner, "left"))
     if context.carries:  # Long sentences hold up a block most, and need the fewest before them.
         tokens = tf.cumsum(padded.lengths(sentences.source), exclusive=True)
-        earliest = tf.searchsorted(tokens, tf.gather(tokens, starts) - context.carry_tokens, "right")
+        earliest = tf.searchsorted(
+            tokens, tf.gather(tokens, starts) - context.carry_tokens, "right"
+        )
         first = tf.maximum(first, earliest - 1)
     last = tf.minimum(ends + context.source_next, tf.searchsorted(document, owner, "right"))
 

@@ -32,7 +32,12 @@ from docmt_tf.training.preparation import Preparation
 from docmt_tf.training.summaries import Summaries
 from docmt_tf.training.teacher import Teacher
 
-_POLICIES = {"auto": "float32", "float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
+_POLICIES = {
+    "auto": "float32",
+    "float32": "float32",
+    "bfloat16": "mixed_bfloat16",
+    "float16": "mixed_float16",
+}
 
 _log = logging.getLogger(__name__)
 

@@ -102,7 +102,9 @@ def encode_sources(model: TranslationModel, chain: Window) -> EncodedSources:
     return EncodedSources(tf.gather_nd(states, cells), tf.gather_nd(slots, cells), lengths)
 
 
-def after_reading(model: TranslationModel, encoding: Encoding, target: tf.Tensor, reach: int) -> Kept:
+def after_reading(
+    model: TranslationModel, encoding: Encoding, target: tf.Tensor, reach: int
+) -> Kept:
     """What the next sentence is to see, once this one has the translation `target` [B, T]."""
     context = model.config.context
     sentence = model.decode(encoding, _from_start(model, target))[1].sentence
@@ -146,4 +148,6 @@ def _as_chains(window: Window) -> tuple[Window, tf.Tensor]:
         place=rows,
     )
     slots = ContextConfig(source_prev=before, source_next=after)
-    return build_windows(sentences, rows, slots, before, after), padded.indices(cells[:, 1] == before)
+    return build_windows(sentences, rows, slots, before, after), padded.indices(
+        cells[:, 1] == before
+    )

@@ -148,7 +148,9 @@ class TrainingSet:
 
     def tokens_in(self, rows: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
         """Source and target tokens of the `sizes` sentences from each of `rows` on."""
-        sums = (np.append(0, np.cumsum(lengths, dtype=np.int64)) for lengths in self._lengths.values())
+        sums = (
+            np.append(0, np.cumsum(lengths, dtype=np.int64)) for lengths in self._lengths.values()
+        )
         return [running[rows + sizes] - running[rows] for running in sums]
 
     def teacher_shares(self, rows: np.ndarray) -> np.ndarray:
