@@ -31,12 +31,13 @@ test-slow: $(READY)
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m slow $(LARGE_GRAPHS:%=--ignore=%)
 
 # Trains and packs a bundled model, such as TARGET=fr or de-base;
-# docs/models.md says what $(CORPORA) must hold.
+# it stops at once, and names them, if $(CORPORA) lacks any corpora.
 bundled: $(READY)
 	$(BIN)/python -m recipes.context_data --corpora=$(CORPORA) --language=$(TARGET:-base=) \
-		--formality=$(FORMALITY) --output=runs/data/en-$(TARGET:-base=)
+		--formality=$(FORMALITY) --packages=runs/packages --complete \
+		--output=runs/data/en-$(TARGET:-base=)
 	$(BIN)/docmt --mode=train --flagfile=configs/bundled/en-$(TARGET).cfg \
-		--model_dir=runs/en-$(TARGET)
+		--flagfile=runs/data/en-$(TARGET:-base=)/mixture.cfg --model_dir=runs/en-$(TARGET)
 	$(BIN)/python -m recipes.bundle runs/en-$(TARGET) docmt_tf/bundled/en-$(TARGET) --strength=$(STRENGTH)
 
 # TensorFlow is held at the release that TF Serving is built with. uv does not see that LiteRT's

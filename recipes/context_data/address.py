@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from docmt_tf.languages.record import language_of
 from docmt_tf.text import address
@@ -22,35 +22,54 @@ OPENING_WORD = re.compile(r"(?:(?:Please|Just|Now|Don't|Do not|Never|Always),? )
 HELD_OUT_EVERY = 5  # Of CoCoA-MT's training set, to compare recipes on.
 LEAST_ORDERS = 2
 
+Item = TypeVar("Item")
+
 
 class Labelled(NamedTuple):
     formal: list[Pair]
     informal: list[Pair]
     several: list[Pair]  # Informal, to several people: ihr, or vous.
     neutral: list[Pair]
+    verbs: set[str]  # The English words that open an order.
 
 
-def label(pairs: list[Pair], language: Language) -> Labelled:
+def label(pairs: list[Pair], language: Language, verbs: set[str] | None = None) -> Labelled:
     """By the product's rules, and for an order without a pronoun by its English verb."""
+    if not pairs:
+        return Labelled([], [], [], [], verbs or set())
     sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
     forms = address.forms_of(sources, targets, ("en", language.code))
     to_several = address.match(sources, language_of("en").addressing.several)
     rows = list(zip(pairs, *(x.numpy() for x in (*forms, to_several)), strict=True))
-    verbs = order_verbs([row[:2] for row in rows])
-    found = Labelled([], [], [], [])
+    verbs = verbs or order_verbs([row[:2] for row in rows])
+    found = Labelled([], [], [], [], verbs)
     for pair, is_formal, is_informal, is_several in rows:
-        is_order = opening_word(pair) in verbs and not pair.source.endswith("?")
+        orders = is_order(pair, verbs)
         if is_several:
             found.several.extend([pair] if re.search(language.several, pair.target) else [])
         elif is_formal != is_informal:
             # English does not say that this "you" is a plural, so nothing could be learnt.
             if is_formal or not re.search(language.several, pair.target):
                 (found.formal if is_formal else found.informal).append(pair)
-        elif is_order and re.match(language.informal_order, pair.target) and not is_formal:
+        elif orders and re.match(language.informal_order, pair.target) and not is_formal:
             found.informal.append(pair)
-        elif not (is_order or is_formal or YOU.search(pair.source)):
+        elif not (orders or is_formal or YOU.search(pair.source)):
             found.neutral.append(pair)
     return found
+
+
+def addressing(pairs: list[Pair], language: Language) -> set[Pair]:
+    """Those whose translation has a form of address."""
+    if not pairs:
+        return set()
+    sources, targets = ([pair[side] for pair in pairs] for side in (0, 1))
+    formal, informal = address.forms_of(sources, targets, ("en", language.code))
+    rows = zip(pairs, (formal | informal).numpy(), strict=True)
+    return {pair for pair, has_form in rows if has_form or YOU.search(pair.source)}
+
+
+def is_order(pair: Pair, verbs: set[str]) -> bool:
+    return opening_word(pair) in verbs and not pair.source.endswith("?")
 
 
 def opening_word(pair: Pair) -> str:
@@ -118,8 +137,8 @@ def longer_first(groups: list[dict[str, Pair]], rng: random.Random) -> list[dict
     )
 
 
-def sample(pairs: list[Pair], count: int, rng: random.Random) -> list[Pair]:
-    return rng.sample(pairs, min(count, len(pairs)))
+def sample(items: list[Item], count: int, rng: random.Random) -> list[Item]:
+    return rng.sample(items, min(count, len(items)))
 
 
 def in_company(

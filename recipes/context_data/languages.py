@@ -5,6 +5,10 @@ import dataclasses
 Rewrites = tuple[tuple[str, str], ...]  # A pattern and its replacement, applied in order.
 
 VOWEL = "[aeiouhéèêâîôœ]"  # The tables hold no word with an aspirated h.
+_SHARED_HOMES = {
+    "ntrex": "github.com/MicrosoftTranslator/NTREX",
+    "storybooks": "github.com/global-asp",
+}
 _MEIN = "(?:[mds]ein|ihr|unser)"
 _NO_VERB = (
     "(?!(?:an|auf|aus|bei|durch|für|gegen|hinter|in|mit|nach|neben|ohne|über|um|unter|von|vor|zu"
@@ -22,6 +26,7 @@ class Language:
     # The open corpora of documents, and the sentences to take from each.
     general_quotas: dict[str, int]
     story_quotas: dict[str, int]  # Fiction and conversation.
+    homes: dict[str, str]  # Where each of those is published.
     dev_splits: tuple[tuple[str, str], ...]  # Corpus and split; never trained on.
     length_ratio: tuple[float, float]  # Target characters per source character.
     spelling: Rewrites
@@ -42,6 +47,10 @@ class Language:
     has_plural_gender: bool
     several: str  # Finds an informal address to several people.
     informal_order: str  # How an order without a pronoun begins, if it is to one friend.
+    imperatives: dict[str, str]  # By form, how a sentence begins that surely is one.
+    clock: tuple[str, str]  # A full hour, and one with minutes.
+    shortlist_corpora: tuple[str, ...]  # All their pieces join the shortlist.
+    particles: str = ""  # Of separable verbs.
     rare_letters: str = ""  # T5 has a piece for these, but often breaks the word off after it.
     # Where a role becomes feminine by an ending and its article, and nothing else changes.
     feminine_ending: str = ""
@@ -54,6 +63,12 @@ GERMAN = Language(
     missing_letters="ÄÖ",
     general_quotas={"ntrex": 2000, "europarl": 3000},
     story_quotas={"anxiety": 900, "storybooks": 1800, "chat": 1300},
+    homes={
+        **_SHARED_HOMES,
+        "europarl": "github.com/sameenmaruf/selective-attn",
+        "anxiety": "github.com/JonasReich/anxiety",
+        "chat": "github.com/Unbabel/BConTrasT",
+    },
     dev_splits=(("ted", "dev"), ("ted", "train"), ("news", "train"), ("film", "dev")),
     length_ratio=(0.85, 1.6),
     spelling=(
@@ -98,6 +113,14 @@ GERMAN = Language(
     several=r"(?i)\b(euch|euer|eure[mnrs]?|\w+t ihr|seid|ihr (alle |beiden? )?\w+t)\b",
     informal_order=r"(Bitte,? )?(?!Bitte|Nicht|Nur|Kein|Ich|Das|Die|Der|Es |Wir)"
     r"\w+(?<!en)(?<![^lr]t)(?<![lr]n)\b",
+    imperatives={
+        "formal": r"(Bitte,? )?\w+n Sie\b",
+        "informal": r"(Bitte,? )?(?!(Bitte|Nur|Ich|Du|D[aei][nrs]?|Es|Wir|Wie|Was|Man)\b)"
+        r"\w+[^nt\W]\b",
+    },
+    clock=("{} Uhr", "{}:{} Uhr"),
+    shortlist_corpora=("chat", "ntrex", "europarl"),
+    particles="an|auf|aus|ab|ein|mit|nach|vor|zu|um|zurück|weg|fest|statt|teil|bei|zusammen|hin",
     feminine_ending="in",
     feminine_articles=(
         (r"^([Dd])em$", r"\1er_"),
@@ -114,6 +137,13 @@ FRENCH = Language(
     missing_letters="ÇÀÊÂÔœïë",
     general_quotas={"ntrex": 2000, "europarl": 3000},
     story_quotas={"transread": 300, "maupassant": 700, "storybooks": 1500, "chat": 1500},
+    homes={
+        **_SHARED_HOMES,
+        "europarl": "github.com/mjlaali/Europarl-ConcoDisco",
+        "transread": "github.com/fyvo/TransReadAlignments",
+        "maupassant": "github.com/myersm0/isosceles",
+        "chat": "github.com/rbawden/DiaBLa-dataset",
+    },
     dev_splits=(("ted", "dev"), ("europarl", "dev")),
     length_ratio=(0.85, 1.6),
     spelling=((r"« ?| ?»|[“”]", '"'), (r"(?<=\S)([?!;:])(?= |$|\")", r" \1")),
@@ -153,6 +183,12 @@ FRENCH = Language(
     several=r"(?i)(?<!rendez-)\b(vous|votre|vos)\b",
     informal_order=r"(Ne |N')?(?!Ne\b|N'|Je|J'|Il|L[ea']|C[e']|On|Nous|Pas|Un)"
     r"\w+(?<!er)(?<!ir)(?<!re)(?<!ez)(?<!ons)\b",
+    imperatives={
+        "formal": r"(Ne |N')?((me|vous|le|la|les|lui|y|en) |[ml]')?\w+(ez|ites)\b",
+        "informal": r"(?!(Tu|Je|Il|On|Vous|Nous|Si|Que)\b|[JCSL]')(?!.*\w(ez|ites)\b)",
+    },
+    clock=("{} h", "{} h {}"),
+    shortlist_corpora=("chat", "ntrex"),
     rare_letters="û",
 )
 
