@@ -96,6 +96,20 @@ class NumberWords(NamedTuple):
     names_next_hour: str = NEVER  # A whole phrase such as "quarter to one", whose hour is 12.
 
 
+class Units(NamedTuple):
+    """Where CLDR's names of units are too few or too many. All are in small letters."""
+
+    further_names: tuple[tuple[str, str], ...] = ()  # Each with one of `units.UNITS`.
+    other_words: frozenset[str] = frozenset()  # After a number, these are seldom a unit.
+
+
+def names_of(**names: str) -> tuple[tuple[str, str], ...]:
+    """For `Units.further_names`: each unit's names, between commas."""
+    return tuple(
+        (name, unit.replace("_", "-")) for unit, own in names.items() for name in own.split(", ")
+    )
+
+
 class SentenceEnds(NamedTuple):
     """Where the splitter's library is wrong. These are for `regex`, on a word and its space."""
 
@@ -132,6 +146,7 @@ class Language:
     # Counting
     clock: str = NEVER  # It shows that a number is a time of day.
     number_words: NumberWords | None = None
+    units: Units = dataclasses.field(default_factory=Units)
     # Ending sentences
     abbreviations: str = NEVER  # Without their full stop, those that a capital may follow.
     sentence_ends: SentenceEnds = dataclasses.field(default_factory=SentenceEnds)

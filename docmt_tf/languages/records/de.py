@@ -6,8 +6,11 @@ from docmt_tf.languages.record import (
     Forms,
     Language,
     Orders,
+    Units,
     any_of,
+    names_of,
     with_word,
+    word_set,
 )
 
 _IHR_VERB = (
@@ -60,6 +63,25 @@ LANGUAGE = Language(
     capitalises_nouns=True,
     plurals=tuple((r"(.)$", rf"\1{ending}") for ending in ("e", "n", "en", "er", "s")),
     clock=r"\buhr\b",
+    units=Units(
+        names_of(
+            inch="inch, inches",
+            foot="fuss",
+            mile="mph",
+            millimeter="millimetern",
+            centimeter="zentimetern",
+            meter="metern",
+            kilometer="kilometern, stundenkilometer, stundenkilometern",
+            square_meter="quadratmetern, qm",
+            square_kilometer="quadratkilometern",
+            hectare="hektaren",
+            kilogram="kilo",
+            liter="litern",
+            fahrenheit="fahrenheit",
+            celsius="celsius",
+        ),
+        other_words=word_set("in"),
+    ),
     abbreviations=any_of("Dr Prof St Nr bzw ca vgl sog inkl etc"),
     forms=Forms(
         informal=with_word(f"(?i:{_DU}|ihr (?:{_IHR_VERB})|(?:{_IHR_VERB}) ihr)"),

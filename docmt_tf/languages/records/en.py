@@ -5,7 +5,9 @@ from docmt_tf.languages.record import (
     ClauseWords,
     Language,
     SentenceEnds,
+    Units,
     any_of,
+    names_of,
     with_word,
     word_set,
 )
@@ -52,6 +54,24 @@ LANGUAGE = Language(
     ),
     clock=r"[0-9 ][ap]\.?m\b|o'clock",
     number_words=NUMBER_WORDS,
+    units=Units(
+        names_of(
+            mile="mph",
+            millimeter="millimetre, millimetres",
+            centimeter="centimetre, centimetres",
+            meter="metre, metres",
+            kilometer="kilometre, kilometres, kph",
+            square_meter="square metre, square metres",
+            square_kilometer="square kilometre, square kilometres",
+            pound="lbs",
+            kilogram="kilo, kilos",
+            milliliter="millilitre, millilitres",
+            liter="litre, litres",
+            fahrenheit="fahrenheit, degrees f",
+            celsius="celsius, degrees c, degrees centigrade",
+        ),
+        other_words=word_set("in"),
+    ),
     abbreviations=any_of(
         "Mr Mrs Ms Dr Jr Sr Prof Gen Gov Sen Rep Rev Lt Col Capt Sgt St Mt Inc Ltd Co Corp Fig vs "
         "cf etc"

@@ -6,7 +6,9 @@ from docmt_tf.languages.record import (
     Forms,
     Language,
     Orders,
+    Units,
     any_of,
+    names_of,
     with_word,
 )
 
@@ -37,6 +39,15 @@ LANGUAGE = Language(
     length=1.16,
     plurals=((r"(.)$", r"\1s"), (r"u$", "ux"), (r"ai?l$", "aux"), (r"^(\S+) (de|à) ", r"\1s \2 ")),
     clock="heures",
+    units=Units(
+        names_of(
+            mile="mph",
+            acre="acre, acres",
+            kilogram="kilo, kilos",
+            fahrenheit="fahrenheit",
+            celsius="celsius",
+        ),
+    ),
     abbreviations=any_of("Mme Mlle MM Dr St cf etc"),
     forms=Forms(
         informal=with_word(rf"(?i:{_TU}|t['’]\pL+|l[ea]s? tien(?:ne)?s?)"),

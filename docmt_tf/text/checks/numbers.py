@@ -1,15 +1,20 @@
-"""Numbers that were lost, added or changed. Either side may spell them out."""
+"""Numbers that were lost, added or changed. Either side may spell them out.
+
+A number that stays while its unit changes is a changed number too.
+"""
 
 import functools
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from docmt_tf.data import ragged
 from docmt_tf.languages.codes import base_language
-from docmt_tf.languages.record import language_of, source_language_of
-from docmt_tf.text.spans import Spans
+from docmt_tf.languages.record import NEVER, language_of, source_language_of
+from docmt_tf.languages.units import MEASURE_OF, UNITS, unit_names
+from docmt_tf.text.spans import CUT, Spans
 from docmt_tf.text.word_keys import CODES, codes_of, keys_of, occurrences
 
 _SCALES = (100, 1000, 10**6, 10**9)
@@ -18,6 +23,8 @@ _GROUPED = r"\b[0-9]{1,3}(?:[,.' ][0-9]{3})+\b"
 _CLOCK = r"[0-9] ?h\b|[0-9]:[0-9]{2}"
 _NEGATIVE = r"(?:.*\pL (?:\()?|.*= ?)[-−][0-9].*"
 _ANY_MINUS = r"(?i).*(?:[-−–] ?[0-9]|\bm[ieo]+n[uo]?s\b).*"
+_NUMERAL = rf"{_GROUPED}|[0-9]+(?:[.,][0-9]+)?"
+_WORD = r"[\pL\pM]+(?:-[\pL\pM]+)*"
 _OTHER_DIGITS = r".*[^\P{Nd}0-9].*"
 
 
@@ -35,6 +42,12 @@ class _Values(NamedTuple):
 
     def where(self, condition: tf.Tensor) -> "_Values":
         return _Values(*(ragged.where(condition, part) for part in self))
+
+
+class _Quantities(NamedTuple):
+    amount: tf.Tensor  # [Q], equal for equal numbers of one measure, such as length, in one row
+    exact: tf.Tensor  # [Q], and of one unit
+    row: tf.Tensor  # [Q]
 
 
 class _Side(NamedTuple):
@@ -72,7 +85,64 @@ def has_other_numbers(
     differs |= tf.strings.regex_full_match(sources, _NEGATIVE) & ~tf.strings.regex_full_match(
         targets, _ANY_MINUS
     )
+    differs |= _changes_a_unit(sources, targets, languages)
     return differs & ~tf.strings.regex_full_match(both, _OTHER_DIGITS)
+
+
+def _changes_a_unit(
+    sources: tf.Tensor, targets: tf.Tensor, languages: tuple[str | None, str | None]
+) -> tf.Tensor:
+    """As in "20 Meter" for "20 feet". A unit that is merely left out or unknown is no fault."""
+    codes = [base_language(language) or "en" for language in languages]
+    if not all(map(unit_names, codes)):
+        return tf.zeros_like(sources, tf.bool)
+    source, target = map(_quantities, (sources, targets), codes)
+    new = ragged.where(occurrences(target.exact, source.exact) == 0, target.amount)
+    is_changed = occurrences(source.exact, target.exact) == 0
+    is_changed &= occurrences(source.amount, new) > 0
+    return ragged.count(is_changed, source.row, tf.size(sources)) > 0
+
+
+def _quantities(sentences: tf.Tensor, language: str) -> _Quantities:
+    """The numbers, in digits or in one word, that a unit follows."""
+    names = unit_names(language)
+    # RE2 cannot look around, so the pattern takes both neighbours and makes the cuts itself.
+    pattern = rf"([0-9 -])({_longest_first(names)})([^\pL\pM\pN]|$)"
+    text = tf.strings.lower(sentences, "utf-8")
+    parts = Spans.around(tf.strings.regex_replace(text, pattern, rf"\1{CUT}\2{CUT}\3"), NEVER)
+    name, before, row = (
+        ragged.where(parts.is_match, x) for x in (parts.text, parts.before(), parts.row)
+    )
+    unit = _looked_up(name, {name: UNITS.index(unit) for name, unit in names.items()})
+    number = tf.strings.regex_replace(before, rf"^.*?({_NUMERAL}|{_WORD})[ -]?$", r"\1")
+    values = {word: value for word, (value, _) in _spellings(language).items()}
+    spelled = _looked_up(tf.strings.regex_replace(number, "-", " "), values)
+    is_numeral = tf.strings.regex_full_match(number, _NUMERAL)
+    digits = tf.where(
+        is_numeral, tf.strings.regex_replace(number, "[^0-9]", ""), tf.as_string(spelled)
+    )
+    is_counted = is_numeral | (spelled > 0)
+    digits, unit, row = (ragged.where(is_counted, x) for x in (digits, unit, row))
+
+    def keys(kind: tf.Tensor) -> tf.Tensor:
+        return keys_of(codes_of(digits + " " + tf.as_string(kind)), row)
+
+    return _Quantities(keys(tf.gather(MEASURE_OF, tf.maximum(unit, 0))), keys(unit), row)
+
+
+def _looked_up(words: tf.Tensor, table: dict[str, int]) -> tf.Tensor:
+    """-1 for a word that the table lacks."""
+    with tf.init_scope():
+        known = codes_of(tf.constant(list(table), tf.string)).numpy()
+    rows = sorted([*zip(known, table.values(), strict=True), (CODES, -1)])
+    codes, values = (tf.constant(column, tf.int64) for column in zip(*rows, strict=True))
+    wanted = codes_of(words)
+    entry = tf.searchsorted(codes, wanted)
+    return tf.where(tf.gather(codes, entry) == wanted, tf.gather(values, entry), -1)
+
+
+def _longest_first(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
 
 
 def _joined(*parts: _Values) -> _Values:
@@ -94,9 +164,8 @@ def _spelled(sentences: tf.Tensor, language: str | None) -> tuple[_Values, _Valu
     spellings = _spellings(base_language(language) or "en")
     if not spellings:
         return (_Values(tf.zeros([0], tf.int64), tf.zeros([0], tf.int32)),) * 2
-    longest_first = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     text = tf.strings.regex_replace(tf.strings.lower(sentences, "utf-8"), r"\p{Pd}", " ")
-    spans = Spans.around(text, longest_first)
+    spans = Spans.around(text, _longest_first(spellings))
     text, is_match = spans.text, spans.is_match
     stands_alone = ~tf.strings.regex_full_match(spans.before(), r".*\pL")
     stands_alone &= ~tf.strings.regex_full_match(spans.after(), r"\pL.*")
