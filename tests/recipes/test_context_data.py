@@ -177,9 +177,10 @@ def test_the_recipe_writes_aligned_files_reproducibly(tmp_path: Path) -> None:
         plain = tmp_path / f"tatoeba-en-de/train.{side}"
         plain.with_suffix(f".{side}.gz").write_bytes(gzip.compress(plain.read_bytes()))
 
-    files = run_recipe(tmp_path, tmp_path / "first", hash_seed="1")
+    files = run_recipe(tmp_path, tmp_path / "out", hash_seed="1")
+    (tmp_path / "out").rename(tmp_path / "first")  # The flagfile names its folder.
 
-    assert files == run_recipe(tmp_path, tmp_path / "second", hash_seed="2")
+    assert files == run_recipe(tmp_path, tmp_path / "out", hash_seed="2")
     assert files["general.de"].splitlines() == [pair.target for pair in TRIP]
     trained_on = set()
     for name in (name for name in files if name.endswith(".en")):
