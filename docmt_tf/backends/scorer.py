@@ -37,6 +37,7 @@ from docmt_tf.text.punctuation import with_plain_marks
 _MAX_TOKENS = 4 * limits.MAX_SENTENCE_TOKENS
 # A tree's attention grows with the square of its size.
 _CANDIDATES_A_TREE, _CHARACTERS_A_TREE = 8, 1000
+_CHAINED = 24  # Sentences at a time. They are not sorted by length, so more would add padding.
 
 _Candidate = tuple[int, str]  # A sentence's position, and a translation of it.
 
@@ -194,7 +195,7 @@ class Scorer:
             )
 
         nothing = tf.zeros([0, tf.shape(candidates)[1]])
-        return map_over_documents(score, tf.gather(copies.document, needed), nothing)
+        return map_over_documents(score, tf.gather(copies.document, needed), nothing, _CHAINED)
 
     def _with_targets(self, memory: Memory, sentences: Sentences, known: tf.Tensor) -> Memory:
         """Cells from the references where there are any, and queries from drafts.

@@ -9,8 +9,6 @@ from docmt_tf.data.nests import take
 
 # Batches of longer windows hold fewer of them, which bounds attention's RAM.
 _TOKENS_PER_ROW = 192
-# Documents cannot be sorted by length, so more sentences would mostly add padding.
-_SENTENCES_A_RUN = 24
 
 
 def capacity(costs: tf.Tensor, batch_size: int) -> tf.Tensor:
@@ -37,31 +35,34 @@ def map_in_batches(
     def end_of(start: tf.Tensor) -> tf.Tensor:
         return start + capacity(costs[start : start + batch_size], batch_size)
 
-    results = _in_runs(function, order, end_of, nothing)
+    results = map_in_runs(function, order, end_of, nothing)
     return take(results, tf.math.invert_permutation(order))
 
 
 def map_over_documents(
-    function: Callable[[tf.Tensor], Any], document: tf.Tensor, nothing: Any
+    function: Callable[[tf.Tensor], Any], document: tf.Tensor, nothing: Any, most: int
 ) -> Any:
-    """Calls `function` with the indices of a few whole documents, and joins its results.
+    """Calls `function` with the indices of whole documents, and joins its results.
 
-    `document` [N] is ascending. The results may have any number of rows.
+    `document` [N] is ascending. A call gets at `most` so many sentences, or else one document.
+    The results may have any number of rows.
     """
 
     def end_of(start: tf.Tensor) -> tf.Tensor:
-        beyond = tf.concat([document, document[-1:] + 1], 0)[: start + _SENTENCES_A_RUN + 1][-1:]
+        beyond = tf.concat([document, document[-1:] + 1], 0)[: start + most + 1][-1:]
         return tf.searchsorted(document, tf.maximum(beyond, document[start] + 1))[0]
 
-    return _in_runs(function, tf.range(tf.size(document)), end_of, nothing)
+    return map_in_runs(function, tf.range(tf.size(document)), end_of, nothing)
 
 
-def _in_runs(
+def map_in_runs(
     function: Callable[[tf.Tensor], Any],
     order: tf.Tensor,
     end_of: Callable[[tf.Tensor], tf.Tensor],
     nothing: Any,
 ) -> Any:
+    """Joins the results of `function` on runs of `order`, each from a start to its `end_of`."""
+
     def run(start: tf.Tensor, count: tf.Tensor, arrays: list[tf.TensorArray]) -> tuple:
         end = end_of(start)
         parts = tf.nest.flatten(function(order[start:end]))

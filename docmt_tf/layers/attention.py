@@ -1,8 +1,7 @@
-"""Multi-head attention over flat activations, with keys and values that can be cached."""
+"""Multi-head attention, over a padded batch or over the pages of a search."""
 
-import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -12,37 +11,19 @@ from docmt_tf.layers import exact
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import Dropout
 from docmt_tf.layers.linear import Linear
-from docmt_tf.layers.packing import Packing
 
 KeysAndValues = tuple[tf.Tensor, tf.Tensor]  # Each [B, heads, S, head width].
-Store = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # Puts new keys or values among cached ones.
 Watch = Callable[[tf.Tensor], None]  # Is shown the attention weights [B, heads, T, S].
 
 
-class Fixed(NamedTuple):
-    """Keys and values that every step reads and none adds to."""
+class OpenPages(NamedTuple):
+    """P pages of one layer, for the K queries of each page's sentence. See `cache.py`."""
 
-    keys: tf.Tensor  # [B, heads, head width, S]: so transposed, a step reads them twice as fast
-    values: tf.Tensor  # [B, heads, S, head width]
-
-    @classmethod
-    def of(cls, keys: tf.Tensor, values: tf.Tensor) -> "Fixed":
-        return cls(tf.transpose(keys, [0, 1, 3, 2]), values)
-
-    def first(self, count: tf.Tensor) -> "Fixed":
-        return Fixed(self.keys[:, :, :, :count], self.values[:, :, :count])
-
-
-@dataclasses.dataclass(frozen=True)
-class Beside:
-    """Other sentences' tokens, for one self-attention."""
-
-    given_own: Callable[[KeysAndValues], Fixed]
-    bias: tf.Tensor
-
-
-def append(cached: tf.Tensor, new: tf.Tensor) -> tf.Tensor:
-    return tf.concat([cached, new], 2)
+    owner: tf.Tensor  # [P]
+    keys: tf.Tensor  # [P, heads, page, head width], or with the last two axes swapped
+    values: tf.Tensor  # [P, heads, page, head width]
+    bias: tf.Tensor  # Broadcasts to [P, heads, K, page].
+    is_transposed: bool
 
 
 def mask_to_bias(visible: tf.Tensor, dtype: str) -> tf.Tensor:
@@ -51,11 +32,8 @@ def mask_to_bias(visible: tf.Tensor, dtype: str) -> tf.Tensor:
     return tf.cast(tf.where(visible, 0.0, float(hidden)), dtype)
 
 
-class _MultiHeadAttention(SizedLayer):
-    """Activations are the rows [N, width] of a `Packing`. A block projects them, and merges the heads.
-
-    A `bias` is added to the scores. It broadcasts to [B, heads, T, S], and its first axis is B.
-    """
+class Attention(SizedLayer):
+    """Queries are [B, heads, T, head width], and so is the result, which `merge` then projects."""
 
     def __init__(self, config: NetworkConfig, adapter_rank: int) -> None:
         super().__init__()
@@ -68,22 +46,58 @@ class _MultiHeadAttention(SizedLayer):
         self.merge = self._linear(self.inner_width, config.width)
         self.is_exact = False
 
+    def over(
+        self,
+        queries: tf.Tensor,
+        attended_to: Sequence[tf.Tensor],  # Keys and values.
+        bias: tf.Tensor,  # Broadcasts to [B, heads, T, S].
+        dropout: Dropout,
+        watch: Watch | None = None,
+    ) -> tf.Tensor:
+        keys, values = attended_to
+        scores = self._scores(queries, keys, bias)
+        weights = exact.softmax(scores) if self.is_exact else tf.nn.softmax(scores)
+        if watch:
+            watch(weights)
+        return tf.matmul(dropout(weights), values)
+
+    def over_pages(self, queries: tf.Tensor, parts: Sequence[OpenPages]) -> tf.Tensor:
+        """One softmax spans all the pages that a sentence has in any of the `parts`."""
+        count, owner = tf.shape(queries)[0], tf.concat([part.owner for part in parts], 0)
+
+        def joined(tensors: list[tf.Tensor]) -> tf.Tensor:
+            return tf.concat(tensors, 0) if len(parts) > 1 else tensors[0]
+
+        def of_sentence(in_page: Callable, across: Callable, values: tf.Tensor) -> tf.Tensor:
+            return tf.gather(across(in_page(values, 3, keepdims=True), owner, count), owner)
+
+        scores = joined(
+            [
+                self._scores(tf.gather(queries, x.owner), x.keys, x.bias, x.is_transposed)
+                for x in parts
+            ]
+        )
+        scores -= of_sentence(tf.reduce_max, tf.math.unsorted_segment_max, scores)
+        weights = exact.round_summands(tf.exp(scores)) if self.is_exact else tf.exp(scores)
+        weights /= of_sentence(tf.reduce_sum, tf.math.unsorted_segment_sum, weights)
+        weights = exact.round_weights(weights) if self.is_exact else weights
+        shares = tf.split(weights, [tf.size(x.owner) for x in parts]) if parts[1:] else [weights]
+        attended = joined([tf.matmul(w, x.values) for w, x in zip(shares, parts, strict=True)])
+        return tf.math.unsorted_segment_sum(attended, owner, count)
+
     def _scores(
-        self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, **how: bool
+        self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, is_transposed: bool = False
     ) -> tf.Tensor:
         scale = self.head_width**-0.5
         if self.is_exact:
-            return tf.matmul(queries, keys, **how) * scale + bias
-        return tf.matmul(queries * scale, keys, **how) + bias
-
-    def _softmax(self, scores: tf.Tensor) -> tf.Tensor:
-        return exact.softmax(scores) if self.is_exact else tf.nn.softmax(scores)
+            return tf.matmul(queries, keys, transpose_b=not is_transposed) * scale + bias
+        return tf.matmul(queries * scale, keys, transpose_b=not is_transposed) + bias
 
     def _rounded(self, rows: tf.Tensor) -> tf.Tensor:
         return exact.round_vectors(rows, self.inner_width) if self.is_exact else rows
 
 
-class SelfAttention(_MultiHeadAttention):
+class SelfAttention(Attention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
         self.query_key_value = self._linear(config.width, 3 * self.inner_width)
@@ -91,32 +105,8 @@ class SelfAttention(_MultiHeadAttention):
     def project(self, inputs: tf.Tensor) -> tf.Tensor:
         return self._rounded(self.query_key_value(inputs))
 
-    def call(
-        self,
-        projected: tf.Tensor,
-        bias: tf.Tensor,
-        cache: KeysAndValues | None,
-        dropout: Dropout,
-        packing: Packing,
-        store: Store = append,
-        beside: Beside | None = None,
-    ) -> tuple[tf.Tensor, KeysAndValues]:
-        queries, keys, values = packing.split_heads(projected, 3, self.heads)
-        if cache is not None:
-            keys, values = store(cache[0], keys), store(cache[1], values)
-        scores = self._scores(queries, keys, bias, transpose_b=True)
-        if beside is None:
-            attended = tf.matmul(dropout(self._softmax(scores)), values)
-        else:
-            others = beside.given_own((keys, values))
-            all_scores = tf.concat([scores, self._scores(queries, others.keys, beside.bias)], 3)
-            weights = dropout(self._softmax(all_scores))
-            own, rest = tf.split(weights, [tf.shape(scores)[3], -1], 3)
-            attended = tf.matmul(own, values) + tf.matmul(rest, others.values)
-        return packing.join_heads(attended, self.heads, self.head_width), (keys, values)
 
-
-class CrossAttention(_MultiHeadAttention):
+class CrossAttention(Attention):
     def __init__(self, config: NetworkConfig, adapter_rank: int = 0) -> None:
         super().__init__(config, adapter_rank)
         self.query = self._linear(config.width, self.inner_width)
@@ -127,19 +117,3 @@ class CrossAttention(_MultiHeadAttention):
 
     def project_source(self, encoded: tf.Tensor) -> tf.Tensor:
         return self._rounded(self.key_value(encoded))
-
-    def call(
-        self,
-        projected: tf.Tensor,
-        bias: tf.Tensor,
-        memory: Fixed,
-        dropout: Dropout,
-        packing: Packing,
-        watch: Watch | None = None,
-    ) -> tf.Tensor:
-        (queries,) = packing.split_heads(projected, 1, self.heads)
-        weights = self._softmax(self._scores(queries, memory.keys, bias))
-        if watch:
-            watch(weights)
-        attended = tf.matmul(dropout(weights), memory.values)
-        return packing.join_heads(attended, self.heads, self.head_width)

@@ -21,10 +21,26 @@ def round_vectors(rows: tf.Tensor, width: int) -> tf.Tensor:
     return tf.reshape(vectors + large - large, [-1, rows.shape[1]])
 
 
+def round_weights(weights: tf.Tensor) -> tf.Tensor:
+    return _to_bits(weights, _WEIGHT_BITS)
+
+
+def round_summands(values: tf.Tensor) -> tf.Tensor:
+    """Of at most 1 each, so that their sum is exact up to 256.
+
+    A vectorised `exp` differs in a tensor's last few values, but whole pages leave none over.
+    """
+    return _to_bits(values, 16)
+
+
 def softmax(scores: tf.Tensor) -> tf.Tensor:
-    weights = tf.cast(tf.nn.softmax(tf.cast(scores, tf.float64)), tf.float32)
-    return tf.math.rint(weights * 2.0**_WEIGHT_BITS) * 2.0**-_WEIGHT_BITS
+    return round_weights(tf.cast(tf.nn.softmax(tf.cast(scores, tf.float64)), tf.float32))
 
 
 def rsqrt(values: tf.Tensor) -> tf.Tensor:
     return tf.cast(tf.math.rsqrt(tf.cast(values, tf.float64)), tf.float32)
+
+
+def _to_bits(fractions: tf.Tensor, bits: int) -> tf.Tensor:
+    large = 2.0 ** (_FLOAT_BITS - 1 - bits)
+    return fractions + large - large

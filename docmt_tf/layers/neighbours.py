@@ -10,7 +10,8 @@ import tensorflow as tf
 
 from docmt_tf.data import padded
 from docmt_tf.data.nests import pick
-from docmt_tf.layers.attention import Fixed, KeysAndValues
+from docmt_tf.layers.attention import KeysAndValues
+from docmt_tf.layers.packing import Packing
 
 
 class Reach(NamedTuple):
@@ -20,83 +21,85 @@ class Reach(NamedTuple):
     after: tf.Tensor
 
 
+def positions_before(count: tf.Tensor) -> tf.Tensor:
+    """Of the tokens before a sentence, the nearest first. Its own first token is at 0."""
+    return -1 - tf.range(count)
+
+
 class Kept(NamedTuple):
     """The last M tokens before each sentence, the nearest first."""
 
     distance: tf.Tensor  # [B, M], in sentences, and so negative; 0 where there is no token
-    layers: list[Fixed]
-
-    @property
-    def positions(self) -> tf.Tensor:
-        """[1, M], counted from the sentence's own first token."""
-        return -1 - tf.range(tf.shape(self.distance)[1])[None]
-
-    def of_layer(self, index: int, own: KeysAndValues) -> Fixed:
-        return self.layers[index]
+    layers: list[KeysAndValues]
 
     def hidden(self, condition: tf.Tensor) -> "Kept":
         """The sentences for which `condition` [B] holds see nothing."""
         return self._replace(distance=tf.where(condition[:, None], 0, self.distance))
 
-    def trimmed(self) -> "Kept":
-        size = padded.longest(tf.math.count_nonzero(self.distance, 1, dtype=tf.int32))
-        return Kept(self.distance[:, :size], [layer.first(size) for layer in self.layers])
-
-    def followed_by(
-        self, own: list[KeysAndValues], lengths: tf.Tensor, sentences: int, most: int
-    ) -> "Kept":
-        """What the next sentence sees, once this one's `lengths` [B] tokens are done: `most` wide."""
-        width, places = tf.shape(own[0][0])[2], tf.range(most) - lengths[:, None]
+    def followed_by(self, own: list[KeysAndValues], lengths: tf.Tensor, sentences: int) -> "Kept":
+        """What the next sentence sees, once this one's `lengths` [B] tokens are done."""
+        width, places = (
+            tf.shape(own[0][0])[2],
+            tf.range(tf.shape(self.distance)[1]) - lengths[:, None],
+        )
         places = tf.where(places < 0, -1 - places, width + places)
-        places = tf.minimum(places, width + tf.shape(self.distance)[1] - 1)
-        is_token = tf.range(most) < (lengths + tf.shape(self.distance)[1])[:, None]
         older = tf.where((self.distance < 0) & (self.distance > -sentences), self.distance - 1, 0)
         distance = pick(tf.concat([tf.fill([tf.size(lengths), width], -1), older], 1), places)
 
         def joined(new: tf.Tensor, old: tf.Tensor) -> tf.Tensor:
             return tf.gather(tf.concat([new, old], 2), places, axis=2, batch_dims=1)
 
-        layers = [
-            Fixed.of(joined(keys, tf.transpose(old.keys, [0, 1, 3, 2])), joined(values, old.values))
-            for (keys, values), old in zip(own, self.layers, strict=True)
-        ]
-        return Kept(tf.where(is_token, distance, 0), layers)
+        return Kept(distance, tf.nest.map_structure(joined, own, self.layers))
 
 
 class Links(NamedTuple):
-    """For each sentence, M tokens of other rows of its batch. All are [B, M]."""
+    """The W tokens that each sentence sees: those before it, then its own and those after it."""
 
-    distance: tf.Tensor  # In sentences; 0 where there is no token.
-    positions: tf.Tensor  # Counted from the sentence's own first token.
-    rows: tf.Tensor
-    columns: tf.Tensor
+    rows: tf.Tensor  # [B, W], of the batch's `Packing`
+    distance: tf.Tensor  # [B, W], in sentences
+    visible: tf.Tensor  # [B, W]
+    positions: tf.Tensor  # [W]
 
     @classmethod
-    def of(cls, reach: Reach, present: tf.Tensor, skipped: int, most: int) -> "Links":
-        """The nearest `most` tokens before, and half as many after, of those `present` [B, T].
+    def of(cls, reach: Reach, packing: Packing, skipped: int, most: int) -> "Links":
+        """The nearest `most` tokens before, and half as many after.
 
-        The first `skipped` of a row, its task prefix, are of no use to the others.
+        The first `skipped` of a sentence, its task prefix, are of no use to the others.
         """
-        is_offered = present & (tf.range(tf.shape(present)[1]) >= skipped)
-        cells, own = tf.cast(tf.where(is_offered), tf.int32), tf.range(tf.shape(present)[0])
-        counts = tf.reduce_sum(tf.cast(is_offered, tf.int32), 1)
+        present, own = packing.present, tf.range(tf.size(reach.before))
+        lengths = tf.math.count_nonzero(present, 1, dtype=tf.int32)[:, None]
+        cells = tf.where(present & (tf.range(tf.shape(present)[1]) >= skipped))
+        offered = tf.pad(tf.gather_nd(packing.rows, cells), [[0, 1]])
+        owners = tf.pad(tf.cast(cells[:, 0], tf.int32), [[0, 1]])
+        counts = tf.maximum(lengths - skipped, 0)
         starts, ends = tf.cumsum(counts, exclusive=True), tf.cumsum(counts)
-        back = tf.sequence_mask(tf.minimum(starts - tf.gather(starts, own - reach.before), most))
-        ahead = tf.sequence_mask(tf.minimum(tf.gather(ends, own + reach.after) - ends, most // 2))
-        behind, onward = -1 - tf.range(tf.shape(back)[1]), tf.range(tf.shape(ahead)[1])
-        is_token = tf.concat([back, ahead], 1)
-        places = tf.concat([starts[:, None] + behind, ends[:, None] + onward], 1)
-        rows, columns = tf.unstack(tf.gather(cells, tf.where(is_token, places, 0)), 2, 2)
-        lengths = (counts + skipped)[:, None]
-        positions = tf.concat([behind + 0 * lengths, lengths + onward], 1)
-        return cls(tf.where(is_token, rows - own[:, None], 0), positions, rows, columns)
+        before = tf.minimum(starts - tf.gather(starts, own - reach.before), most)
+        extent = lengths + tf.minimum(tf.gather(ends, own + reach.after) - ends, most // 2)
+        onward = tf.range(tf.maximum(padded.longest(extent), tf.shape(present)[1]))
+        positions = tf.concat([positions_before(padded.longest(before)), onward], 0)
+        visible = (positions >= -before) & (positions < extent)
+        is_other = visible & ((positions < 0) | (positions >= lengths))
+        places = tf.where(is_other, tf.where(positions < 0, starts, ends - lengths) + positions, 0)
+        own_rows = packing.rows[:, :1] + positions
+        return cls(
+            tf.where(is_other, tf.gather(offered, places), tf.where(visible, own_rows, 0)),
+            tf.where(is_other, tf.gather(owners, places) - own[:, None], 0),
+            visible,
+            positions,
+        )
 
-    def of_layer(self, index: int, own: KeysAndValues) -> Fixed:
-        _, heads, length, width = tf.unstack(tf.shape(own[0]), 4)
-        places = (self.rows[:, None] * heads + tf.range(heads)[:, None]) * length
-        places += self.columns[:, None]
-        return Fixed.of(*(tf.gather(tf.reshape(part, [-1, width]), places) for part in own))
+    def of_some(self, sentences: tf.Tensor) -> "Links":
+        """Without the padding that only the others need."""
+        visible = tf.gather(self.visible, sentences)
+        columns = padded.indices(tf.reduce_any(visible, 0))
+        parts = (tf.gather(tf.gather(x, sentences), columns, axis=1) for x in self[:3])
+        return Links(*parts, tf.gather(self.positions, columns))
 
-    def kept(self, own: list[KeysAndValues]) -> Kept:
-        """If no row sees ahead."""
-        return Kept(self.distance, [self.of_layer(*layer) for layer in enumerate(own)])
+    def split(
+        self, seen: list[KeysAndValues], length: tf.Tensor
+    ) -> tuple[Kept, list[KeysAndValues]]:
+        """The keys and values at these links: of the tokens before, and of `length` of its own."""
+        count = tf.math.count_nonzero(self.positions < 0, dtype=tf.int32)
+        before = tf.nest.map_structure(lambda x: x[:, :, :count], seen)
+        own = tf.nest.map_structure(lambda x: x[:, :, count : count + length], seen)
+        return Kept(self.distance[:, :count], before), own

@@ -12,11 +12,12 @@ class Packing:
     """
 
     def __init__(self, present: tf.Tensor) -> None:
+        self.present = present
         flat = tf.reshape(present, [-1])
         flat |= tf.range(tf.size(flat)) == 0  # Padding needs a row to copy.
         self._positions = padded.indices(flat)
         self._length = tf.shape(present)[1]
-        self._rows = tf.reshape(tf.cumsum(tf.cast(flat, tf.int32)) - 1, tf.shape(present))
+        self.rows = tf.reshape(tf.cumsum(tf.cast(flat, tf.int32)) - 1, tf.shape(present))
         self._indices: dict[tuple[int, int], tf.Tensor] = {}  # All layers share them.
 
     @property
@@ -30,15 +31,13 @@ class Packing:
         return tf.gather(tf.reshape(values, [-1, width]), self._positions)
 
     def unpack(self, rows: tf.Tensor) -> tf.Tensor:
-        return tf.gather(rows, self._rows)
+        return tf.gather(rows, self.rows)
 
     def split_heads(self, rows: tf.Tensor, parts: int, heads: int) -> list[tf.Tensor]:
         """[N, parts * heads * width] to `parts` of [B, heads, T, width], in a single copy."""
         if (parts, heads) not in self._indices:
-            offsets = tf.reshape(tf.range(parts * heads), [parts, 1, heads, 1])
-            self._indices[parts, heads] = self._rows[:, None] * (parts * heads) + offsets
-        vectors = tf.reshape(rows, [-1, rows.shape[-1] // (parts * heads)])
-        return tf.unstack(tf.gather(vectors, self._indices[parts, heads]), parts)
+            self._indices[parts, heads] = _head_indices(self.rows, range(parts), parts, heads)
+        return _gathered(rows, self._indices[parts, heads], parts * heads)
 
     def join_heads(self, values: tf.Tensor, heads: int, width: int) -> tf.Tensor:
         """[B, heads, T, width] to [N, heads * width]."""
@@ -47,3 +46,20 @@ class Packing:
             self._indices[0, heads] = first[:, None] + tf.range(heads) * self._length
         joined = tf.gather(tf.reshape(values, [-1, width]), self._indices[0, heads])
         return tf.reshape(joined, [-1, heads * width])
+
+
+def heads_at(
+    rows: tf.Tensor, at: tf.Tensor, wanted: range, parts: int, heads: int
+) -> list[tf.Tensor]:
+    """Like `split_heads`, for only the `wanted` parts of the rows `at` [B, T]."""
+    return _gathered(rows, _head_indices(at, wanted, parts, heads), parts * heads)
+
+
+def _head_indices(at: tf.Tensor, wanted: range, parts: int, heads: int) -> tf.Tensor:
+    offsets = [[[[part * heads + head] for head in range(heads)]] for part in wanted]
+    return at[:, None] * (parts * heads) + tf.constant(offsets)
+
+
+def _gathered(rows: tf.Tensor, indices: tf.Tensor, vectors_a_row: int) -> list[tf.Tensor]:
+    vectors = tf.reshape(rows, [-1, rows.shape[-1] // vectors_a_row])
+    return tf.unstack(tf.gather(vectors, indices), indices.shape[0])

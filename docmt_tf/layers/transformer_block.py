@@ -2,27 +2,16 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple
 
 import keras
 import tensorflow as tf
 
 from docmt_tf.config import NetworkConfig
 from docmt_tf.layers import exact
-from docmt_tf.layers.attention import (
-    Beside,
-    CrossAttention,
-    Fixed,
-    KeysAndValues,
-    SelfAttention,
-    Store,
-    Watch,
-    append,
-)
+from docmt_tf.layers.attention import Attention, CrossAttention, SelfAttention
 from docmt_tf.layers.base import SizedLayer
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.linear import Linear
-from docmt_tf.layers.packing import Packing
 
 ACTIVATIONS = {
     "relu": tf.nn.relu,
@@ -77,13 +66,6 @@ class FeedForward(SizedLayer):
         return self.contract(dropout(hidden))
 
 
-class EncodedSource(NamedTuple):
-    """What one decoder block attends to."""
-
-    memory: Fixed
-    bias: tf.Tensor  # [B, 1, T or 1, S]
-
-
 def _stretch(method: Callable[..., tuple]) -> Callable[..., tuple]:
     @functools.wraps(method)
     def run(block: "TransformerBlock", *rows: tf.Tensor, **dropout: Dropout) -> tuple:
@@ -118,33 +100,18 @@ class TransformerBlock(SizedLayer):
         own = {"of_source": states, "between_attentions": both} if self._is_decoder else {}
         return {"before_attention": states, "after_attention": both} | own
 
-    def source_memory(self, encoded: tf.Tensor, packing: Packing) -> Fixed:
-        (projected,) = self.of_source(encoded)
-        return Fixed.of(*packing.split_heads(projected, 2, self.cross_attention.heads))
-
     def call(
         self,
         states: tf.Tensor,  # [N, width]
-        bias: tf.Tensor,
+        attend: Callable[[Attention, tf.Tensor], tf.Tensor],  # See `stack.py`.
+        attend_source: Callable[[Attention, tf.Tensor], tf.Tensor] | None,
         dropout: Dropout,
-        packing: Packing,
-        source: EncodedSource | None = None,
-        cache: KeysAndValues | None = None,
-        store: Store = append,
-        watch: Watch | None = None,  # Of the cross-attention.
-        beside: Beside | None = None,
-    ) -> tuple[tf.Tensor, KeysAndValues]:
-        (projected,) = self.before_attention(states)
-        shared = {"dropout": dropout, "packing": packing}
-        attended, cache = self.self_attention(
-            projected, bias, cache=cache, store=store, beside=beside, **shared
-        )
-        if source is not None:
-            states, projected = self.between_attentions(states, attended, dropout=dropout)
-            attended = self.cross_attention(
-                projected, source.bias, source.memory, watch=watch, **shared
-            )
-        return self.after_attention(states, attended, dropout=dropout)[0], cache
+    ) -> tf.Tensor:
+        attended = attend(self.self_attention, *self.before_attention(states))
+        if attend_source:
+            states, queries = self.between_attentions(states, attended, dropout=dropout)
+            attended = attend_source(self.cross_attention, queries)
+        return self.after_attention(states, attended, dropout=dropout)[0]
 
     @_stretch
     def of_source(self, encoded: tf.Tensor) -> tuple:

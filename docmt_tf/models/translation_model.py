@@ -90,9 +90,7 @@ class TranslationModel(KerasTraining):
 
     # What a network implements.
 
-    def run_encoder(
-        self, window: Window, dropout: Dropout, start: tf.Tensor | None
-    ) -> tuple[Any, tf.Tensor]:
+    def run_encoder(self, window: Window, dropout: Dropout, start: Any) -> tuple[Any, tf.Tensor]:
         """Reads `join_source(window)`. A recurrent network begins at `start` [B, width], if given.
 
         Returns what the decoder needs, and a summary of the current sentence [B, query width].
@@ -108,6 +106,10 @@ class TranslationModel(KerasTraining):
     ) -> tuple[DecoderOutput, DecoderState]:
         """Reads tokens [B, T], padded on either side. The state has one hypothesis a sentence."""
         raise NotImplementedError
+
+    def begin(self, encoding: Encoding) -> DecoderState:
+        """The state before any token is read."""
+        return self.decode(encoding, padded.column(padded.PAD, encoding.input_bias))[1]
 
     def step(self, state: DecoderState, tokens: tf.Tensor) -> tuple[DecoderOutput, DecoderState]:
         """Reads one more token for each hypothesis [B, K]. Padding marks an empty place."""
@@ -135,6 +137,10 @@ class TranslationModel(KerasTraining):
     def nothing_kept(self) -> Any:
         """Optional, for `--context=carry`: a `Kept` of no rows, or () if no translation is kept."""
         raise UserError(f"--architecture={self.config.network.architecture} lacks --context=carry.")
+
+    def kept_around(self, encoding: Encoding, tokens: tf.Tensor, reach: int) -> tuple[Any, Any]:
+        """With `nothing_kept`: what `tokens` [B, T] see, and what the next sentence is to see."""
+        raise NotImplementedError
 
     def keep(self, state: DecoderState, rows: tf.Tensor) -> DecoderState:
         """The sentences at `rows`. A network may also drop what they no longer need."""
@@ -173,7 +179,7 @@ class TranslationModel(KerasTraining):
         return self.mechanism.encode(self, window, memory, dropout)
 
     def encode_source(
-        self, window: Window, dropout: Dropout, start: tf.Tensor | None = None
+        self, window: Window, dropout: Dropout, start: Any = None
     ) -> tuple[Encoding, tf.Tensor]:
         """For mechanisms: the encoder's work alone, and its summary of the current sentence."""
         source, queries = self.run_encoder(window, dropout, start)

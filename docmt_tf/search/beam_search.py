@@ -130,10 +130,12 @@ class BeamSearch:
         terms = tf.zeros([batch, 1, 1], tf.int32) if terms is None else terms
         encoding = self._model.encode(window, memory)
         # The last token is left for the first step, which is then like any other.
-        prefix = tf.concat(
-            [padded.column(padded.PAD, prefix), padded.pack(prefix, to_right=True)], 1
-        )
-        _, state = self._model.decode(encoding, prefix[:, :-1])
+        if prefix.shape[1] == 1:
+            state = self._model.begin(encoding)
+        else:
+            prefix = padded.pack(prefix, to_right=True)
+            prefix = tf.concat([padded.column(padded.PAD, prefix), prefix], 1)
+            _, state = self._model.decode(encoding, prefix[:, :-1])
         # Only the first place is filled, or the beam would hold K copies of one hypothesis.
         zeros, is_root = tf.zeros([batch, beams]), tf.range(beams) == 0
         return Searches(

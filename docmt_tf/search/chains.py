@@ -19,6 +19,8 @@ from docmt_tf.models.outputs import Encoding
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.schedule import Schedule
 
+_AT_ONCE = 64  # Sentences that are encoded.
+
 
 class Read(NamedTuple):
     """How far each chain's translations have been read, and what was kept of them."""
@@ -44,7 +46,9 @@ class Chains:
             return encode_sources(model, window)
 
         document = tf.gather(schedule.sentences.document, rows)
-        self._sources = map_over_documents(encode, document, EncodedSources.nothing(model))
+        self._sources = map_over_documents(
+            encode, document, EncodedSources.nothing(model), _AT_ONCE
+        )
         self._place = put(tf.zeros_like(schedule.turn), rows, tf.range(tf.size(rows)))
 
     def unread(self) -> Read:
@@ -98,7 +102,7 @@ class Chains:
             for kept, like in zip(read.kept, tf.nest.flatten(self._nothing), strict=True)
         ]
         kept = tf.nest.pack_sequence_as(self._nothing, parts)
-        return encoding._replace(reading=kept.hidden(alone).trimmed())
+        return encoding._replace(reading=kept.hidden(alone))
 
     def released(self, read: Read, rows: tf.Tensor) -> Read:
         """Frees what the chains of `rows` have kept."""

@@ -52,8 +52,10 @@ def with_target(sentences, row, ids):
 @pytest.mark.parametrize(
     ("layout", "changes"),
     [
-        (T5, {}),
-        pytest.param(MARIAN, {"source_prev": 1, "source_next": 2}, marks=pytest.mark.slow),
+        (T5, {"carry_layers": 2, "carry_tokens": 40}),
+        pytest.param(
+            MARIAN, {"source_prev": 1, "source_next": 2, "carry_layers": 2}, marks=pytest.mark.slow
+        ),
         pytest.param({}, {"source_prev": 0, "source_next": 0}, marks=pytest.mark.slow),
         pytest.param({}, {"target_prev": 0}, marks=pytest.mark.slow),
     ],
@@ -84,9 +86,12 @@ def test_the_scorer_equals_the_full_pass_over_each_block_and_its_edges():
     scorer, score = Scorer(model, model.config.search), full_pass(model)
     source, target = max(zip(SOURCES, TARGETS, strict=True), key=lambda pair: len(pair[0]))
 
-    expected = []
+    expected, sizes = [], padded.lengths(model.vocabulary.source(source)).numpy()
     for start in range(0, len(source), 4):
-        chain = slice(max(start - 3, 0), start + 5)
+        first = start
+        while first > max(start - 3, 0) and sum(sizes[first:start]) < CARRY["carry_tokens"]:
+            first -= 1
+        chain = slice(first, start + 5)
         scores = score(sentences_of(model, [source[chain]], [target[chain]]))
         expected += list(scores[start - chain.start :][:4])
     documents = [Document("", *pair) for pair in zip(SOURCES, TARGETS, strict=True)]

@@ -63,10 +63,7 @@ class Carry(ContextMechanism):
         if not (window.source_before.shape[1] or window.source_after.shape[1]):
             return model.encode_source(window, dropout)[0]
         chains, current = _as_chains(window)
-        return take(carried_in(model, chains, dropout), current)
-
-    def trimmed(self, reading: Any) -> Any:
-        return reading and reading.trimmed()
+        return take(carried_in(model, chains), current)
 
     def stages(self, translation: Stage) -> list[Stage]:
         def predict(window: Window, _: None, dropout: Dropout, weight: float) -> Predictions:
@@ -85,19 +82,19 @@ def reach_of(window: Window) -> Reach:
     return Reach(filled(window.source_before, True), filled(window.source_after, False))
 
 
-def carried_in(model: TranslationModel, chain: Window, dropout: Dropout = NO_DROPOUT) -> Encoding:
+def carried_in(model: TranslationModel, chain: Window) -> Encoding:
     """Each row's encoding, with what it is to see of the translations in the rows before it."""
-    encoding = _encode_chain(model, chain, reach_of(chain), dropout)
+    encoding = _encode_chain(model, chain, reach_of(chain), NO_DROPOUT, by_length=True)
     if not encoding.reading:
         return encoding
     # A row that no other sees is not read.
     is_seen = tf.roll(encoding.reading.before, -1, 0) > 0
-    tokens = padded.keep(_from_start(model, chain.target), is_seen[:, None])
-    return encoding._replace(reading=model.decode(encoding, tokens, dropout)[1].sentence.reading)
+    tokens = _from_start(model, padded.keep(chain.target, is_seen[:, None]))
+    return encoding._replace(reading=model.kept_around(encoding, tokens, 1)[0])
 
 
 def encode_sources(model: TranslationModel, chain: Window) -> EncodedSources:
-    states, slots = _encode_chain(model, chain, reach_of(chain), NO_DROPOUT).source
+    states, slots = _encode_chain(model, chain, reach_of(chain), NO_DROPOUT, by_length=True).source
     cells, lengths = tf.where(slots != 0), tf.math.count_nonzero(slots, 1, dtype=tf.int32)
     return EncodedSources(tf.gather_nd(states, cells), tf.gather_nd(slots, cells), lengths)
 
@@ -106,19 +103,16 @@ def after_reading(
     model: TranslationModel, encoding: Encoding, target: tf.Tensor, reach: int
 ) -> Kept:
     """What the next sentence is to see, once this one has the translation `target` [B, T]."""
-    context = model.config.context
-    sentence = model.decode(encoding, _from_start(model, target))[1].sentence
-    sentences = min(context.target_prev, reach)
-    own = model.decoder.carried(sentence.target.layers)
-    return encoding.reading.followed_by(own, sentence.length, sentences, context.carry_tokens)
+    sentences = min(model.config.context.target_prev, reach)
+    return model.kept_around(encoding, _from_start(model, target), sentences)[1]
 
 
 def _encode_chain(
-    model: TranslationModel, window: Window, reach: Reach, dropout: Dropout
+    model: TranslationModel, window: Window, reach: Reach, dropout: Dropout, by_length: bool = False
 ) -> Encoding:
     context = model.config.context
     sources = reach._replace(before=tf.minimum(reach.before, context.source_prev))
-    encoding, _ = model.encode_source(window, dropout, sources)
+    encoding, _ = model.encode_source(window, dropout, (sources, by_length))
     targets = Reach(tf.minimum(reach.before, context.target_prev), tf.zeros_like(reach.after))
     return encoding._replace(reading=targets if context.target_prev else ())
 
