@@ -31,22 +31,16 @@ class Pages(NamedTuple):
         cls, layers: list[KeysAndValues], wanted: tf.Tensor, labels: tf.Tensor, spare: int = 0
     ) -> "Pages":
         """The `wanted` [B, S] entries of a padded batch, in their order."""
-        sizes = tf.math.count_nonzero(wanted, 1, dtype=tf.int32)
-        counts = _pages_for(sizes + spare)
-        owner, place = _layout(counts)
-        number = place[:, None] * PAGE + tf.range(PAGE)
-        is_entry = number < tf.gather(sizes, owner)[:, None]
-        cells = tf.pad(padded.indices(tf.reshape(wanted, [-1])), [[0, 1]])
-        first = tf.gather(tf.cumsum(sizes, exclusive=True), owner)[:, None]
-        cells = tf.gather(cells, tf.where(is_entry, first + number, 0))  # Into [B * S].
+        counts, cells, is_entry = paged_cells(wanted, spare)
         _, heads, length, width = tf.unstack(tf.shape(layers[0][0]), 4)
         row = cells // tf.maximum(length, 1)
         vectors = (cells + row * (heads - 1) * length)[:, None] + tf.range(heads)[:, None] * length
         layers = tf.nest.map_structure(
             lambda part: tf.gather(tf.reshape(part, [-1, width]), vectors), layers
         )
-        labels = tf.where(is_entry, tf.gather(tf.reshape(labels, [-1]), cells), 0)
-        return cls(counts, labels, layers)
+        return cls(
+            counts, tf.where(is_entry, tf.gather(tf.reshape(labels, [-1]), cells), 0), layers
+        )
 
     def transposed(self) -> "Pages":
         """Keys that are never written again are read twice as fast this way."""
@@ -128,6 +122,18 @@ class SharedCache(NamedTuple):
         _, beams, entries = tf.unstack(tf.shape(self.ancestors), 3)
         masks = (owner[:, None] * beams + tf.range(beams)) * (entries // PAGE) + place[:, None]
         return tf.gather(tf.reshape(self.ancestors, [-1, PAGE]), masks)
+
+
+def paged_cells(wanted: tf.Tensor, spare: int = 0) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """Pages for what is `wanted` [B, S]: their counts, places in [B * S], and which are used."""
+    sizes = tf.math.count_nonzero(wanted, 1, dtype=tf.int32)
+    counts = _pages_for(sizes + spare)
+    owner, place = _layout(counts)
+    number = place[:, None] * PAGE + tf.range(PAGE)
+    is_entry = number < tf.gather(sizes, owner)[:, None]
+    cells = tf.pad(padded.indices(tf.reshape(wanted, [-1])), [[0, 1]])
+    first = tf.gather(tf.cumsum(sizes, exclusive=True), owner)[:, None]
+    return counts, tf.gather(cells, tf.where(is_entry, first + number, 0)), is_entry
 
 
 def _needed(ancestors: tf.Tensor) -> tf.Tensor:

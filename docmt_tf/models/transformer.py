@@ -22,7 +22,7 @@ from docmt_tf.data.nests import pick, take
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.data.windows import Window
 from docmt_tf.layers.attention import Attention, KeysAndValues, OpenPages, Watch, mask_to_bias
-from docmt_tf.layers.cache import Pages, SharedCache
+from docmt_tf.layers.cache import Pages, SharedCache, paged_cells
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.neighbours import Kept, Links, Reach
 from docmt_tf.layers.packing import Packing
@@ -121,16 +121,22 @@ class Transformer(TranslationModel):
         cache = SharedCache.of(read.own, present, positions)
         following = in_sentence[:, -1:] + tf.cast(present[:, -1:], tf.int32)
         hypothesis = _Hypothesis(cache.ancestors, breaks[:, -1:], means[:, -1:], following)
-        state = self._state(encoding, read.source, read.kept, cache, hypothesis)
+        slots = encoding.source[1]
+        source = Pages.of(read.source, self._source_ahead(slots, hypothesis.breaks), slots)
+        state = self._state(encoding, source, read.kept, cache, hypothesis)
         output = self._output(encoding.reading, read.states, means)
         return DecoderOutput(*(part[:, self._start_position :] for part in output)), state
 
     def begin(self, encoding: Encoding) -> DecoderState:
         if self._start_position or not self.decodes_trees:
             return super().begin(encoding)
-        source, zeros = self._source_layers(encoding), tf.zeros_like(encoding.source[1][:, :1])
-        blank = tf.zeros_like(source[0][0][:, :, :1])
-        cache = SharedCache.of([(blank, blank)] * len(source), zeros > 0, zeros)
+        (encoded, slots), zeros = encoding.source, padded.column(0, encoding.input_bias)
+        counts, cells, is_entry = paged_cells(self._source_ahead(slots, zeros))
+        slots = tf.where(is_entry, tf.gather(tf.reshape(slots, [-1]), cells), _NO_SLOT)
+        encoded = tf.gather(tf.reshape(encoded, [-1, self.config.network.width]), cells)
+        source = Pages(counts, slots, self._source_layers(encoded, slots))
+        blank = tf.zeros_like(source.layers[0][0][: tf.size(counts), :, :1])
+        cache = SharedCache.of([(blank, blank)] * len(source.layers), zeros > 0, zeros)
         hypothesis = _Hypothesis(cache.ancestors, zeros, 0 * encoding.input_bias[:, None], zeros)
         kept = encoding.reading if isinstance(encoding.reading, Kept) else None
         return self._state(encoding, source, kept, cache, hypothesis)
@@ -215,14 +221,13 @@ class Transformer(TranslationModel):
     def _state(
         self,
         encoding: Encoding,
-        source: list[KeysAndValues],
+        source: Pages,
         kept: Kept | None,
         cache: SharedCache,
         hypothesis: _Hypothesis,
     ) -> DecoderState:
-        slots = encoding.source[1]
         sentence = _Sentence(
-            Pages.of(source, self._source_ahead(slots, hypothesis.breaks), slots).transposed(),
+            source.transposed(),
             Pages.of(kept.layers, kept.distance != 0, kept.distance).transposed() if kept else (),
             cache.pages,
             tf.math.count_nonzero(cache.ancestors, [1, 2], dtype=tf.int32),
@@ -269,7 +274,8 @@ class Transformer(TranslationModel):
         if isinstance(others, Reach):
             links = Links.of(others, packing, 0, self.config.context.carry_tokens)
             sight = self.decoder.across_rows(packing, links, dropout, own)
-        source, bias = self._source_layers(encoding), self._source_bias(encoding.source[1], breaks)
+        source = self._source_layers(*encoding.source)
+        bias = self._source_bias(encoding.source[1], breaks)
 
         def attend_source(index: int, attention: Attention, projected: tf.Tensor) -> tf.Tensor:
             (queries,) = packing.split_heads(projected, 1, attention.heads)
@@ -283,8 +289,7 @@ class Transformer(TranslationModel):
             return _Read(states, own.layers + own_layers, source, kept)
         return _Read(states, own.layers, source, kept)
 
-    def _source_layers(self, encoding: Encoding) -> list[KeysAndValues]:
-        encoded, slots = encoding.source
+    def _source_layers(self, encoded: tf.Tensor, slots: tf.Tensor) -> list[KeysAndValues]:
         packing = Packing(slots != _NO_SLOT)
         rows, heads = packing.pack(encoded), self.config.network.heads
         parts = (packing.split_heads(*x.of_source(rows), 2, heads) for x in self.decoder.blocks)

@@ -1,3 +1,5 @@
+import functools
+
 import keras
 import keras_nlp
 import numpy as np
@@ -7,6 +9,8 @@ import tensorflow as tf
 from docmt_tf.config import NetworkConfig
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.layers.measures import collecting
+from docmt_tf.layers.packing import Packing
+from docmt_tf.layers.stack import Stack
 from docmt_tf.layers.transformer_block import TransformerBlock
 from docmt_tf.models.context.memories import DocumentMemory
 
@@ -39,7 +43,12 @@ def test_an_encoder_block_equals_keras_nlps(norm_first):
     )
     for weight, values in zip([w for layer in layers for w in layer.weights], rest, strict=True):
         weight.assign(values.reshape(weight.shape[::-1]).T)
-    outputs, _ = ours(inputs.reshape(10, 8), tf.zeros([2, 1, 1, 5]), dropout=NO_DROPOUT)
+    packing = Packing(tf.ones([2, 5], tf.bool))
+    sight = Stack(config, 0, decoder=False).within_rows(
+        packing, packing.present[:, None], tf.range(5), NO_DROPOUT
+    )
+    attend = functools.partial(sight.attend, 0)
+    outputs = ours(inputs.reshape(10, 8), attend=attend, attend_source=None, dropout=NO_DROPOUT)
     np.testing.assert_allclose(outputs, tf.reshape(theirs(inputs), [10, 8]), rtol=1e-3, atol=1e-3)
 
 

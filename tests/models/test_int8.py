@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from docmt_tf import Translator, UserError
+from docmt_tf import Translator, UserError, devices
 from docmt_tf.backends import scorer
 from docmt_tf.backends.live import LiveBackend
 from docmt_tf.documents import Document
 from docmt_tf.graph.text_decoder import TextDecoder
-from docmt_tf.layers.int8 import Dense, Int8Product
+from docmt_tf.layers.int8 import Int8Function
+from docmt_tf.layers.linear import Linear
+from docmt_tf.layers.litert import RowFunction
 from docmt_tf.main import main
 from docmt_tf.models.stored_model import StoredModel
 from tests.support import MECHANISMS, random_documents, random_model, small_vocabulary
@@ -21,31 +23,39 @@ LAYOUTS = {
     "ours": {},
     "t5": {"norm": "rms", "positions": "relative", "activation": "gelu_new", "gated": True},
     "marian": {"norm_first": False, "activation": "swish"},
+    "mbart": {"activation": "gelu", "embedding_norm": True},
+    "carry": {"norm": "rms", "positions": "relative"},
 }
 
 
 @functools.cache
 def stored(layout="ours"):
     vocabulary = small_vocabulary().with_shortlist(range(0, len(small_vocabulary()), 2))
-    model = random_model(vocabulary, LAYOUTS[layout], width=32, repair=False, **MECHANISMS["force"])
+    context = MECHANISMS.get(layout, MECHANISMS["force"])
+    model = random_model(vocabulary, LAYOUTS[layout], width=32, repair=False, **context)
     return StoredModel.of(model)
 
 
 @functools.cache
-def translator():
-    return Translator.load(stored().build(), precision="int8", decode_workers=2)
+def translator(layout="ours"):
+    return Translator.load(stored(layout).build(), precision="int8", decode_workers=2)
 
 
 @pytest.mark.parametrize("count", [0, 1, 5, 600])
 def test_a_product_is_close_to_float32_and_the_same_for_a_row_alone(count, capfd):
     generator = np.random.default_rng(count)
-    first, second, bias = (generator.normal(size=s).astype("f") for s in [(24, 40), (7, 24), 24])
+    first, bias, second = (generator.normal(size=s).astype("f") for s in [(24, 40), 24, (7, 24)])
     first[3] = 0
     sizes = 10.0 ** generator.integers(-2, 4, (count, 1))
     rows = (generator.normal(size=(count, 40)) * sizes).astype("f")
-    product = Int8Product(lambda: [Dense(first, bias, relu=True), Dense(second)], 7)
+    inner, outer = Linear(40, 24, use_bias=True), Linear(24, 7)
+    traced = RowFunction(lambda rows: [outer(tf.nn.relu(inner(rows)))], [40])
+    function = Int8Function(lambda: traced.litert_model([first, bias, second]), traced.widths)
 
-    found = product(tf.constant(rows)).numpy()
+    def product(rows):
+        return function(tf.constant(rows))[0]
+
+    found = product(rows).numpy()
 
     expected = np.maximum(rows @ first.T + bias, 0) @ second.T
     assert found.shape == expected.shape
@@ -67,15 +77,36 @@ def test_scores_are_close_to_float32_and_the_same_in_any_batch(layout):
     np.testing.assert_allclose(alone, found, rtol=2e-6)
 
 
-def test_a_translation_is_the_same_alone_in_a_batch_and_among_workers():
-    documents = [*DOCUMENTS, [line for lines in DOCUMENTS for line in lines]]
-    together = translator().translate(documents)
-    assert together == [translator().translate([lines])[0] for lines in documents]
+@pytest.mark.parametrize("layout", ["ours", "carry"])
+def test_a_translation_is_the_same_alone_in_a_batch_and_among_workers(layout):
+    documents, int8 = (
+        [*DOCUMENTS, [line for lines in DOCUMENTS for line in lines]],
+        translator(layout),
+    )
+    together = int8.translate(documents)
+    assert together == [int8.translate([lines])[0] for lines in documents]
     assert len({line for lines in together for line in lines}) > 10
 
     texts = ["\n".join(lines) for lines in documents]
-    scores = [reply.score for reply in translator()._backend(texts)]
-    assert scores == pytest.approx([translator()._backend([x])[0].score for x in texts], rel=2e-6)
+    scores = [reply.score for reply in int8._backend(texts)]
+    assert scores == pytest.approx([int8._backend([x])[0].score for x in texts], rel=2e-6)
+
+
+def test_by_default_a_transformer_translates_in_int8_and_scores_in_float32():
+    documents = [Document("", lines, lines[::-1]) for lines in DOCUMENTS]
+    model = stored().build()
+    usual, plain = Translator.load(model), Translator.load(model, precision="float32")
+    model.output_bias.assign_add(np.arange(len(model.vocabulary)))  # As further training would.
+
+    assert [x.settings()["precision"] for x in (usual, plain)] == ["int8", "float32"]
+    assert usual.score(documents) == plain.score(documents) != translator().score(documents)
+    assert usual.without_context().score(documents) == plain.without_context().score(documents)
+
+
+def test_by_default_a_gpu_or_a_recurrent_network_gets_float32(monkeypatch):
+    assert Translator.load(random_model(architecture="gru")).settings()["precision"] == "float32"
+    monkeypatch.setattr(devices, "has_gpu", lambda: True)
+    assert Translator.load(stored().build()).settings()["precision"] == "float32"
 
 
 def test_workers_score_as_one_does(monkeypatch):

@@ -1,3 +1,5 @@
+from itertools import chain
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -24,7 +26,7 @@ TARGETS = [lines[::-1] for lines in SOURCES]
 def sentences_of(model, sources=SOURCES, targets=TARGETS):
     vocabulary = model.vocabulary
     document = tf.repeat(tf.range(len(sources)), list(map(len, sources)))
-    ids = vocabulary.source(sum(sources, [])), vocabulary.target(sum(targets, []))
+    ids = vocabulary.source([*chain(*sources)]), vocabulary.target([*chain(*targets)])
     return Sentences(*ids, document, tf.range(len(document)))
 
 
@@ -91,9 +93,9 @@ def test_the_scorer_equals_the_full_pass_over_each_block_and_its_edges():
         first = start
         while first > max(start - 3, 0) and sum(sizes[first:start]) < CARRY["carry_tokens"]:
             first -= 1
-        chain = slice(first, start + 5)
-        scores = score(sentences_of(model, [source[chain]], [target[chain]]))
-        expected += list(scores[start - chain.start :][:4])
+        lines = slice(first, start + 5)
+        scores = score(sentences_of(model, [source[lines]], [target[lines]]))
+        expected += list(scores[start - first :][:4])
     documents = [Document("", *pair) for pair in zip(SOURCES, TARGETS, strict=True)]
     np.testing.assert_allclose(
         scorer.documents(documents)[SOURCES.index(source)], expected, atol=1e-3
