@@ -23,7 +23,7 @@ from tests.tasks import ROOT
 
 RUN = ROOT / "tests/fixtures/runs/format-1"
 DOCUMENTS = [Document(str(n), lines, lines[::-1]) for n, lines in enumerate(random_documents(6))]
-SYSTEMS = ["force", "window-and-memory"]
+SYSTEMS = ["force", "carry", "window-and-memory"]
 RECURRENT = [
     pytest.param(name, marks=pytest.mark.slow)
     for name in ("multi-source", "hierarchical", "gru-memory-context")

@@ -60,6 +60,8 @@ def preferred_accuracy(translator, cue, folder):
         ("previous", "--source_prev=1"),
         ("next", "--source_next=1"),
         ("previous", "--source_prev=1 --target_prev=1 --target_context=generate"),
+        pytest.param("next", "--context=carry --source_next=1", marks=slow),
+        pytest.param("target", "--context=carry --target_prev=2", marks=slow),
         pytest.param(
             "previous",
             "--source_prev=2 --source_next=1 --target_prev=1 --sample_windows "

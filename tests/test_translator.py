@@ -18,7 +18,7 @@ from docmt_tf.graph.text_decoder import TextDecoder
 from tests.support import SYSTEMS, random_documents, random_model
 
 DOCUMENTS = random_documents(6, longest=11)
-QUICK = ("sentence", "force", "generate", "gru-memory-context")
+QUICK = ("sentence", "force", "carry", "generate", "gru-memory-context")
 EVERY = [pytest.param(m, marks=() if m in QUICK else pytest.mark.slow) for m in SYSTEMS]
 
 
@@ -46,7 +46,7 @@ def test_a_document_does_not_depend_on_its_neighbours(mechanism):
         )
 
 
-@pytest.mark.parametrize("mechanism", ["force", "generate"])
+@pytest.mark.parametrize("mechanism", ["force", "generate", "carry"])
 def test_pieces_give_the_text_of_the_whole(mechanism, monkeypatch):
     translator, backend, _ = setup_for(mechanism)
     document = [sentence for part in DOCUMENTS for sentence in (*part, "", "\u200b", "***")]
@@ -88,7 +88,7 @@ def test_wrong_numbers_of_breaks_fall_back_to_the_lone_sentence(caplog):
     assert sum(a == b for a, b in zip(translations, alone, strict=True)) >= fallbacks > 0
 
 
-@pytest.mark.parametrize("mechanism", ["force", "gru-memory-context"])
+@pytest.mark.parametrize("mechanism", ["force", "carry", "gru-memory-context"])
 def test_without_context_each_sentence_is_its_own_document(mechanism):
     translator, sentences = translator_for(mechanism), tuple(DOCUMENTS[0])
     document = Document("", sentences, sentences)
@@ -98,8 +98,9 @@ def test_without_context_each_sentence_is_its_own_document(mechanism):
     assert not np.allclose(alone, translator.score([document])[0], rtol=1e-3)
 
 
-def test_scoring_agrees_with_decoding():
-    translator, _, model = setup_for("force")
+@pytest.mark.parametrize("mechanism", ["force", "carry"])
+def test_scoring_agrees_with_decoding(mechanism):
+    translator, _, model = setup_for(mechanism)
     # A repaired translation has the score of the attempt that gave it, which saw less context.
     backend = LiveBackend(model, model.config.search.updated({"repair": False}))
     vocabulary = model.vocabulary

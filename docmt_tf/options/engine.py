@@ -4,12 +4,12 @@ import dataclasses
 
 from docmt_tf.config import ModelConfig
 from docmt_tf.options import Options, option
-from docmt_tf.registry import CONTEXTS
 from docmt_tf.runtime import core_count
 
 AUTO, FLOAT32, INT8 = "auto", "float32", "int8"
 TRAINING_PRECISIONS = "bfloat16", "float16"
 PRECISIONS = AUTO, FLOAT32, INT8, *TRAINING_PRECISIONS
+_MOST_WORKERS = 8  # Each has a batch in memory, and they share Python's lock.
 EXPORTS_ARE_FLOAT = (
     "--precision=int8 needs the model itself: exports and servers are plain TensorFlow."
 )
@@ -27,17 +27,17 @@ class EngineOptions(Options):
     )
     decode_workers: int | None = option(
         None,
-        "Batches that are translated at once; by default one for each core in int8, else one.",
+        "Batches that are translated at once; by default one, or in int8 one a core, up to 8.",
         least=1,
         most=1024,
     )
 
     def quantizes(self, config: ModelConfig, has_gpu: bool) -> bool:
-        """A user's own network or mechanism may read weights that an int8 model has dropped."""
-        is_ours = config.network.architecture == "transformer"
-        is_ours &= CONTEXTS.family(config.context.context) == config.context.context
-        return self.precision == INT8 or (self.precision == AUTO and is_ours and not has_gpu)
+        """In int8, a memory's reads vary with the batch, and a user's own part may lack weights."""
+        is_safe = config.network.architecture == "transformer"
+        is_safe &= config.context.context in ("concat", "carry")
+        return self.precision == INT8 or (self.precision == AUTO and is_safe and not has_gpu)
 
     def workers(self, is_int8: bool) -> int:
         """TensorFlow spreads a float32 product over the cores by itself."""
-        return self.decode_workers or (core_count() if is_int8 else 1)
+        return self.decode_workers or (min(core_count(), _MOST_WORKERS) if is_int8 else 1)

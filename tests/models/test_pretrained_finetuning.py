@@ -35,6 +35,8 @@ def write_corpus(folder):
     ("kind", "recipe"),
     [
         ("marian", "adapter"),
+        ("marian", "carry"),
+        pytest.param("t5", "carry", marks=pytest.mark.slow),
         pytest.param("t5", "full", marks=pytest.mark.slow),
         pytest.param("marian", "full", marks=pytest.mark.slow),
         pytest.param("marian", "memory", marks=pytest.mark.slow),

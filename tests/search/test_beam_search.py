@@ -34,7 +34,7 @@ def search(model, **settings):
     return tokens, found.rank.numpy()
 
 
-def plain_search(model, row, beam_size, penalty, allowed=None):
+def plain_search(model, row, beam_size, penalty, allowed=None, margin=np.inf):
     """One sentence, no cache and no batch: the definition of what the graph computes."""
     vocabulary, window = model.vocabulary, take(window_of(model), [row])
     encoding, prefix = (
@@ -42,7 +42,7 @@ def plain_search(model, row, beam_size, penalty, allowed=None):
         padded.pack(model.target_prefix(window))[0].numpy().tolist(),
     )
     writable = [token for token, text in enumerate(vocabulary.spellings) if text]
-    alive, finished = [(0.0, [])], []
+    alive, finished, best_end = [(0.0, [])], [], -np.inf
     for length in range(1, LIMITS[row] + 1):
         inputs = tf.constant([prefix + tokens for _, tokens in alive])
         output, _ = model.decode(take(encoding, [0] * len(alive)), inputs)
@@ -65,6 +65,11 @@ def plain_search(model, row, beam_size, penalty, allowed=None):
         ]
         finished = sorted(finished, reverse=True)[:beam_size]
         alive = [c for c in candidates if c[1][-1] != vocabulary.end_id][:beam_size]
+        ends = [total for total, x in candidates[:beam_size] if x[-1] == vocabulary.end_id]
+        best_end = max([best_end, *ends])
+        alive = [c for c in alive if c[0] > max(alive[0][0], best_end) - margin]
+        if not alive:
+            break
         if len(finished) == beam_size and alive[0][0] / length**penalty <= finished[-1][0]:
             break
     return finished
@@ -78,6 +83,18 @@ def test_the_search_equals_a_plain_one(beam_size, penalty):
         expected_ranks, expected = zip(*plain_search(model, row, beam_size, penalty), strict=True)
         assert tokens[row] == list(expected)
         np.testing.assert_allclose(ranks[row], expected_ranks, atol=1e-4)
+
+
+@pytest.mark.parametrize("margin", [0.3, 1.5])
+def test_a_margin_drops_what_a_plain_search_with_it_drops(margin):
+    model = random_model()
+    tokens, ranks = search(model, beam_margin=margin)
+    assert tokens != search(model)[0]
+    for row in range(len(SOURCE)):
+        expected = plain_search(model, row, 3, 1.0, margin=margin)
+        assert tokens[row][: len(expected)] == [ids for _, ids in expected]
+        found = ranks[row][np.isfinite(ranks[row])]
+        np.testing.assert_allclose(found, [rank for rank, _ in expected], atol=1e-4)
 
 
 def test_a_shortlist_is_the_fixed_list_and_the_sentences_own_pieces():

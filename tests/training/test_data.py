@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from docmt_tf.documents import Document
+from docmt_tf.models.context.carry import reach_of
 from docmt_tf.options.training import TrainingConfig
 from docmt_tf.training.examples.batch_order import BatchOrder
 from docmt_tf.training.examples.batches import Batches
@@ -49,6 +50,34 @@ def test_batches_by_document_are_full_and_need_few_memories(make_set, seed):
     batches = first_epoch(BatchOrder(sentences, config, by_document=True))
     assert [len(batch.rows) for batch in batches] == [8] * 45
     assert max(len(set(sentences.document[batch.rows])) for batch in batches) <= 4
+
+
+CARRY = {"context": "carry", "source_prev": 2, "source_next": 1, "target_prev": 2}
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_chains_give_every_sentence_one_loss_and_only_true_neighbours(make_set, seed, shuffle):
+    documents = [[f"{d} {at}" for at in range(1 + 7 * d % 23)] for d in range(12)]
+    documents[3][4] = "old " * 30  # Too long, so it parts its neighbours.
+    sentences = make_set(documents, max_length=10, **CARRY)
+    config = TrainingConfig(batch_size=50, seed=seed, sample_windows=seed == 2)
+    seen, in_context = [], 0
+    for batch in Batches(sentences, config, small_vocabulary().unknown_id).epochs(shuffle):
+        own, reach = texts(batch.window.source), reach_of(batch.window)
+        for row, (before, after) in enumerate(zip(*reach, strict=True)):
+            document, at = map(int, own[row].split())
+            shown = slice(at - int(before), at + int(after) + 1)
+            assert own[row - int(before) : row + int(after) + 1] == documents[document][shown]
+        seen, in_context = seen + own, in_context + int(sum(reach.before > 0))
+    assert sorted(seen) == sorted(x for lines in documents for x in lines if "old" not in x)
+    assert in_context > len(seen) / 2
+
+
+def test_chains_are_mixed_by_their_sentences(make_set):
+    sentences = make_set([["lamp"] * 4] * 50, [["table"]] * 200, weights=[1, 3], **CARRY)
+    window = first_window(sentences, batch_size=50_000)
+    assert collections.Counter(texts(window.source)) == {"lamp": 100, "table": 300}
 
 
 def test_a_step_reads_only_the_spans_of_a_long_document_that_it_needs(make_set):

@@ -42,6 +42,15 @@ def test_two_devices_equal_one(folder):
     runs.assert_same_run(folder / "one", folder / "two", 1e-5)
 
 
+@pytest.mark.slow
+def test_two_devices_equal_one_on_chains(folder):
+    steps = [*STEPS.split(), "--batch_size=40", "--effective_batch_size=40", "--context=carry"]
+    steps += ["--source_prev=2", "--source_next=1", "--target_prev=2"]
+    tasks.docmt(*runs.flags(folder, "one-chains", *steps))
+    runs.finish(runs.start(runs.flags(folder, "two-chains", *steps), TWO_DEVICES))
+    runs.assert_same_run(folder / "one-chains", folder / "two-chains", 1e-5)
+
+
 def test_two_workers_equal_one_device_and_only_the_chief_writes(folder):
     with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
         cluster = {"worker": [f"127.0.0.1:{s.getsockname()[1]}" for s in (a, b)]}

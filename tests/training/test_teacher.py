@@ -7,7 +7,7 @@ from docmt_tf.data.windows import Sentences, build_windows
 from docmt_tf.main import main
 from docmt_tf.models.run_folder import RunFolder
 from docmt_tf.training.teacher import Teacher
-from tests.support import random_model, small_vocabulary
+from tests.support import MECHANISMS, random_model, small_vocabulary
 from tests.training import runs
 
 SOURCE = ["the lamp is old.", "it is red.", "we see."]
@@ -22,6 +22,18 @@ def windows(model, source, target):
 
 def unpadded(ids):
     return [[token for token in row if token != padded.PAD] for row in ids.numpy().tolist()]
+
+
+@pytest.mark.parametrize("teacher", ["sentence", "force", "carry"])
+def test_a_teacher_reads_a_chain_as_far_as_it_knows_how(teacher):
+    base, student = (random_model(**MECHANISMS[name]) for name in (teacher, "carry"))
+    ids = base.vocabulary.source(SOURCE), base.vocabulary.target(SOURCE[::-1])
+    taught = Teacher(base, student.vocabulary)
+    own = windows(
+        base if teacher != "sentence" else random_model(source_prev=1, target_prev=1), *ids
+    )
+    found, expected = taught.predict(windows(student, *ids), is_chain=True), taught.predict(own)
+    np.testing.assert_allclose(found.logits, expected.logits, atol=1e-4)
 
 
 @pytest.mark.parametrize("context_weight", [0.0, 0.5])
