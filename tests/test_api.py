@@ -94,7 +94,9 @@ def test_each_measuring_mode_records_the_weights_and_the_search(tmp_path, monkey
     result, printed = json.loads(metrics.read_text()), capsys.readouterr().out
     of_file, of_model = (system["settings"] for system in result["systems"])
     assert of_file == {"file": f"{tmp_path}/source"}
-    assert of_model == result["settings"] | {"repair": False, "formality": "free", "split_lines": 0}
-    shown = f"model={run} weights=last (step 300) precision=float32 beam_size=2"
-    assert printed.count(shown) == 2
+    translating = {"repair": False, "formality": "free", "split_lines": 0, "precision": "int8"}
+    assert of_model == result["settings"] | translating
+    for precision in ("float32", "int8"):  # Of the scores, and of the translations.
+        shown = f"model={run} weights=last (step 300) precision={precision} beam_size=2"
+        assert printed.count(shown) == 1
     assert printed.startswith("-1.000000\nnan\n")

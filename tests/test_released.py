@@ -38,7 +38,7 @@ def test_a_released_export_gives_its_text(commit, tmp_path):
 def test_a_released_keras_file_gives_its_scores_and_text_and_trains_on(name):
     recorded = json.loads((RELEASED / "keras-results.json").read_bytes())[name]
     model = keras.saving.load_model(RELEASED / name)
-    translator = Translator.load(model, repair=False)
+    translator = Translator.load(model, repair=False, precision="float32")
     assert translator.score([DOCUMENT]) == [pytest.approx(recorded["scores"], abs=1e-3)]
     assert translator.translate([DOCUMENT.source]) == [recorded["text"]]
     model.fit(window_dataset([DOCUMENT], model), verbose=0)

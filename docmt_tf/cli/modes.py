@@ -148,6 +148,7 @@ class Modes:
         record = _record(translator, self._model_name, self._request_for(translator, self._flags))
         if not command.written:
             del record["formality"]  # Scoring asks for no form of address.
+            record["precision"] = INT8 if self._flags.get("precision") == INT8 else FLOAT32
         self._report(result, "\n".join(lines), record)
 
     def compare(self) -> None:

@@ -102,6 +102,11 @@ class SelfAttention(Attention):
         super().__init__(config, adapter_rank)
         self.query_key_value = self._linear(config.width, 3 * self.inner_width)
 
+    @property
+    def projections(self) -> list[Linear]:
+        """Keras files hold the weights under this name."""
+        return [self.query_key_value]
+
     def project(self, inputs: tf.Tensor) -> tf.Tensor:
         return self._rounded(self.query_key_value(inputs))
 
@@ -111,6 +116,11 @@ class CrossAttention(Attention):
         super().__init__(config, adapter_rank)
         self.query = self._linear(config.width, self.inner_width)
         self.key_value = self._linear(config.width, 2 * self.inner_width)
+
+    @property
+    def projections(self) -> list[Linear]:
+        """Keras files hold the weights under this name."""
+        return [self.query, self.key_value]
 
     def project(self, inputs: tf.Tensor) -> tf.Tensor:
         return self._rounded(self.query(inputs))

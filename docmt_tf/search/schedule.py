@@ -42,7 +42,7 @@ def in_blocks(
 
     A block starts early by one window, so that its first sentence has a translated context,
     and carries the next source sentences along. Those copies' translations are discarded.
-    If no translation is context, all of a block's own sentences have the first turn.
+    Where only sources are carried, all of a block's own sentences have the first turn.
     """
     document, count = sentences.document, tf.size(sentences.document)
     number = _numbered(document, block)
@@ -63,12 +63,13 @@ def in_blocks(
     origin, home = copies.flat_values, ragged.rows_of(copies)
     before_end = origin < tf.gather(ends, home)
     is_own = before_end & (origin >= tf.gather(starts, home))
-    translated = tf.gather(wanted, origin) & (before_end if context.target_prev else is_own)
+    waits = bool(context.target_prev) or not context.carries
+    translated = tf.gather(wanted, origin) & (before_end if waits else is_own)
     earlier = tf.cumsum(tf.cast(translated, tf.int32), exclusive=True)
     turn = earlier - tf.gather(earlier, tf.gather(copies.row_starts(), home))
     return Schedule(
         sentences=take(sentences, origin)._replace(document=home),
-        turn=tf.where(translated, turn if context.target_prev else 0, NEVER),
+        turn=tf.where(translated, turn if waits else 0, NEVER),
         results=padded.indices(is_own),
     )
 

@@ -58,14 +58,16 @@ def test_token_ids_and_logits(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_beam_output(kind):
-    translator = Translator.load(FIXTURES / kind, target_language="it", repair=False)
+    translator = Translator.load(
+        FIXTURES / kind, target_language="it", repair=False, precision="float32"
+    )
     assert_same_beams(translator, recorded(kind), tolerance=2e-5)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", REAL_MODELS)
 def test_real_model_scores_and_translates_like_transformers(name):
-    translator = Translator.load(name, target_language="de", repair=False)
+    translator = Translator.load(name, target_language="de", repair=False, precision="float32")
     records = recorded(name.split("/")[1])
     document = Document("0", column(records, "source"), column(records, "target"))
     assert translator.score([document]) == [pytest.approx(column(records, "score"), abs=1e-3)]
