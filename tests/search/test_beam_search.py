@@ -85,7 +85,7 @@ def test_the_search_equals_a_plain_one(beam_size, penalty):
         np.testing.assert_allclose(ranks[row], expected_ranks, atol=1e-4)
 
 
-@pytest.mark.parametrize("margin", [0.3, 1.5])
+@pytest.mark.parametrize("margin", [0.2, 0.6])
 def test_a_margin_drops_what_a_plain_search_with_it_drops(margin):
     model = random_model()
     tokens, ranks = search(model, beam_margin=margin)

@@ -237,7 +237,9 @@ def test_next_sentence_agrees_with_the_whole_document(system, system_named):
         assert_same(system.next_sentence([("", "", "we buy.", "")]), system.translate(["we buy."]))
         system = system_named(system.name, repair=False)
     # Within one block, a sentence's target context is the translation that is returned.
-    sources = [document[: config.search.block_size] for document in documents_for(system, 8, 1)]
+    # A chain is the same in both only where every turn's window spans the document.
+    size = 2 if config.context.carries else config.search.block_size
+    sources = [document[:size] for document in documents_for(system, 8, 1)]
     whole = system.translate(["\n".join(source) for source in sources])
     for source, reply in zip(sources, whole, strict=True):
         target = reply.translation.split("\n")

@@ -69,7 +69,7 @@ def test_chains_give_every_sentence_one_loss_and_only_true_neighbours(make_set, 
             document, at = map(int, own[row].split())
             shown = slice(at - int(before), at + int(after) + 1)
             assert own[row - int(before) : row + int(after) + 1] == documents[document][shown]
-        seen, in_context = seen + own, in_context + int(sum(reach.before > 0))
+        seen, in_context = seen + own, in_context + np.count_nonzero(reach.before)
     assert sorted(seen) == sorted(x for lines in documents for x in lines if "old" not in x)
     assert in_context > len(seen) / 2
 
