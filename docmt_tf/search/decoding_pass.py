@@ -323,7 +323,8 @@ class DecodingPass:
         found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
 
         needs_constraint = tf.reduce_any(constrained != was_constrained, 1)
-        again = malformed | needs_constraint | (doubtful & ~was_alone & self._has_window)
+        had_context = ~was_alone & self._has_window & tf.gather(self._has_company(schedule), rows)
+        again = malformed | needs_constraint | (doubtful & had_context)
         # A constraint keeps the context, unless that is written too, and could take the term.
         alone = tf.where(needs_constraint & (not self._generates), was_alone, again)
         if self._forces:
@@ -345,6 +346,14 @@ class DecodingPass:
             "constrained": constrained,
         }
         return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
+
+    def _has_company(self, schedule: Schedule) -> tf.Tensor:
+        """[J], whether a search alone could differ. A chain's sources keep their context."""
+        document = schedule.sentences.document
+        first, end = (tf.searchsorted(document, document, side) for side in ("left", "right"))
+        if self._chains:
+            return (tf.range(tf.size(document)) > first) & self._forces
+        return end - first > 1
 
     def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:
         """The current sentences' translations, and whether each best one was malformed."""
