@@ -1,5 +1,6 @@
 """Calls LiteRT from a TensorFlow graph, for work on rows with int8 matrix products."""
 
+import ctypes
 import functools
 import threading
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from docmt_tf.runtime import without_log
 
 _MOST_ROWS = 256  # At a time: more are no faster, and an interpreter keeps its largest buffers.
 _ALIGNMENT = 64  # TensorFlow copies an array that starts elsewhere.
+_thread = threading.local()
 
 
 class Int8Function:
@@ -45,6 +47,7 @@ class Int8Function:
                 self.content, self._convert = self._convert(), bytes
 
     def _compute(self, *rows: np.ndarray) -> list[np.ndarray]:
+        _keep_thread_state()
         try:
             engine = self._idle.pop()
         except IndexError:
@@ -77,6 +80,12 @@ class _Engine:
         interpreter.invoke()
         for output, result in zip(self._outputs, results, strict=True):
             result[part] = output()
+
+
+def _keep_thread_state() -> None:
+    """Or Python would set up each of TensorFlow's threads anew for every call, mapping memory."""
+    if not vars(_thread):
+        _thread.state = ctypes.pythonapi.PyGILState_Ensure()
 
 
 @functools.cache
