@@ -51,12 +51,10 @@ def in_blocks(
     owner, has_work = take((document, tf.cast(_any_in(wanted, number), tf.int32)), starts)
     first = starts - context.sentences_before * has_work
     first = tf.maximum(first, tf.searchsorted(document, owner, "left"))
-    if context.carries:  # Long sentences hold up a block most, and need the fewest before them.
+    if context.carries:  # Long sentences hold up a block most, and a pronoun seldom skips one.
         tokens = tf.cumsum(padded.lengths(sentences.source), exclusive=True)
-        earliest = tf.searchsorted(
-            tokens, tf.gather(tokens, starts) - context.carry_tokens, "right"
-        )
-        first = tf.maximum(first, earliest - 1)
+        enough = tf.gather(tokens, starts) - context.carry_tokens // 2
+        first = tf.maximum(first, tf.searchsorted(tokens, enough, "right") - 1)
     last = tf.minimum(ends + context.source_next, tf.searchsorted(document, owner, "right"))
 
     copies = tf.ragged.range(first, last, row_splits_dtype=tf.int32)

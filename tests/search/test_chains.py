@@ -91,7 +91,7 @@ def test_the_scorer_equals_the_full_pass_over_each_block_and_its_edges():
     expected, sizes = [], padded.lengths(model.vocabulary.source(source)).numpy()
     for start in range(0, len(source), 4):
         first = start
-        while first > max(start - 3, 0) and sum(sizes[first:start]) < CARRY["carry_tokens"]:
+        while first > max(start - 3, 0) and sum(sizes[first:start]) < CARRY["carry_tokens"] // 2:
             first -= 1
         lines = slice(first, start + 5)
         scores = score(sentences_of(model, [source[lines]], [target[lines]]))
