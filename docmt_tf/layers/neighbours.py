@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from docmt_tf.data import padded
-from docmt_tf.data.nests import pick
+from docmt_tf.data.nests import pick, take
 from docmt_tf.layers.attention import KeysAndValues
 from docmt_tf.layers.packing import Packing
 
@@ -90,10 +90,9 @@ class Links(NamedTuple):
 
     def of_some(self, sentences: tf.Tensor) -> "Links":
         """Without the padding that only the others need."""
-        visible = tf.gather(self.visible, sentences)
-        columns = padded.indices(tf.reduce_any(visible, 0))
-        parts = (tf.gather(tf.gather(x, sentences), columns, axis=1) for x in self[:3])
-        return Links(*parts, tf.gather(self.positions, columns))
+        columns = padded.indices(tf.reduce_any(tf.gather(self.visible, sentences), 0))
+        rows, distance, visible = (tf.gather(x, columns, axis=1) for x in take(self[:3], sentences))
+        return Links(rows, distance, visible, tf.gather(self.positions, columns))
 
     def split(
         self, seen: list[KeysAndValues], length: tf.Tensor

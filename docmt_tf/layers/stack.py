@@ -187,12 +187,11 @@ class Stack(SizedLayer):
             queries, *new = packing.split_heads(projected, 3, attention.heads)
             keys, values = map(store, cache.pages.layers[index], new)
             layers.append((keys, values))
-            parts = [OpenPages(owner, keys, values, bias, False)]
+            parts = [OpenPages(owner, keys, values, bias, is_transposed=False)]
             if kept and index >= self.first_carrying:
                 own_bias = kept_bias + self._distance_bias(index, kept.labels)
-                parts += [
-                    OpenPages(holder, *kept.layers[index - self.first_carrying], own_bias, True)
-                ]
+                keys, values = kept.layers[index - self.first_carrying]
+                parts.append(OpenPages(holder, keys, values, own_bias, is_transposed=True))
             return joined(packing, attention, attention.over_pages(queries, parts))
 
         return Sight(attend, layers)
@@ -207,9 +206,10 @@ class Stack(SizedLayer):
 
     def _distance_bias(self, index: int, distance: tf.Tensor) -> tf.Tensor:
         """[B, S] to [B, heads, 1, S]. A sentence's own tokens get none."""
-        count = self.distances.shape[1]
+        tables = tf.convert_to_tensor(self.distances)
+        count = tables.shape[1]
         scales = [[_DISTANCE_SCALE * (at != count // 2)] for at in range(count)]
-        table = tf.convert_to_tensor(self.distances)[index - self.first_carrying] * scales
+        table = tables[index - self.first_carrying] * scales
         return tf.transpose(tf.gather(table, distance + count // 2), [0, 2, 1])[:, :, None]
 
 

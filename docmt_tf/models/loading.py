@@ -88,6 +88,6 @@ def load_keras_model(
 def _must_be_taught(planned: Blueprint, start: StoredModel) -> bool:
     """Whether it has a window or letters that `start` lacks. A new memory changes nothing yet."""
     contexts = planned.config.context, start.config.context
-    windows = {(x.source_prev, x.source_next, x.target_prev) for x in contexts}
+    windows = {(x.source_prev, x.source_next, x.target_prev, x.carries) for x in contexts}
     added = set(planned.vocabulary.pieces[len(start.vocabulary) :]) - {BREAK_PIECE}
     return len(windows) > 1 or bool(added)

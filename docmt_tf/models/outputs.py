@@ -106,8 +106,8 @@ class Stage:
     """A part of training: an objective, and the weights that it changes."""
 
     name: str
-    # Its last argument weighs the previous target sentences' tokens.
-    predict: Callable[[Window, Memory | None, Dropout, float], Predictions]
+    # It takes the mechanism's memory, and last the weight of the previous target sentences' tokens.
+    predict: Callable[[Window, Any, Dropout, float], Predictions]
     weights: list[keras.Variable]
     translates: bool = True
     reads_memory: bool = False

@@ -78,8 +78,8 @@ def _replace_stretches(
             function = traced(first, name)
             values = [own[id(handle)] for handle in function.handles]
             convert = functools.partial(function.litert_model, values)
-            block.replacements[name] = Int8Function(convert, function.widths)
-            yield block.replacements[name]
+            block.replacements[name] = replacement = Int8Function(convert, function.widths)
+            yield replacement
 
 
 def _layers(node: object, kind: Any) -> list:

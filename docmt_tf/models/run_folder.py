@@ -56,7 +56,12 @@ class Blueprint:
             config.network.is_transformer,
             "--adapter_rank adapts a Transformer; a recurrent model is fine-tuned in full.",
         )
-        return cls(config, vocabulary, Adapter(adapter_rank, len(start.vocabulary)), start)
+        # The biases for carried sentences are trained, and another context has others or none.
+        frozen = {
+            name: x for name, x in start.weights.items() if not name.endswith("coder.distances")
+        }
+        adapter = Adapter(adapter_rank, len(start.vocabulary))
+        return cls(config, vocabulary, adapter, dataclasses.replace(start, weights=frozen))
 
     def with_weights(self, trained: Weights) -> StoredModel:
         weights = merge_adapter(self.base.weights, trained) if self.base else trained

@@ -102,13 +102,9 @@ class Transformer(TranslationModel):
         slots = tf.where(present, tf.where(is_shared, _EVERY_SLOT, slots), _NO_SLOT)
         query = masked_mean(states, slots == self.joined.source_prev + 1)
         if self.joined.aligned_attention:  # No target token will look at the next sentences.
-            entries, is_entry = padded.places(
-                self._source_ahead(slots, tf.zeros_like(slots[:, :1]))
-            )
-            states, slots = (
-                pick(states, entries),
-                tf.where(is_entry, pick(slots, entries), _NO_SLOT),
-            )
+            entries, is_entry = padded.places(self._source_ahead(slots, padded.column(0, slots)))
+            states, slots = pick((states, slots), entries)
+            slots = tf.where(is_entry, slots, _NO_SLOT)
         return (states, slots), query
 
     def decode(
@@ -128,7 +124,7 @@ class Transformer(TranslationModel):
         return DecoderOutput(*(part[:, self._start_position :] for part in output)), state
 
     def begin(self, encoding: Encoding) -> DecoderState:
-        if self._start_position or not self.decodes_trees:
+        if self._start_position or not self.decodes_trees:  # A user's `decode` must run.
             return super().begin(encoding)
         (encoded, slots), zeros = encoding.source, padded.column(0, encoding.input_bias)
         counts, cells, is_entry = paged_cells(self._source_ahead(slots, zeros))
@@ -185,7 +181,8 @@ class Transformer(TranslationModel):
 
         def attend_source(index: int, attention: Attention, projected: tf.Tensor) -> tf.Tensor:
             (queries,) = packing.split_heads(projected, 1, attention.heads)
-            pages = OpenPages(owner, *sentence.source.layers[index], bias, True)
+            keys, values = sentence.source.layers[index]
+            pages = OpenPages(owner, keys, values, bias, is_transposed=True)
             return joined(packing, attention, attention.over_pages(queries, [pages]))
 
         inputs = self._decoder_inputs(sentence.input_bias, tokens, position, breaks)
@@ -249,10 +246,8 @@ class Transformer(TranslationModel):
     def _prefill(
         self, encoding: Encoding, tokens: tf.Tensor, dropout: Dropout, watch: Watch | None = None
     ) -> _Read:
-        steps, (positions, in_sentence, breaks) = (
-            tf.range(tf.shape(tokens)[1]),
-            self._counted(tokens),
-        )
+        positions, in_sentence, breaks = self._counted(tokens)
+        steps = tf.range(tf.shape(tokens)[1])
         visible = (tokens != padded.PAD)[:, None] & (steps[:, None] >= steps)
         steps = positions if isinstance(encoding.reading, Kept) else steps
         return self._read(encoding, tokens, visible, steps, in_sentence, breaks, dropout, watch)
@@ -292,7 +287,7 @@ class Transformer(TranslationModel):
     def _source_layers(self, encoded: tf.Tensor, slots: tf.Tensor) -> list[KeysAndValues]:
         packing = Packing(slots != _NO_SLOT)
         rows, heads = packing.pack(encoded), self.config.network.heads
-        parts = (packing.split_heads(*x.of_source(rows), 2, heads) for x in self.decoder.blocks)
+        parts = (packing.split_heads(x.of_source(rows)[0], 2, heads) for x in self.decoder.blocks)
         return [(keys, values) for keys, values in parts]
 
     def _decoder_inputs(

@@ -1,6 +1,6 @@
 """Scores several translations of one window, and computes only once what they share."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 
@@ -8,7 +8,7 @@ from docmt_tf.data import padded
 from docmt_tf.data.batching import map_in_batches
 from docmt_tf.data.nests import pick, take
 from docmt_tf.data.windows import Window
-from docmt_tf.models.outputs import Encoding, Memory
+from docmt_tf.models.outputs import Encoding
 from docmt_tf.models.translation_model import TranslationModel
 
 _BATCH_SIZE = 16
@@ -43,7 +43,7 @@ def tree_log_probabilities(
     model: TranslationModel,
     window: Window,
     targets: tf.Tensor,
-    memory: Memory | None = None,
+    memory: Any = None,
     prefix: tf.Tensor | None = None,  # [B, P], read after the window's own previous translations
     most: int = _BATCH_SIZE,
 ) -> tf.Tensor:

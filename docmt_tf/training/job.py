@@ -100,4 +100,4 @@ def _settings(job: TrainingJob) -> dict[str, Any]:
         "train_distillation": list(job.distillation),
     }
     per_corpus |= {"train_controls": list(job.controls), "train_glossary": list(job.glossaries)}
-    return dataclasses.asdict(job.config) | job.config.chosen_rate() | per_corpus
+    return dataclasses.asdict(job.config) | job.config.chosen_defaults() | per_corpus

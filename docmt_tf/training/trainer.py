@@ -173,7 +173,7 @@ def _as_flags(job: TrainingJob, blueprint: Blueprint) -> str:
     values = dict(job.flags)
     for group in (config.network, config.context, config.search, job.setup, job.config):
         values |= group.select(dataclasses.asdict(group))
-    values |= job.config.chosen_rate()
+    values |= job.config.chosen_defaults()
     return "\n".join(
         f"--{name}={','.join(map(str, value)) if isinstance(value, tuple) else value}"
         for name, value in sorted(values.items())

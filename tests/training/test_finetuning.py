@@ -126,3 +126,15 @@ def test_a_back_translation_is_made_again_only_for_another_text_or_model(loads):
 def test_a_mistake_in_back_translation_is_named(loads, flag, message):
     with pytest.raises(UserError, match=message):
         back_translated(flag)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("context", ["--source_prev=1 --target_prev=1", "--context=concat"])
+def test_an_adapter_gives_a_carrying_model_another_context_and_resumes(tmp_path, context):
+    carry = "--context=carry --source_prev=2 --target_prev=2 --max_steps=1"
+    tasks.docmt(*runs.flags(tmp_path, "base", *carry.split()))
+    flags = runs.flags(tmp_path, "run", f"--model={tmp_path / 'base'}", "--adapter_rank=2")
+    for steps in (1, 2):
+        tasks.docmt(*flags, *context.split(), f"--max_steps={steps}", "--train_distillation=0.5")
+    assert runs.last_checkpoint(tmp_path / "run")[1]["step"] == 2
+    assert all(*Translator.load(tmp_path / "run", repair=False).translate([["a b", "c"]]))
