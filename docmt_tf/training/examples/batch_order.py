@@ -13,6 +13,7 @@ from docmt_tf.training.examples.training_set import TrainingSet
 _BATCHES_PER_POOL = 2
 # A chain in training is so many times as long as a sentence's reach, so most have all of that.
 _SPAN_IN_WINDOWS = 2
+_NEAREST_SHARE = 0.7  # The sentences in focus were found by the one just before.
 
 
 class PlannedBatch(NamedTuple):
@@ -78,8 +79,8 @@ class BatchOrder:
             generator.integers(0 if config.sample_windows else most, most + 1, len(rows), np.int32)
             for most in (context.sentences_before, context.source_next)
         )
-        drawn = self._put_in_focus(rows, generator)
-        before[drawn] = context.sentences_before
+        drawn = slice(len(in_focus := self._in_focus(len(rows), generator)))
+        rows[drawn], before[drawn] = in_focus, context.sentences_before
         source, target = self._sentences.window_lengths(rows, before, after)
         source += 1 + context.source_prev + context.source_next
         return PlannedBatch(rows, before, after), drawn, (source, target + 1 + context.target_prev)
@@ -89,22 +90,23 @@ class BatchOrder:
         context, runs = self._sentences.context, self._sentences.runs()
         sizes = self._chain_sizes(generator)
         rows = self._sentences.draw_epoch(generator, sizes)
-        sizes, drawn = sizes[rows], self._put_in_focus(rows, generator)
-        # Those in focus come last in short chains, or else they would be few among the rest.
-        before = generator.integers(0, max(context.sentences_before, 1), drawn.stop) + 1
-        before = np.minimum(before, rows[drawn] - runs[runs.searchsorted(rows[drawn], "right") - 1])
-        rows[drawn], sizes[drawn] = rows[drawn] - before, before + 1
+        # As many are in focus as among windows. Each ends a short chain, mostly of two.
+        ends = self._in_focus(sizes[rows].sum(), generator)
+        rows = rows[round(len(rows) * len(ends) / sizes[rows].sum()) :]
+        before = np.minimum(
+            generator.geometric(_NEAREST_SHARE, len(ends)), context.sentences_before
+        )
+        before = np.minimum(before, ends - runs[runs.searchsorted(ends, "right") - 1])
+        rows, sizes = np.append(ends - before, rows), np.append(before + 1, sizes[rows])
         source, target = self._sentences.tokens_in(rows, sizes)
         chains = PlannedBatch(rows, np.zeros_like(sizes), sizes - 1)
-        return chains, drawn, (source + sizes, target + sizes)
+        return chains, slice(len(ends)), (source + sizes, target + sizes)
 
-    def _put_in_focus(self, rows: np.ndarray, generator: np.random.Generator) -> slice:
-        """Draws sentences that need their context, in place of the first `rows`."""
+    def _in_focus(self, sentences: int, generator: np.random.Generator) -> np.ndarray:
+        """The rows that need their context and are drawn in place of some of so many `sentences`."""
         focus = self._sentences.focus
-        drawn = slice(round(self._config.focus_share * len(rows)) if len(focus.rows) else 0)
-        if drawn.stop:
-            rows[drawn] = generator.choice(focus.rows, drawn.stop, p=focus.odds)
-        return drawn
+        count = round(self._config.focus_share * sentences) if len(focus.rows) else 0
+        return generator.choice(focus.rows, count, p=focus.odds) if count else focus.rows[:0]
 
     def _chain_sizes(self, generator: np.random.Generator | None) -> np.ndarray:
         """For each row, the sentences of the example that starts there; 0 if none does."""
