@@ -93,7 +93,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="English")
     parser.add_argument("--model", default="en-de")
-    parser.add_argument("--precision", default="float32")
+    parser.add_argument("--precision", default="auto")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=["context", "alone"])
     parser.add_argument("--to_read", type=Path, help="a file for the sentences to read")
     parser.add_argument("--sample", type=int, default=25, help="of each file's other sentences")

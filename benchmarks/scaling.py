@@ -85,7 +85,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--model", default="en-de")
-    parser.add_argument("--precision", default="float32")
+    parser.add_argument("--precision", default="auto")
     parser.add_argument("--corpus", help="the path before .en.gz, .LANGUAGE.gz and .docids.gz")
     parser.add_argument("--language")
     parser.add_argument("--text", type=Path, help="a file of ordinary words")

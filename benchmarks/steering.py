@@ -206,7 +206,7 @@ if __name__ == "__main__":
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("path")
     parser.add_argument("--model", default="en-de")
-    parser.add_argument("--precision", default="float32")
+    parser.add_argument("--precision", default="auto")
     parser.add_argument("--seen", type=Path, help="the glossary that the model was trained with")
     parser.add_argument("--count", type=int, default=300, help="terms, talks or sentences a talk")
     parser.add_argument("--to_read", help="takes the translations")
