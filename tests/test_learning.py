@@ -61,7 +61,6 @@ def preferred_accuracy(translator, cue, folder):
         ("next", "--source_next=1"),
         ("previous", "--source_prev=1 --target_prev=1 --target_context=generate"),
         pytest.param("next", "--context=carry --source_next=1", marks=slow),
-        pytest.param("target", "--context=carry --target_prev=2", marks=slow),
         pytest.param(
             "previous",
             "--source_prev=2 --source_next=1 --target_prev=1 --sample_windows "
@@ -87,8 +86,9 @@ def test_a_window_model_writes_the_word_that_its_neighbour_decides(tmp_path, cue
     assert written_accuracy(train(tmp_path, cue, flags, steps=400), cue) > 95
 
 
-def test_only_target_context_follows_the_previous_translation(tmp_path):
-    translator = train(tmp_path, "target", "--target_prev=1", steps=300)
+@pytest.mark.parametrize("context", ["concat", pytest.param("carry", marks=slow)])
+def test_only_target_context_follows_the_previous_translation(tmp_path, context):
+    translator = train(tmp_path, "target", f"--context={context} --target_prev=1", steps=300)
     assert preferred_accuracy(translator, "target", tmp_path) > 95
     documents = tasks.examples("target", 20, seed=1)
     for document, lines in zip(

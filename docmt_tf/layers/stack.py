@@ -206,7 +206,7 @@ class Stack(SizedLayer):
 
     def _distance_bias(self, index: int, distance: tf.Tensor) -> tf.Tensor:
         """[B, S] to [B, heads, 1, S]. A sentence's own tokens get none."""
-        tables = tf.convert_to_tensor(self.distances)
+        tables = tf.cast(self.distances.value, self.compute_dtype)
         count = tables.shape[1]
         scales = [[_DISTANCE_SCALE * (at != count // 2)] for at in range(count)]
         table = tables[index - self.first_carrying] * scales

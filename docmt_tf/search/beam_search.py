@@ -80,6 +80,7 @@ class Searches(NamedTuple):
     beams: _Beams
     finished: Hypotheses
     best_end: tf.Tensor  # [B], the highest `total` among them
+    margin: tf.Tensor  # [B], infinite for none
     state: DecoderState  # Its `hypothesis` part is in the order of `beams`.
     terms: tf.Tensor  # [B, C, M], see `constraints.py`
     banned: Any  # [B, n, 3], a token that it must not write, and any two before it; else zeros
@@ -125,6 +126,7 @@ class BeamSearch:
         length: tf.Tensor,  # The width of the results: no less than any limit.
         terms: tf.Tensor | None = None,
         banned: tf.Tensor | tuple[()] = (),
+        is_thorough: tf.Tensor | bool = False,  # [B] or scalar; such a search has no margin
     ) -> Searches:
         batch, beams, config = tf.size(limits), self._beam_size, self._config
         terms = tf.zeros([batch, 1, 1], tf.int32) if terms is None else terms
@@ -153,6 +155,7 @@ class BeamSearch:
             ),
             finished=Hypotheses.empty(batch, beams, length, self._model.config.network.width),
             best_end=tf.fill([batch], IMPOSSIBLE),
+            margin=tf.where(is_thorough, np.inf, tf.fill([batch], float(config.beam_margin))),
             state=state._replace(hypothesis=pick(state.hypothesis, tf.cast(zeros, tf.int32))),
             terms=terms,
             banned=banned,
@@ -212,12 +215,11 @@ class BeamSearch:
         totals = pick(tf.where(ends, IMPOSSIBLE, candidates.total), going_on)
         is_promising = tf.reduce_max(totals, 1, keepdims=True) / penalty > finished.rank[:, -1:]
         is_alive = is_promising & (totals > IMPOSSIBLE / 2)
-        if margin := self._config.beam_margin:
+        if self._config.beam_margin:
             ended = tf.reduce_max(tf.where(counts, candidates.total, IMPOSSIBLE), 1)
             searches = searches._replace(best_end=tf.maximum(searches.best_end, ended))
-            is_close = totals > tf.maximum(totals[:, :1], searches.best_end[:, None]) - margin
-            # Placing a term may cost any number of nats.
-            is_alive &= is_close | tf.reduce_any(searches.terms > 0, [1, 2])[:, None]
+            least = tf.maximum(totals[:, 0], searches.best_end) - searches.margin
+            is_alive &= totals > least[:, None]
         beams = pick(candidates, going_on)
         beams = beams._replace(
             last=padded.keep(beams.last, is_alive), total=tf.where(is_alive, totals, IMPOSSIBLE)

@@ -256,6 +256,8 @@ class DecodingPass:
         if isinstance(memory, Chains):
             memory = Carried(memory.encoding(rows, shown.read, alone))
             window = window._replace(place=tf.range(tf.size(rows)))
+        # A second try needs rivals to the translation that failed, and a term may cost many nats.
+        rules["is_thorough"] = alone | tf.reduce_any(tf.gather(constrained, rows), 1)
         length = self._longest(sentences)
         limits = tf.minimum(_length_limit(written), length)
         return _Batch(
@@ -323,8 +325,9 @@ class DecodingPass:
         found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
 
         needs_constraint = tf.reduce_any(constrained != was_constrained, 1)
-        had_context = ~was_alone & self._has_window & tf.gather(self._has_company(schedule), rows)
-        again = malformed | needs_constraint | (doubtful & had_context)
+        had_context = self._has_window & tf.gather(self._has_company(schedule), rows)
+        may_differ = ~was_alone & (had_context | bool(self._config.beam_margin))
+        again = malformed | needs_constraint | (doubtful & may_differ)
         # A constraint keeps the context, unless that is written too, and could take the term.
         alone = tf.where(needs_constraint & (not self._generates), was_alone, again)
         if self._forces:

@@ -7,24 +7,21 @@ and no XLA, and only the export's own files are sure to be there.
 
 _CORE = """
     Abs Add AddN AddV2 All Any AsString Assert AssignVariableOp BatchMatMulV2 BiasAdd BitwiseAnd
-    BroadcastTo Cast
-    ConcatV2 Const Cos Cumsum DenseBincount DisableCopyOnRead Einsum EnsureShape Equal ExpandDims
-    Exp Fill FloorDiv FloorMod GatherNd GatherV2 Greater GreaterEqual Identity If InvertPermutation
-    IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot LogicalOr LowerBound MatMul
-    MatrixDiagV3 Max Maximum Mean MergeV2Checkpoints Min Minimum Mul Neg NoOp NotEqual OnesLike Pack
-    Pad PadV2 PartitionedCall Placeholder Pow Prod RaggedGather RaggedRange RaggedTensorToTensor
-    RegexFullMatch
-    Range ReadVariableOp RealDiv ReduceJoin Relu Reshape RestoreV2 ReverseV2 Roll Rsqrt SaveV2
-    ScatterNd ScatterNdNonAliasingAdd SegmentMax SegmentSum Select SelectV2 Shape
-    ShardedFilename Sigmoid Sin Size Softmax Split SplitV Square
-    SquaredDifference Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
+    BroadcastTo Cast ConcatV2 Const Cos Cumprod Cumsum DenseBincount DisableCopyOnRead Einsum
+    EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherNd GatherV2 Greater GreaterEqual
+    Identity If InvertPermutation IsFinite Less LessEqual Log LogSoftmax LogicalAnd LogicalNot
+    LogicalOr LowerBound MatMul MatrixDiagV3 Max Maximum Mean MergeV2Checkpoints Min Minimum Mul Neg
+    NoOp NotEqual OnesLike Pack Pad PadV2 PartitionedCall Placeholder Pow Prod RaggedGather
+    RaggedRange RaggedTensorToTensor Range ReadVariableOp RealDiv ReduceJoin RegexFullMatch Relu
+    Reshape RestoreV2 ReverseV2 Roll Rsqrt SaveV2 ScatterNd ScatterNdNonAliasingAdd SegmentMax
+    SegmentMin SegmentSum Select SelectV2 Shape ShardedFilename Sigmoid Sin Size Softmax Split
+    SplitV Square SquaredDifference Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
     StaticRegexFullMatch StaticRegexReplace StopGradient StridedSlice StringJoin StringLength
-    StringSplitV2 StringStrip StringToHashBucketFast StringToNumber
-    Sub Substr Sum Tanh TensorListConcatV2
-    TensorListFromTensor TensorListGetItem TensorListReserve TensorListSetItem TensorListStack
-    TensorScatterUpdate Tile TopKV2 Transpose Unique
-    Unpack UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin UnsortedSegmentSum UpperBound
-    VarHandleOp Where While ZerosLike
+    StringSplitV2 StringStrip StringToHashBucketFast StringToNumber Sub Substr Sum Tanh
+    TensorListConcatV2 TensorListFromTensor TensorListGather TensorListGetItem TensorListReserve
+    TensorListScatterIntoExistingList TensorListSetItem TensorListStack TensorScatterUpdate Tile
+    TopKV2 Transpose Unique Unpack UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin
+    UnsortedSegmentSum UpperBound VarHandleOp Where While ZerosLike
 """
 # The server builds these with the wheel's release of SentencePiece. A tokenizer's normalisation
 # table is part of its model, and RE2's Unicode classes are compiled in.

@@ -110,6 +110,9 @@ def test_accumulation_equals_one_large_batch_and_clipping_is_global(tmp_path):
     ("precision", "model"),
     [
         ("bfloat16", "--context=memory --memory=target --target_prev=1"),
+        pytest.param(
+            "bfloat16", "--context=carry --source_prev=1 --target_prev=1", marks=pytest.mark.slow
+        ),
         ("float16", "--architecture=bilstm --context=multi_source --source_prev=1"),
     ],
 )
