@@ -44,6 +44,15 @@ def warn_of_unused_gpu() -> None:
         )
 
 
+def warn_of_single_thread() -> None:
+    """An int8 translator's workers set this for the whole process."""
+    if tf.config.threading.get_intra_op_parallelism_threads() == 1 and not has_gpu():
+        _log.warning(
+            "TensorFlow's ops have one thread here, as after loading an int8 Translator, so "
+            "training is slow. Train first, or set TF_NUM_INTRAOP_THREADS to the number of cores."
+        )
+
+
 @contextlib.contextmanager
 def advising_on_memory(advice: str) -> Iterator[None]:
     try:

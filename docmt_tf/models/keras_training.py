@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from docmt_tf.data.training_batch import Batch
+from docmt_tf.devices import warn_of_single_thread
 from docmt_tf.layers.base import Serializable, name_after_attributes
 from docmt_tf.layers.dropout import NO_DROPOUT, Dropout
 from docmt_tf.models.forcing import predict_batch, row_log_probabilities, summed_loss
@@ -91,6 +92,7 @@ class KerasTraining(Serializable, keras.Model):
 
     def fit(self, *args: Any, **kwargs: Any) -> Any:
         self._check_one_replica()
+        warn_of_single_thread()
         self.is_untaught &= not self._stage.translates
         return super().fit(*args, **kwargs)
 

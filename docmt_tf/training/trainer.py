@@ -81,6 +81,7 @@ def train(
         here = devices.describe(cluster.strategy.extended.worker_devices)
         _log.info("Training %s weights on %d device(s): %s.", f"{count:,}", cluster.replicas, here)
         devices.warn_of_unused_gpu()
+        devices.warn_of_single_thread()
         copy = InferenceCopy(blueprint, blueprint.config.updated(job.flags).search)
         best = BestWeights(folder, dev, copy, job.config, summaries, export) if dev else None
         if best and cluster.is_chief:

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from docmt_tf import devices
 from docmt_tf.models.forcing import summed_loss
 from docmt_tf.models.stored_model import create_model
 from docmt_tf.models.translation_model import Adapter, Predictions
@@ -105,3 +106,10 @@ def test_a_rate_that_is_not_given_suits_the_schedule_and_the_optimizer(settings,
     config = TrainingConfig(**settings)
     actual = learning_rate(config, 200, total_steps=1000, steps_per_epoch=10, width=16)
     assert actual == pytest.approx(rate)
+
+
+@pytest.mark.parametrize("threads", [0, 1])
+def test_training_says_when_its_ops_have_been_left_one_thread(threads, monkeypatch, caplog):
+    monkeypatch.setattr(tf.config.threading, "get_intra_op_parallelism_threads", lambda: threads)
+    devices.warn_of_single_thread()
+    assert ("TF_NUM_INTRAOP_THREADS" in caplog.text) == bool(threads)

@@ -103,7 +103,7 @@ class BatchOrder:
         return chains, slice(len(ends)), (source + sizes, target + sizes)
 
     def _in_focus(self, sentences: int, generator: np.random.Generator) -> np.ndarray:
-        """The rows that need their context and are drawn in place of some of so many `sentences`."""
+        """Rows that need their context, to take the place of some of so many `sentences`."""
         focus = self._sentences.focus
         count = round(self._config.focus_share * sentences) if len(focus.rows) else 0
         return generator.choice(focus.rows, count, p=focus.odds) if count else focus.rows[:0]
