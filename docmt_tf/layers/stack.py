@@ -206,6 +206,7 @@ class Stack(SizedLayer):
 
     def _distance_bias(self, index: int, distance: tf.Tensor) -> tf.Tensor:
         """[B, S] to [B, heads, 1, S]. A sentence's own tokens get none."""
+        assert self.distances is not None
         tables = tf.cast(self.distances.value, self.compute_dtype)
         count = tables.shape[1]
         scales = [[_DISTANCE_SCALE * (at != count // 2)] for at in range(count)]
