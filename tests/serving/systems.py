@@ -23,13 +23,19 @@ class System:
     path: Path
     session: RemoteSession
 
-    def translate(self, documents):
+    def translate(self, documents, options=""):
+        if options:
+            each = [options] * len(documents)
+            return replies(self.session.run("with_options", documents=documents, options=each))
         return replies(self.session.run("serving_default", documents=documents))
 
-    def next_sentence(self, rows):
+    def next_sentence(self, rows, options=""):
         """Each row is (source_before, target_before, source, source_after)."""
         names = ("source_before", "target_before", "source", "source_after")
         inputs = {name: [row[column] for row in rows] for column, name in enumerate(names)}
+        if options:
+            each = [options] * len(rows)
+            return replies(self.session.run("next_sentence_with_options", options=each, **inputs))
         return replies(self.session.run("next_sentence", **inputs))
 
 

@@ -240,14 +240,17 @@ def test_next_sentence_agrees_with_the_whole_document(system, system_named):
     # A chain is the same in both only where every turn's window spans the document.
     size = 2 if config.context.carries else config.search.block_size
     sources = [document[:size] for document in documents_for(system, 8, 1)]
-    whole = system.translate(["\n".join(source) for source in sources])
+    # Unrepaired, a translation may slip out of the polled form, and the next turn would follow it.
+    options = "formality=formal" if config.settles_formality else ""
+    whole = system.translate(["\n".join(source) for source in sources], options)
     for source, reply in zip(sources, whole, strict=True):
         target = reply.translation.split("\n")
         found = system.next_sentence(
             [
                 ("\n".join(source[:n]), "\n".join(target[:n]), line, "\n".join(source[n + 1 :]))
                 for n, line in enumerate(source)
-            ]
+            ],
+            options,
         )
         assert [sentence.translation for sentence in found] == target
         assert sum(sentence.score for sentence in found) == pytest.approx(reply.score, 1e-3)
