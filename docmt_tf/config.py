@@ -246,6 +246,8 @@ class SearchConfig(Options):
 
     def window(self, context: ContextConfig) -> ContextConfig:
         """The neighbours that bear on a translation."""
+        if context.carries and not self.chains(context):
+            return ContextConfig()  # Even empty slots would be read as a chain.
         return JOINED_WINDOW if self.joins else context
 
     def forces(self, context: ContextConfig) -> bool:

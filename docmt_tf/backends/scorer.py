@@ -167,7 +167,6 @@ class Scorer:
         if memory is not None and self._needs_drafts:
             memory = self._with_targets(memory, sentences, known)
         model, windows = self._model, self._windows(sentences, rows, candidates[:, 0])
-        windows = windows.alone() if self._context.carries else windows
         if self._joins:
             return joined_log_probabilities(model, windows, candidates)
         if model.decodes_trees:

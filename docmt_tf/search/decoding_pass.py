@@ -114,7 +114,7 @@ class DecodingPass:
         """
         if self._chains:
             block = around_wanted(sentences.document, wanted, block)
-        if self._forces or self._chains:
+        if self._config.goes_in_blocks(self._model.config.context):
             schedule = in_blocks(sentences, wanted, block, self._context)
         else:
             schedule = all_at_once(sentences, wanted)
@@ -206,9 +206,9 @@ class DecodingPass:
     def _priorities(self, schedule: Schedule) -> tuple[tf.Tensor, tf.Tensor]:
         """The order of admission, and each window's tokens.
 
-        Early turns go first, since others wait for them; then short sentences, since a long
-        one that came early would pad the caches of all that pass while it runs. A chain that has
-        begun holds memory, so only a batch of them begins at a time.
+        Early turns go first, since others wait for them; then short sentences, so that those
+        admitted together are encoded with little padding. A chain that has begun holds memory, so
+        only two batches of them begin at a time.
         """
         rows = tf.range(tf.size(schedule.turn))
         window = build_windows(schedule.sentences, rows, self._context, self._reach, self._reach)
@@ -225,7 +225,7 @@ class DecodingPass:
     def _admitted(self, ready: tf.Tensor, present: tf.Tensor, costs: tf.Tensor) -> tf.Tensor:
         """As many of the `ready` rows as fit beside those `present`, once half the batch is free.
 
-        Newcomers are padded to the others' caches, which costs more than a few empty places do.
+        Admitting copies the batch's caches, which costs more than a few empty places do.
         """
         size = self._config.decode_batch_size
         places = capacity(tf.gather(costs, tf.concat([present, ready], 0)[:size]), size)
@@ -244,8 +244,7 @@ class DecodingPass:
     ) -> _Batch:
         """Builds the windows of `rows` from the table's columns, and begins their searches."""
         window, alone = self._windows(sentences, rows, shown, review), tf.gather(shown.alone, rows)
-        if self._config.joins or (self._context.carries and not self._chains):
-            window = window.alone()
+        window = window.alone() if self._config.joins else window
         generating = ~alone & self._generates
         rules = self._constraints(review, window, tf.gather(constrained, rows)) if review else {}
         prefix, written = self._model.target_prefix(window), padded.lengths(window.source)
@@ -325,7 +324,7 @@ class DecodingPass:
         found, doubtful = choose(loses, before.hypotheses, found), doubtful | loses
 
         needs_constraint = tf.reduce_any(constrained != was_constrained, 1)
-        had_context = self._has_window & tf.gather(self._has_company(schedule), rows)
+        had_context = self._has_window & self._has_company(schedule, rows)
         may_differ = ~was_alone & (had_context | bool(self._config.beam_margin))
         again = malformed | needs_constraint | (doubtful & may_differ)
         # A constraint keeps the context, unless that is written too, and could take the term.
@@ -350,12 +349,13 @@ class DecodingPass:
         }
         return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
 
-    def _has_company(self, schedule: Schedule) -> tf.Tensor:
-        """[J], whether a search alone could differ. A chain's sources keep their context."""
+    def _has_company(self, schedule: Schedule, rows: tf.Tensor) -> tf.Tensor:
+        """Whether a search alone could differ. A chain's sources keep their context."""
         document = schedule.sentences.document
-        first, end = (tf.searchsorted(document, document, side) for side in ("left", "right"))
+        own = tf.gather(document, rows)
+        first, end = (tf.searchsorted(document, own, side) for side in ("left", "right"))
         if self._chains:
-            return (tf.range(tf.size(document)) > first) & self._forces
+            return (rows > first) & self._forces
         return end - first > 1
 
     def _last_sentences(self, found: Hypotheses, breaks: tf.Tensor) -> tuple[Hypotheses, tf.Tensor]:

@@ -98,7 +98,10 @@ class BatchOrder:
         )
         before = np.minimum(before, ends - runs[runs.searchsorted(ends, "right") - 1])
         rows, sizes = np.append(ends - before, rows), np.append(before + 1, sizes[rows])
-        source, target = self._sentences.tokens_in(rows, sizes)
+        source, target = (
+            self._sentences.tokens_between(side, rows, rows + sizes)
+            for side in ("source", "target")
+        )
         chains = PlannedBatch(rows, np.zeros_like(sizes), sizes - 1)
         return chains, slice(len(ends)), (source + sizes, target + sizes)
 
@@ -110,9 +113,10 @@ class BatchOrder:
 
     def _chain_sizes(self, generator: np.random.Generator | None) -> np.ndarray:
         """For each row, the sentences of the example that starts there; 0 if none does."""
-        context, runs = self._sentences.context, self._sentences.runs()
+        context = self._sentences.context
         if not context.carries:
-            return np.ones(runs[-1], np.int32)
+            return np.ones(len(self._sentences), np.int32)
+        runs = self._sentences.runs()
         span = _SPAN_IN_WINDOWS * (context.sentences_before + context.source_next)
         lengths = np.diff(runs)
         shifts = np.zeros_like(lengths)

@@ -115,10 +115,8 @@ class TrainingSet:
         end = self.document_bounds[self.document[rows] + 1]
 
         def total(side: str, back: np.ndarray, ahead: np.ndarray | int) -> np.ndarray:
-            running = np.concatenate([[0], np.cumsum(self._lengths[side], dtype=np.int64)])
-            return (
-                running[np.minimum(rows + ahead + 1, end)] - running[np.maximum(rows - back, first)]
-            )
+            span = np.maximum(rows - back, first), np.minimum(rows + ahead + 1, end)
+            return self.tokens_between(side, *span)
 
         return (
             total("source", np.minimum(before, context.source_prev), after),
@@ -146,12 +144,10 @@ class TrainingSet:
         changes = np.flatnonzero(np.diff(self._is_usable)) + 1
         return np.union1d(self.document_bounds, changes)
 
-    def tokens_in(self, rows: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
-        """Source and target tokens of the `sizes` sentences from each of `rows` on."""
-        sums = (
-            np.append(0, np.cumsum(lengths, dtype=np.int64)) for lengths in self._lengths.values()
-        )
-        return [running[rows + sizes] - running[rows] for running in sums]
+    def tokens_between(self, side: str, first: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """Of the rows from each `first` up to its `end`."""
+        running = np.append(0, np.cumsum(self._lengths[side], dtype=np.int64))
+        return running[end] - running[first]
 
     def teacher_shares(self, rows: np.ndarray) -> np.ndarray:
         return self._teacher_shares[np.searchsorted(self._bounds, rows, "right") - 1]
