@@ -18,7 +18,7 @@ from benchmarks.commands import DOCMT, measure
 from benchmarks.contest import ratio
 from docmt_tf import Translator
 from docmt_tf.files.markup.placer import Placer
-from docmt_tf.files.parsing import parse_layout
+from docmt_tf.files.reading import parse_layout
 
 
 def startup(options: argparse.Namespace, folder: Path) -> None:

@@ -102,7 +102,7 @@ IMPORTERS = Registry(
 )
 LAYOUTS = Registry(
     {
-        "auto": "files.parsing:parse_layout",
+        "auto": "files.reading:parse_layout",
         "text": "files.prose.paragraphs:read_prose",
         "lines": "files.layout:lines_layout",
         "srt": ("files.subtitles.srt_vtt:read_srt", ".srt"),

@@ -11,7 +11,7 @@ import docmt_tf
 from docmt_tf import CONTEXTS, IMPORTERS, LAYOUTS, NETWORKS, Document, Translator, UserError
 from docmt_tf.backends.live import LiveBackend
 from docmt_tf.files.layout import lines_layout
-from docmt_tf.files.parsing import parse_layout
+from docmt_tf.files.reading import parse_layout
 from docmt_tf.main import main
 from docmt_tf.models.stored_model import StoredModel
 from docmt_tf.models.transformer import Transformer

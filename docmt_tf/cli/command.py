@@ -68,6 +68,9 @@ class Command(Options):
         (), "Globs, as in .gitignore: translate only these files of a folder, and copy the rest."
     )
     exclude: tuple[str, ...] = option((), "Globs: copy these files of a folder untranslated.")
+    skip_keys: tuple[str, ...] = option(
+        (), "Globs: leave the strings under these keys of a catalogue or front matter as they are."
+    )
     line_width: int = option(42, "Characters in a line of subtitles.", least=1)
     n_best: int | None = option(
         None, "List this many translations of each sentence, with scores.", least=1, most=64

@@ -24,6 +24,7 @@ def file_options(command: Command) -> FileOptions:
         command.target_language,
         command.include,
         command.exclude,
+        command.skip_keys,
     )
 
 

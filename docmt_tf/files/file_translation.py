@@ -54,6 +54,7 @@ def translate_files(
         check_output_folder(output, input)
         contents = survey(Path(input), options)
         _check_contents(contents, input, options)
+        options = dataclasses.replace(options, folder=frozenset(contents.documents))
     else:
         check_output(output, [] if is_catalogue(input, options.input_format) else [input])
         check_translation_name(output, input, options.input_format)

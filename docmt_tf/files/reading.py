@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+import regex
+
 from docmt_tf.errors import UserError
 from docmt_tf.files.formats.reader import ArchiveReader, ByteReader, Reading
 from docmt_tf.files.kinds import refusal_by_content, resolved_format
 from docmt_tf.files.layout import Layout
-from docmt_tf.files.parsing import check_layout_options, parse_layout
+from docmt_tf.files.subtitles.srt_vtt import has_cue_times
 from docmt_tf.files.syntax.archive import Archive
 from docmt_tf.limits import MAX_ARCHIVE_BYTES, MAX_FILE_CHARACTERS
 from docmt_tf.options import require
@@ -28,6 +30,11 @@ from docmt_tf.storage.text_file import (
     whole_text,
 )
 
+_SUBTITLES_OPENING = regex.compile(
+    r"\s*+(?:(?P<vtt>WEBVTT\b)|(?P<ass>(?i:\[Script Info\]))"
+    r"|(?P<srt>(?:\d++\s++)?\d++:[\d:,.]++ *-->))"
+)
+
 
 @dataclasses.dataclass(frozen=True)
 class FileOptions:
@@ -39,12 +46,15 @@ class FileOptions:
     target_language: str | None = None  # For the formats that name their language.
     include: tuple[str, ...] = ()  # Globs, for a folder.
     exclude: tuple[str, ...] = ()
+    skip_keys: tuple[str, ...] = ()
+    folder: frozenset[Path] = frozenset()  # All documents that are translated in one go.
 
     def __post_init__(self) -> None:
-        check_layout_options(self.input_format, self.line_width)
+        _check_layout_options(self.input_format, self.line_width)
 
     def reading(self, name: str) -> Reading:
-        return Reading(name, self.encoding, self.language, self.target_language)
+        languages = self.language, self.target_language
+        return Reading(name, self.encoding, *languages, self.skip_keys, self.folder)
 
 
 def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM) -> Layout:
@@ -65,6 +75,41 @@ def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM)
         line_width=options.line_width,
     )
     return layout.without_tags()
+
+
+def parse_layout(
+    text: str, input_format: str, *, name: str, language: str | None, line_width: int = 42
+) -> Layout:
+    """Finds the sentences of `text`, which is in `language` and came from the file `name`."""
+    _check_layout_options(input_format, line_width)
+    actual = resolved_format(input_format, name)
+    if isinstance(reader := LAYOUTS[actual], ByteReader):
+        return reader.read(text.encode(), Reading(name, "utf-8", language))
+    lines = split_lines(text, name)
+    if input_format == "auto" and actual == "text":
+        actual = _format_by_content(text, lines, name)
+    return LAYOUTS[actual](lines, name=name, language=language, line_width=line_width)
+
+
+def _format_by_content(text: str, lines: list[str], name: str) -> str:
+    if subtitles := _SUBTITLES_OPENING.match(text):
+        return subtitles.lastgroup
+    if refusal := refusal_by_content(text, name):
+        raise UserError(refusal.reason)
+    if has_cue_times(lines):
+        raise UserError(
+            f"{name} holds the times of subtitles, but does not start like them. Give "
+            "--input_format=srt or vtt, or read it as prose with --input_format=text."
+        )
+    return "text"
+
+
+def _check_layout_options(input_format: str, line_width: int) -> None:
+    """Refuses values that no file could be read with."""
+    if input_format not in LAYOUTS:
+        raise UserError(f"--input_format={input_format} is not one of {', '.join(LAYOUTS)}.")
+    if line_width < 1:
+        raise UserError(f"--line_width must be at least 1, not {line_width}.")
 
 
 def check_readable(input: str, options: FileOptions, output: str) -> None:

@@ -10,7 +10,7 @@ from docmt_tf.cli.checks import check_call
 from docmt_tf.cli.flags import parse_flags
 from docmt_tf.cli.modes import Modes
 from docmt_tf.corpora.corpus import read_corpus
-from docmt_tf.files.parsing import parse_layout
+from docmt_tf.files.reading import parse_layout
 from docmt_tf.main import main
 from tests.alignment.texts import parallel, sides, speech_times
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.placer import Placer
-from docmt_tf.files.parsing import parse_layout
+from docmt_tf.files.reading import parse_layout
 
 
 def layout_of(text: str, input_format: str, language: str | None = "en", **options) -> Layout:

@@ -5,6 +5,7 @@ A reader without one of these decorators gets a file's decoded lines, as in `sub
 
 import dataclasses
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from docmt_tf.files.layout import Layout
@@ -15,6 +16,8 @@ class Reading(NamedTuple):
     encoding: str | None = None
     language: str | None = None
     target_language: str | None = None
+    skip_keys: tuple[str, ...] = ()  # Globs.
+    folder: frozenset[Path] = frozenset()  # All documents that are translated with this one.
 
 
 @dataclasses.dataclass(frozen=True)
