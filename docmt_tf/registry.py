@@ -111,17 +111,22 @@ LAYOUTS = Registry(
         "markdown": ("files.formats.markdown:read_markdown", ".md", ".markdown", ".mdown", ".mkd"),
         "docx": ("files.formats.docx:read_docx", ".docx", ".docm", ".dotx"),
         "epub": ("files.formats.epub:read_epub", ".epub"),
-        "xliff": ("files.formats.xliff:read_xliff", ".xlf", ".xliff", ".mqxliff", ".sdlxliff"),
-        "po": ("files.formats.po:read_po", ".po", ".pot"),
+        "xliff": ("files.catalogues.xliff:read_xliff", ".xlf", ".xliff", ".mqxliff", ".sdlxliff"),
+        "po": ("files.catalogues.po:read_po", ".po", ".pot"),
         "html": ("files.formats.html_page:read_html", ".html", ".htm", ".xhtml"),
-        "json": ("files.formats.json_strings:read_json", ".json"),
+        "json": ("files.catalogues.json_strings:read_json", ".json", ".arb"),
+        "yaml": ("files.catalogues.yaml_locale:read_yaml", ".yml", ".yaml"),
+        "android": ("files.catalogues.android:read_android", ".xml"),
+        "strings": ("files.catalogues.apple:read_strings", ".strings"),
+        "xcstrings": ("files.catalogues.apple:read_xcstrings", ".xcstrings"),
     }
 )
 # The formats that hold their own translations, so that an input is merged into an existing output.
 CATALOGUES = Registry(
     {
-        "po": "files.formats.po:merge_po",
-        "xliff": "files.formats.xliff:merge_xliff",
+        "po": "files.catalogues.po:merge_po",
+        "xliff": "files.catalogues.xliff_merge:merge_xliff",
+        "xcstrings": "files.catalogues.apple:merge_xcstrings",
     }
 )
 

@@ -14,7 +14,7 @@ from typing import BinaryIO
 from docmt_tf.documents import Mark, Problem, Translation
 from docmt_tf.files.folders import Contents, survey
 from docmt_tf.files.kinds import check_translation_name, is_catalogue
-from docmt_tf.files.layout import lines_layout
+from docmt_tf.files.layout import FileProblem, lines_layout
 from docmt_tf.files.markup.placer import LinkWords, Placer
 from docmt_tf.files.mirror import Mirror
 from docmt_tf.files.reading import FileOptions, opened, read_layout
@@ -29,6 +29,12 @@ from docmt_tf.storage.output_file import (
 from docmt_tf.storage.text_file import decode_stream, lines_by_chunk
 
 logger = logging.getLogger(__name__)
+
+_FINDINGS: dict[str, str] = {
+    Problem.PLACEHOLDER: "a tag could not follow its words",
+    FileProblem.SYNTAX: "the translation would have broken the syntax, and was mended or left out",
+    FileProblem.TOO_LONG: "the translation is longer than the file allows",
+}
 
 Translate = Callable[[list[list[str]]], Sequence[Sequence[Translation]]]
 Items = Iterable[str | Mark]
@@ -97,15 +103,17 @@ class _Job:
         given = [*layout.documents, *filter(None, [list(layout.precedents)])]
         translations = self.translate(given)[: len(layout.documents)] if layout.documents else []
         placer = Placer(self.link_words)
-        text = layout.render([[x.text for x in xs] for xs in translations], placer)
+        found: list[tuple[int, str]] = []
+        texts = [[translation.text for translation in own] for own in translations]
+        text = layout.render(texts, placer, lambda *report: found.append(report))
+        found += [(number, Problem.PLACEHOLDER) for number in placer.misplaced]
         sentences = list(itertools.chain(*layout.documents))
         checked = list(itertools.chain(*translations))
-        for number in placer.misplaced:
-            problems = dict.fromkeys([*checked[number].problems, Problem.PLACEHOLDER.value])
+        for number, problem in found:
+            problems = dict.fromkeys([*checked[number].problems, str(problem)])
             checked[number] = checked[number]._replace(problems=tuple(problems))
-        if placer.misplaced:
-            count = len(placer.misplaced)
-            logger.warning("%s: in %d sentence(s), a tag could not follow its words.", input, count)
+        for problem, count in collections.Counter(problem for _, problem in found).items():
+            logger.warning("%s: in %d sentence(s), %s.", input, count, _FINDINGS[problem])
         yield text, "".join(_warning_lines(input, sentences, checked, 1, layout.locations))
 
 

@@ -6,11 +6,13 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+import regex
+
 from docmt_tf.documents import Translated
-from docmt_tf.files.layout import Layout
+from docmt_tf.files.guard import guarded
+from docmt_tf.files.layout import FileProblem, Layout, Writing
 from docmt_tf.files.markup.inline import Inline
-from docmt_tf.files.markup.marked_text import MarkedText
-from docmt_tf.files.markup.placer import Placer
+from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Edit
 
@@ -28,6 +30,9 @@ class Paragraph:
     # In a file of two languages: it is written beside its source, even if they are the same.
     is_added: bool = False
     existing: Sequence[Inline] | None = None  # Its translation, which stays.
+    # Whether a translation keeps its syntax. Without this, the whole file is read again to see.
+    is_sound: Callable[[Sequence[Inline]], bool] | None = None
+    is_too_long: Callable[[Sequence[Inline]], bool] | None = None
 
 
 Flow = list[Paragraph]
@@ -67,7 +72,13 @@ def flows_layout(flows: Iterable[Flow], language: str | None, assemble: Assemble
             else:
                 precedents += [sentence for sentence, _ in run]
     write = functools.partial(paragraphs.write, [*itertools.chain(*documents)])
-    return Layout(documents, locations=locations, precedents=precedents, write=write)
+    return Layout(
+        documents,
+        locations=locations,
+        precedents=precedents,
+        write=write,
+        paragraphs=paragraphs.contents,
+    )
 
 
 class _Paragraphs:
@@ -76,11 +87,13 @@ class _Paragraphs:
     def __init__(self, language: str | None, assemble: Assemble) -> None:
         self._language, self._assemble = language, assemble
         self._wanted: list[tuple[Paragraph, MarkedText]] = []
+        self.contents: list[Sequence[Inline]] = []
 
     def add(self, paragraph: Paragraph) -> list[tuple[str, str]]:
         """Returns its sentences, each with its location."""
         text = MarkedText(paragraph.content, self._language)
-        sentences = text.sentences
+        sentences = [_with_numbers(sentence, text) for sentence in text.sentences]
+        self.contents.append(paragraph.content)
         if paragraph.existing is None:
             if sentences or paragraph.is_added:
                 self._wanted.append((paragraph, text))
@@ -91,13 +104,29 @@ class _Paragraphs:
             sentences = list(map(Translated, sentences, targets))
         return [(sentence, paragraph.location) for sentence in sentences]
 
-    def write(self, sources: list[str], texts: list[str], placer: Placer) -> str | bytes:
+    def write(self, sources: list[str], texts: list[str], writing: Writing) -> str | bytes:
         new = [at for at, sentence in enumerate(sources) if not isinstance(sentence, Translated)]
         headings = self._headings([texts[at] for at in new])
-        contents = placer(
-            [text for _, text in self._wanted], (headings.get(sources[at], texts[at]) for at in new)
+        owners = [(text, sentence) for _, text in self._wanted for sentence in text.sentences]
+        translations = (
+            _without_numbers(headings.get(sources[at], texts[at]), *owner)
+            for at, owner in zip(new, owners, strict=True)
         )
-        placer.misplaced = {new[at] for at in placer.misplaced}
+        contents = writing.placer([text for _, text in self._wanted], translations)
+        writing.placer.misplaced = {new[at] for at in writing.placer.misplaced}
+        paragraphs = [paragraph for paragraph, _ in self._wanted]
+        file, unsound = guarded(paragraphs, contents, self._assembled, writing.reread)
+        firsts = itertools.accumulate((len(text.sentences) for _, text in self._wanted), initial=0)
+        for index, (first, end) in enumerate(itertools.pairwise(firsts)):
+            is_too_long = paragraphs[index].is_too_long
+            for at in new[first:end]:
+                if index in unsound:
+                    writing.report(at, FileProblem.SYNTAX)
+                elif is_too_long and is_too_long(contents[index]):
+                    writing.report(at, FileProblem.TOO_LONG)
+        return file
+
+    def _assembled(self, contents: Sequence[Sequence[Inline]]) -> str | bytes:
         edits: dict[Source, list[Edit]] = collections.defaultdict(list)
         for (paragraph, _), content in zip(self._wanted, contents, strict=True):
             if paragraph.is_added or content is not paragraph.content:
@@ -109,6 +138,26 @@ class _Paragraphs:
         sentences = ((p.is_heading, s) for p, text in self._wanted for s in text.sentences)
         pairs = zip(sentences, translations, strict=True)
         return dict(reversed([(source, new) for (is_heading, source), new in pairs if is_heading]))
+
+
+def _numbers(sentence: str, text: MarkedText) -> dict[str, str]:
+    """The stand-ins that the model reads as a number, by that number, if it is the only such."""
+    names = STAND_IN.findall(sentence)
+    tags = {name: text.stand_ins[name] for name in names if name in text.stand_ins}
+    taken = {"", *regex.findall(r"\d+", STAND_IN.sub("", sentence))}
+    return {tag.reads_as: name for name, tag in tags.items() if tag.reads_as not in taken}
+
+
+def _with_numbers(sentence: str, text: MarkedText) -> str:
+    for number, name in _numbers(sentence, text).items():
+        sentence = sentence.replace(name, number)
+    return sentence
+
+
+def _without_numbers(translation: str, text: MarkedText, sentence: str) -> str:
+    for number, name in _numbers(sentence, text).items():
+        translation = regex.sub(rf"(?<![\d{{]){number}(?!\d)", name, translation, count=1)
+    return translation
 
 
 def _near_new_ones(

@@ -13,6 +13,9 @@ import regex
 
 from docmt_tf.errors import UserError
 from docmt_tf.files.kinds import (
+    LANGUAGE_TAG,
+    LOCALE_PLACE,
+    YAML_LOCALE_KEY,
     Role,
     format_of,
     has_prose_name,
@@ -53,9 +56,12 @@ _NOTICE = regex.compile(
     r"((UN)?LICEN[CS]E|COPYING)([-.].*)?|(?i:licen[cs]e(\.txt|\.md)?|copyright)"
     r"|(NOTICE|AUTHORS|CONTRIBUTORS|PATENTS|OFL)(\.\w+)?"
 )
-_LOCALE_PLACE = regex.compile(r"(?i)_?locales?|i18n|l10n|lang|translations?|messages|strings")
 _DATA_PLACE = regex.compile(r"(?i)_?data|fixtures|api|db")
-_LANGUAGE_TAG = regex.compile(r"[a-z]{2}([-_][A-Za-z]{2,4})?")
+# Android's values-de or values-b+sr+Latn, and Apple's de.lproj.
+_LANGUAGE_FOLDER = regex.compile(r"values-(?:mcc\d+-)?(?:b\+)?([a-z]{2,3})(?:[-+].*)?|(.+)\.lproj")
+_DECLARED_TARGET = regex.compile(
+    r"""(?m)^"Language: *(\w+)|(?:target-language|trgLang)=["'](\w+)"""
+)
 _WORDING = regex.compile(r"\p{Lu}\p{Ll}|\p{Lo}|.*\w\W? \W?\w")
 
 
@@ -150,18 +156,35 @@ class _Sorter:
         return contents.doubtful if is_doubtful and not is_named else contents.documents
 
     def _is_for_readers(self, path: Path) -> bool:
-        if format_of(path.name) == "json":
-            return self._is_locale(path)
-        return format_of(path.name) != "text" or has_prose_name(path.name, self._language)
+        """A project's files for its other languages are not."""
+        match kind := format_of(path.name):
+            case "json" | "yaml":
+                return self._is_locale(path, kind)
+            case "android" | "strings":
+                found = _LANGUAGE_FOLDER.fullmatch(real_path(path.parent).name)
+                code = found and (found[1] or found[2])
+                return not (code and code != "Base" and self._is_foreign(code, self._language))
+            case "po" | "xliff":
+                found = _DECLARED_TARGET.search(self._read(path, whole=False) or "")
+                code, target = found and (found[1] or found[2]), self._options.target_language
+                return not all(self._is_foreign(code, x) for x in (self._language, target))
+        return kind != "text" or has_prose_name(path.name, self._language)
 
-    def _is_locale(self, path: Path) -> bool:
-        """A JSON file of strings that people read, in the source language."""
+    @staticmethod
+    def _is_foreign(code: str | None, own: str | None) -> bool:
+        return bool(base_language(code) and own) and base_language(code) != base_language(own)
+
+    def _is_locale(self, path: Path, kind: str) -> bool:
+        """A file of strings that people read, in the source language."""
         place = real_path(self._folder).name, *path.relative_to(self._folder).parts[:-1]
         words = path.name.removesuffix(".gz").split(".")[:-1]
-        is_placed = any(map(_LOCALE_PLACE.fullmatch, [*place, *words]))
-        tags = filter(_LANGUAGE_TAG.fullmatch, [*words[-1:], *place[-1:] * is_placed])
-        language = next(filter(None, map(base_language, tags)), "")
-        if language and self._language not in ("", language):
+        is_placed = any(map(LOCALE_PLACE.fullmatch, [*place, *words]))
+        key = kind == "yaml" and YAML_LOCALE_KEY.match(self._read(path, whole=False) or "")
+        names = [key["code"] if key else "", *words[-1:], *place[-1:] * is_placed]
+        if suffix_of(path.name) == "arb":  # As in app_en.arb.
+            names, is_placed = words[-1].split("_")[1:], True
+        language = next(filter(None, map(base_language, filter(LANGUAGE_TAG.fullmatch, names))), "")
+        if self._is_foreign(language, self._language):
             return False
         if is_placed or language:
             return True

@@ -1,17 +1,20 @@
 """What a file is, by its name and its first lines. Taking code for prose would destroy it."""
 
+import contextlib
 import enum
 import fnmatch
 import functools
 import mimetypes
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
+import babel
 import regex
 
 from docmt_tf.errors import UserError
 from docmt_tf.languages.codes import base_language
 from docmt_tf.registry import CATALOGUES, LAYOUTS
+from docmt_tf.storage.text_file import decode_stream, open_input
 
 _HEAD_CHARACTERS = 20_000
 
@@ -24,13 +27,13 @@ _ADVICE = {
     "rst rest adoc asciidoc org textile mdx qmd rmd tex texi typ ipynb dita eml": (
         f"Convert it to Markdown, HTML or PO first, or {_AS_PROSE}"
     ),
-    "properties strings stringsdict resx arb ftl tmx csv tsv": (
+    "properties stringsdict resx ftl tmx csv tsv": (
         f"Convert it to XLIFF or PO first, or {_AS_PROSE}"
     ),
 }
 _ADVICE_BY_SUFFIX = {x: advice for names, advice in _ADVICE.items() for x in names.split()}
 _PACKED = {"bz2", "xz", "zst", "zip", "tgz", "7z"}
-_DATA = {"yaml", "yml", "toml", "ini", "jsonl", "jsonc", "json5"}
+_DATA = {"toml", "ini", "jsonl", "jsonc", "json5"}
 # What neither Pygments nor `mimetypes` knows.
 _OTHER_CODE = {"astro", "conf", "ejs", "env", "erb", "lock", "map", "njk", "svelte"}
 _TOOLS_FILES = regex.compile(
@@ -45,6 +48,13 @@ _OPENINGS = regex.compile(
     r"""|(?P<xliff>(?:<\?xml[^>]*>\s*)?<xliff\b)|(?P<json>(?:\[\s*)?\{\s*"[^"\n]*"\s*:)"""
     r"""|(?P<po>(?:\#.*\n\s*)*+msgid\s+")|\#!\s*/|%!PS|<\?(?:xml|php)\b|-----BEGIN\ [A-Z ]*KEY)"""
 )
+_LANGUAGE_CODE = r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?"
+LANGUAGE_TAG = regex.compile(_LANGUAGE_CODE)
+LOCALE_PLACE = regex.compile(r"(?i)_?locales?|i18n|l10n|lang|translations?|messages|strings")
+YAML_LOCALE_KEY = regex.compile(
+    rf"""(?:[ \t]*+(?:[\#%].*|---.*)?\r?\n)*+(?P<key>["':]?(?P<code>{_LANGUAGE_CODE})["']?):\s"""
+)
+_ANDROID_STRINGS = regex.compile(r"(?s)<resources\b.*?<(?:string|plurals)\b")
 _CODE_LINE = regex.compile(
     r"""(?x) ^\s*+(?: [\w.$@\[\]-]++\s*+[-+:?]?=(?!=) | (?:\$|>>>|//|;;)\s | \./\w | \#include\b
         | \.[A-Z]{1,2}\b | (?:\S++\s++){0,2}\S+(?<!\p{Ll});\s*$ | (?:use|using|return)\ \S+;
@@ -95,6 +105,9 @@ def refusal_by_name(name: str) -> Refusal | None:
     if _TOOLS_FILES.fullmatch(base):
         advice = f"To translate it all the same, give --input_format={own}."
         return Refusal(Role.OTHER, f"{name} is for programs, not a document. {advice}")
+    if own in ("yaml", "android") and not _holds_strings(name, own):
+        advice = f"If it holds an app's strings, give --input_format={own}."
+        return Refusal(Role.OTHER, f"{name} looks like settings or data. {advice}")
     if own != "text":
         return None
     if base.endswith(".rst.txt"):  # Sphinx publishes its sources so.
@@ -107,6 +120,23 @@ def refusal_by_name(name: str) -> Refusal | None:
         what = f"{suffix.upper()} files" if suffix not in ("", "txt") else "such files"
         return Refusal(Role.OTHER, f"{name}: {what} are not read. If it is text, {_AS_PROSE}")
     return None
+
+
+def _holds_strings(name: str, kind: str) -> bool:
+    """Most YAML and XML is no text for people."""
+    path, head = Path(name), ""
+    with contextlib.suppress(UserError, OSError):
+        if path.is_file():
+            with open_input(path) as stream:
+                head = next(decode_stream(stream, name, None, quiet=True), "")
+    if kind == "android":
+        return bool(_ANDROID_STRINGS.search(head)) or path.name.startswith("strings.")
+    key = YAML_LOCALE_KEY.match(head)
+    words = path.name.removesuffix(".gz").split(".")[:-1]
+    is_placed = any(map(LOCALE_PLACE.fullmatch, [*path.absolute().parts[-3:-1], *words]))
+    codes = [*filter(LANGUAGE_TAG.fullmatch, words[-1:]), key["code"] if key else ""]
+    # "ci.yml" and a workflow's "on:" name no language.
+    return is_placed or any(babel.localedata.exists(base_language(x) or "-") for x in codes)
 
 
 def refusal_by_content(text: str, name: str) -> Refusal | None:
@@ -167,7 +197,8 @@ def check_translation_name(output: str, input: str, input_format: str) -> None:
     if content == "docx" and format_of(input) != content:
         own.append("docx")
     if input == "-" and input_format in ("text", "lines"):  # Only the user knows what it is.
-        own += [x for x, advice in _ADVICE_BY_SUFFIX.items() if _AS_PROSE in advice] + [*_DATA]
+        own += [x for x, advice in _ADVICE_BY_SUFFIX.items() if _AS_PROSE in advice]
+        own += [*_DATA, "yaml", "yml"]
     try:
         check_output_name(output, content, *own)
     except UserError as error:

@@ -1,6 +1,7 @@
 """The one mechanism behind every format: sentences come out, translations go back in."""
 
 import dataclasses
+import enum
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -21,8 +22,24 @@ class Slot(NamedTuple):
     end_column: int
 
 
+class FileProblem(enum.StrEnum):
+    """What only the file shows of a translation, unlike a `Problem`."""
+
+    SYNTAX = (
+        "syntax"  # It would have been read as markup, and lost signs or gave way to its source.
+    )
+    TOO_LONG = "too_long"  # It has more characters than the file allows.
+
+
+@dataclasses.dataclass(frozen=True)
+class Writing:
+    placer: Placer
+    reread: "Callable[[str | bytes], Layout] | None"  # The file's own reader.
+    report: Callable[[int, FileProblem], None]  # Of the sentence with that number.
+
+
 # Makes the whole file from the translations of all sentences. It is bytes if it is not UTF-8.
-Write = Callable[[list[str], Placer], str | bytes]
+Write = Callable[[list[str], Writing], str | bytes]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +60,8 @@ class Layout:
     read_tags: Callable[[str], Sequence[Inline]] | None = None  # If its sentences may hold any.
     write: Write | None = None
     precedents: Sequence[str] = ()  # Translated already, and in none of the documents.
+    reread: "Callable[[str | bytes], Layout] | None" = None  # Reads what `render` has made.
+    paragraphs: Sequence[Sequence[Inline]] = ()  # To compare that with what was meant.
 
     def without_tags(self) -> "Layout":
         """The same file, whose sentences are clean, and get their tags back in `render`."""
@@ -50,14 +69,19 @@ class Layout:
             return self
         marked = [[MarkedText(read(text), None, whole=True) for text in d] for d in self.documents]
 
-        def write(translations: list[str], placer: Placer) -> str:
-            contents = placer([*itertools.chain(*marked)], translations)
+        def write(translations: list[str], writing: Writing) -> str:
+            contents = writing.placer([*itertools.chain(*marked)], translations)
             return self._in_slots(["".join(flattened(content)) for content in contents])
 
         documents = [[text.sentences[0] for text in texts] for texts in marked]
         return dataclasses.replace(self, documents=documents, read_tags=None, write=write)
 
-    def render(self, translations: list[list[str]], placer: Placer) -> str | bytes:
+    def render(
+        self,
+        translations: list[list[str]],
+        placer: Placer,
+        report: Callable[[int, FileProblem], None] = lambda *_: None,
+    ) -> str | bytes:
         """The whole file, with `translations`, shaped like `documents`, in their places."""
         if list(map(len, translations)) != list(map(len, self.documents)):
             raise ValueError("Expected one translation for each sentence of each document.")
@@ -66,7 +90,8 @@ class Layout:
             for sources, targets in zip(self.documents, translations, strict=True)
             for source, translation in zip(sources, targets, strict=True)
         ]
-        return self.write(texts, placer) if self.write else self._in_slots(texts)
+        writing = Writing(placer, self.reread, report)
+        return self.write(texts, writing) if self.write else self._in_slots(texts)
 
     def _in_slots(self, translations: list[str]) -> str:
         lines = [f"{line}\n" for line in self.lines]

@@ -9,31 +9,32 @@ TEMPLATE = r"\{\{[^`\n]{0,300}?\}\}+|\{%[^`]{0,500}?%\}"  # Of Jinja, Liquid and
 
 # printf
 
-_CONVERSION = r"[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLjzt])?[diouxXeEfFgGcspr@]"
+_CONVERSION = r"[-+#0',]*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLjzt])?[diouxXeEfFgGcspr@]"
 PRINTF = rf"%{_CONVERSION}"  # It takes the next argument, so it must keep its order.
-NAMED_PRINTF = rf"%#@\w+@|%(?:\d+\$|\([^()%]*\))(?:{_CONVERSION}|<\w+>)"
+NAMED_PRINTF = rf"%#@\w+@|%arg\b|%(?:\d+\$|\([^()%]*\))(?:{_CONVERSION}|<\w+>)"
 # In a string that is flagged as a format, where no % is text.
-ANY_DIRECTIVE = r"%@|%[-+#0' I\d.*]*(?:<\w+>|[hlLjzt]*[A-Za-z])"
+ANY_DIRECTIVE = r"%@|%[-+#0', I\d.*]*(?:<\w+>|[hlLjzt]*[A-Za-z])"
 PRINTF_IN_PROSE = r"%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*(?:\.[0-9]+)?l{0,2}(?:[sdifux]\b|@)"
+# A date or time for strftime, with the marks between its fields.
+STRFTIME = r"(?:%-?[de][-/. ]+)?%[-_^]?[A-Zabjklmy](?:[-/:., ]*%[-_^]?[A-Za-z])*\b"
 
 # Variables
 
 QT_ARGUMENT = r"%L?\d\b"
-# `{name}` and `$name`, and the references to other messages of i18next and Vue.
-VARIABLE = r"[%$]?\{\w+\}|\$t\([^()]*\)|\$[A-Za-z_]\w*\$?|@:[\w.]*\w"
+# `{name}` with any format or filter, and the references to other messages of i18next and Vue.
+BRACES = r"[%$#]?\{(?:[^{}\n]|\{[^{}]*\})+\}"
+REFERENCE = r"\$t\([^()]*\)|@(?:\.\w+)?:[\w.]*\w"
+# Of shells and Chrome, Symfony, Ruby, and several libraries for JavaScript.
+VARIABLE = (
+    r"\$(?:[A-Za-z_]\w*\$?|\d\b)|%[A-Za-z_]\w+%|%<\w+>[-+#0-9.]*[a-z]"
+    r"|__\w+?__|\[\[[\w.]+\]\]"
+)
 BRACES_IN_PROSE = r"\$?\{\{[^{}]*\}\}|\$?\{[^{}]*\}"
 SHELL_VARIABLE = r"%[A-Z_]{2,}%|\$[A-Z_]{2,}\b"
 
-# ICU
-
-
-def _icu(space: str, offset: str, branch: str) -> tuple[str, str]:
-    """How `{n, plural, one {# file} other {# files}}` opens; and all of it but its words."""
-    choice = rf"\{{{space}\w+{space},{space}(?:plural|select|selectordinal){space},{space}"
-    opening = rf"{choice}(?:offset:{space}{offset})?{branch}"
-    return opening, rf"{opening}|\}}{space}{branch}|\}}{space}\}}"
-
-
-ICU_OPENING, ICU_SYNTAX = _icu(space=r"\s*", offset=r"\d+\s*", branch=r"=?\w+\s*\{")
-_, ICU_SYNTAX_IN_PROSE = _icu(space=" ?", offset="[0-9]+ ", branch=r"(?:=[0-9]+|\w+) ?\{#?")
-ICU_ARGUMENT = r"\{\s*\w+\s*,\s*(?:number|date|time)[^{}]*\}"
+# All of `{n, plural, one {# file} other {# files}}` but its words.
+_ICU_BRANCH = r"(?:=[0-9]+|\w+) ?\{#?"
+ICU_SYNTAX_IN_PROSE = (
+    rf"\{{ ?\w+ ?, ?(?:plural|select|selectordinal) ?, ?(?:offset: ?[0-9]+ )?{_ICU_BRANCH}"
+    rf"|\}} ?{_ICU_BRANCH}|\}} ?\}}"
+)

@@ -222,6 +222,6 @@ def test_a_folder_gives_one_list_and_a_clean_run_empties_it(tmp_path):
     assert [(w["file"][-5:], w["sentence"]) for w in found] == [("a.txt", 2), ("b.txt", 1)]
     (folder / "c.json").write_text('{"a": "Fine.",\n"b": "Take 2."}')
     found = warnings_of(folder, tmp_path / "out", tmp_path)
-    assert [w["location"] for w in found] == ["line 1", "line 1", 'line 2, "b"']
+    assert [w["location"] for w in found] == ["line 1", "line 1", "line 2, b"]
     (folder / "c.txt").write_text("Fine.")
     assert warnings_of(folder / "c.txt", tmp_path / "c.txt", tmp_path) == []

@@ -23,7 +23,9 @@ def test_a_stray_break_adds_no_line(stray):
     assert layout_of(f"a{stray}b\nc\n", "lines").documents == [["a b", "c"]]
 
 
-@pytest.mark.parametrize("input_format", sorted({*LAYOUTS} - {"docx", "epub", "xliff"}))
+@pytest.mark.parametrize(
+    "input_format", sorted({*LAYOUTS} - {"docx", "epub", "xliff", "android", "xcstrings"})
+)
 @pytest.mark.parametrize("text", ["", "\n\n"])
 def test_nothing_is_invented_for_an_empty_file(input_format, text):
     layout = layout_of(text, input_format)

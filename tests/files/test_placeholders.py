@@ -5,7 +5,7 @@ import tensorflow as tf
 from docmt_tf.languages import placeholders
 
 SAMPLE = (
-    "%s, %1$d, %(name)s, %.2f, %1 &amp; {{ a }} {b} $HOME {when, date, short} "
+    "%s, %1$d, %(name)s, %.2f, %1 %Y-%m $t(a) &amp; {{ a }} {b} $HOME {when, date, short} "
     "{n, plural, offset:1 =0 {none} other {# more}}"
 )
 

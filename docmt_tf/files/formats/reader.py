@@ -4,6 +4,8 @@ A reader without one of these decorators gets a file's decoded lines, as in `sub
 """
 
 import dataclasses
+import fnmatch
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -18,13 +20,32 @@ class Reading(NamedTuple):
     target_language: str | None = None
     skip_keys: tuple[str, ...] = ()  # Globs.
     folder: frozenset[Path] = frozenset()  # All documents that are translated with this one.
+    is_output: bool = False  # It is what we have just made, and is read to check it.
+
+    def skips(self, *path: str) -> bool:
+        """Whether `--skip_keys` names one of these nested keys, or some of them joined by dots."""
+        if not self.skip_keys:
+            return False
+        stretches = itertools.combinations(range(len(path) + 1), 2)
+        names = (".".join(path[start:end]) for start, end in stretches)
+        return any(fnmatch.fnmatchcase(name, glob) for name in names for glob in self.skip_keys)
 
 
 @dataclasses.dataclass(frozen=True)
 class ByteReader:
     """Decorates a reader that decodes the file itself, and so keeps all that it does not edit."""
 
-    read: Callable[[bytes, Reading], Layout]
+    parse: Callable[[bytes, Reading], Layout]
+
+    def read(self, data: bytes, reading: Reading) -> Layout:
+        def reread(output: str | bytes) -> Layout:
+            language = reading.target_language or reading.language
+            own = reading._replace(language=language, is_output=True)
+            if isinstance(output, str):
+                return self.parse(output.encode(), own._replace(encoding="utf-8"))
+            return self.parse(output, own)
+
+        return dataclasses.replace(self.parse(data, reading), reread=reread)
 
 
 class ArchiveReader(ByteReader):

@@ -27,6 +27,7 @@ class Tag:
     closing: Any = ""
     content: Sequence["Inline"] = ()
     keeps_order: bool = False  # With the other such tags of its kind, as `%s` and `%d` must.
+    reads_as: str = ""  # A number that the model reads in place of this word.
 
 
 Inline: TypeAlias = str | Tag

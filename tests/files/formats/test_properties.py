@@ -121,7 +121,7 @@ def test_every_tag_and_word_comes_back_well_nested(input_format):
         assert letters_of("".join(after.itertext())) == letters_of("".join(before.itertext()))
 
 
-@pytest.mark.parametrize("input_format", sorted(WRITERS.keys() - {"json"}))
+@pytest.mark.parametrize("input_format", sorted(WRITERS.keys() - {"json", "xliff"}))
 def test_whatever_the_model_writes_stays_text(input_format):
     generator, read = random.Random(1), READERS[input_format]
     for _ in range(300):

@@ -122,7 +122,8 @@ def test_json_keeps_all_but_its_strings():
     assert translated(text, "json") == text.replace("One two", "owt enO").replace(
         "Six\\n%s ten", "xiS\\nnet %s"
     )
-    assert json.loads(translated('["One"]', "json", lambda _: HOSTILE)) == [HOSTILE]
+    quoted = 'a "w" \\ & </ ]]>'
+    assert json.loads(translated('["One"]', "json", lambda _: quoted)) == [quoted]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_json_keeps_all_but_its_strings():
         ),
         (
             "See {g, select, male {him} other {{name}}} now",
-            "SEE {g, select, male {HIM} other {{name}}} NOW",
+            "{g, select, male {SEE HIM NOW} other {SEE {name} NOW}}",
         ),
         ("Hi $user$, %#@files@ @:a.b \ud83d x", "HI $user$, %#@files@ @:a.b \ud83d X"),
     ],

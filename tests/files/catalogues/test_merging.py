@@ -58,7 +58,7 @@ def test_an_obsolete_entry_comes_back():
 
 def test_another_context_is_another_entry():
     entries = polib.pofile(merged('msgctxt "verb"\n' + template("Door"), CATALOGUE))
-    assert [(x.msgctxt, x.msgstr) for x in entries[:2]] == [("verb", "DOOR"), (None, "Tür")]
+    assert [(x.msgctxt, x.fuzzy) for x in entries[:2]] == [("verb", True), (None, False)]
 
 
 def test_an_entry_that_becomes_plural_keeps_its_translation_for_review():

@@ -1,10 +1,10 @@
+import re
 import shutil
 import subprocess
 
 import polib
 import pytest
 
-from docmt_tf.documents import Translated
 from docmt_tf.errors import UserError
 from docmt_tf.files.markup.placer import Placer
 from tests.files.formats.helpers import backwards, layout_of, translated, xliff
@@ -100,10 +100,16 @@ def test_existing_translations_stay_and_only_near_ones_are_context():
     assert "".join(done) in translated(text, "xliff")
 
 
-def test_translations_into_another_language_are_no_context(caplog):
-    (document,) = layout_of(GERMAN + ENTRIES, "po", target="fr").documents
-    assert not any(isinstance(sentence, Translated) for sentence in document)
-    assert "is for de, but the model writes fr" in caplog.text
+@pytest.mark.parametrize(
+    ("input_format", "text"),
+    [
+        ("po", GERMAN + ENTRIES),
+        ("xliff", xliff(unit("A")).replace("<file", "<file target-language='de'")),
+    ],
+)
+def test_a_catalogue_for_another_language_is_refused(input_format, text):
+    with pytest.raises(UserError, match="is for de, not for fr"):
+        layout_of(text, input_format, target="fr")
 
 
 @pytest.mark.parametrize(
@@ -163,3 +169,104 @@ def test_a_template_gets_its_languages_header_and_forms(language, forms, tmp_pat
 def test_a_bad_catalogue_is_named(text):
     with pytest.raises(UserError, match="sample is not a valid PO file"):
         layout_of(text, "po")
+
+
+def entry(source, target="", before=""):
+    return f'{before}msgid "{source}"\nmsgstr "{target}"\n\n'
+
+
+def last_of(entries, translate=str.upper, header=GERMAN, target="de"):
+    return polib.pofile(translated(header + entries, "po", translate, target))[-1]
+
+
+def test_equal_singular_and_plural_both_get_their_form():
+    plural = 'msgid "%d left"\nmsgid_plural "%d left"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    assert last_of(plural).msgstr_plural == {0: "%d LEFT", 1: "%d LEFT"}
+
+
+def test_each_plural_form_is_translated_with_a_number_that_selects_it():
+    plural = '#, c-format\nmsgid "A map"\nmsgid_plural "%d maps"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    russian = {"21 maps": "21 карта", "22 maps": "22 карты", "5 maps": "5 карт"}
+    forms = last_of(plural, russian.get, TEMPLATE, "ru").msgstr_plural
+    assert forms == {0: "%d карта", 1: "%d карты", 2: "%d карт"}
+
+
+def test_the_files_own_translation_is_reused_unless_it_has_two():
+    known, new = entry("Close", "Schließen"), entry("Close", before='msgctxt "tab"\n')
+    assert last_of(known + new).msgstr == "Schließen"
+    assert last_of(known + entry("Close", "Nah", 'msgctxt "far"\n') + new).msgstr == "CLOSE"
+    units = unit("Close", "<target>Zu</target>"), unit("Close")
+    assert f"<target {REVIEW}>Zu</target>" in translated(xliff(*units), "xliff")
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected", "comment"),
+    [
+        (
+            entry("Drop map", "Neue Karte", '#, fuzzy\n#| msgid "New map"\n'),
+            "DROP MAP",
+            'Earlier translation of "New map": "Neue Karte"',
+        ),
+        (
+            entry("Open map", "Karte auf") + entry("Open mail", "Karte auf", "#, fuzzy\n"),
+            "OPEN MAIL",
+            'Earlier translation: "Karte auf"',
+        ),
+        (entry("Drop map", "Ein Entwurf", "#, fuzzy\n"), "Ein Entwurf", ""),
+    ],
+)
+def test_a_guess_of_msgmerge_is_translated_again_once(entries, expected, comment):
+    result = translated(GERMAN + entries, "po", str.upper)
+    last = polib.pofile(result)[-1]
+    assert (last.msgstr, last.tcomment, last.fuzzy) == (expected, comment, True)
+    assert translated(result, "po", str.lower) == result
+
+
+def test_javas_apostrophes_are_doubled():
+    java = entry("I don''t see {0}", before="#, java-format\n")
+    french = {"I don't see {1}": "Je n'ai pas d'{1}"}
+    assert last_of(java, french.get).msgstr == "Je n''ai pas d''{0}"
+
+
+@pytest.mark.parametrize(
+    ("given", "is_translated"),
+    [
+        (unit("Go on", '<target state="new">Go on</target>'), True),
+        (unit("Go on", '<target state="needs-translation">Go on</target>'), True),
+        (unit("Go on", '<target state="translated">Go on</target>'), False),
+        (unit("Go on", '<target state="new">Weiter</target>'), False),
+        (unit("Go on").replace("id=", 'xmlns:t="urn:t" t:locked="locked" id='), False),
+    ],
+)
+def test_a_copied_target_is_open_and_a_locked_unit_is_not(given, is_translated):
+    assert ("GO ON" in translated(xliff(given), "xliff", str.upper)) == is_translated
+
+
+@pytest.mark.parametrize(
+    ("attributes", "source", "expected"),
+    [
+        (
+            "",
+            'ask <sm id="m" translate="no"/>big co<em startRef="m"/> now',
+            ["ASK", "big co", "NOW"],
+        ),
+        ('translate="no"', 'big co <mrk id="m" translate="yes">sells</mrk>', ["big co", "SELLS"]),
+    ],
+)
+def test_a_mark_says_which_words_are_translated(attributes, source, expected):
+    segment = f'<unit id="a" {attributes}><segment><source>{source}</source></segment></unit>'
+    target = translated(xliff(segment, version="2.0"), "xliff", str.upper).split("<target>")[1]
+    assert [x.strip() for x in re.split("<[^>]*>", target) if x.strip()] == expected
+
+
+def test_a_target_over_its_width_is_reported():
+    units = (unit("Go").replace("id=", f'maxwidth="{n}" size-unit="char" id=') for n in (6, 5))
+    layout, reports = layout_of(xliff(*units), "xliff"), []
+    layout.render([["Weiter", "Weiter"]], Placer(), lambda *report: reports.append(report))
+    assert reports == [(1, "too_long")]
+
+
+def test_an_icu_message_with_codes_is_spread():
+    source = '<x id="a"/> has {n, plural, one {a map} other {<x id="n"/> maps}}'
+    target = '{n, plural, one {<x id="a"/> HAS A MAP} other {<x id="a"/> HAS <x id="n"/> MAPS}}'
+    assert f">{target}</target>" in translated(xliff(unit(source)), "xliff", str.upper)

@@ -1,10 +1,13 @@
 """gettext catalogues and templates: empty translations are filled, and marked fuzzy."""
 
+import collections
 import copy
+import dataclasses
+import difflib
 import functools
 import gettext
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -14,26 +17,28 @@ import regex
 from babel.messages import plurals
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.flows import Flows, Paragraph
-from docmt_tf.files.formats.bilingual import (
+from docmt_tf.files.catalogues.access_keys import marks_in
+from docmt_tf.files.catalogues.bilingual import (
     bilingual_layout,
-    check_merged_language,
-    has_target_language,
+    check_language,
     is_source_language,
+    reused,
 )
+from docmt_tf.files.catalogues.identifiers import is_pattern
+from docmt_tf.files.catalogues.message import Dialect, Message
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.layout import Layout
-from docmt_tf.files.markup.inline import Inline, flattened, nest
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Edit
-from docmt_tf.files.syntax.messages import message_items
 from docmt_tf.languages.codes import base_language, language_tag
+from docmt_tf.languages.plurals import Form, forms_of, plural_rule
 
 _STRINGS = r'(?:\s*+"(?:[^"\\\n]++|\\.)*+")++'
 # The library reads what an entry says, and this finds where it stands.
 _ENTRY = regex.compile(
     rf"""(?m)^(?:(?:[ \t]*\#,(?P<flags>[^\r\n]*)|[ \t]*\#(?![|~])[^\r\n]*)\s*\n)*+
-    (?:(?P<body>)(?:[ \t]*\#\|.*\s*\n)*+[ \t]*(?:msgctxt{_STRINGS}\s*)?(?P<id>msgid){_STRINGS}
+    (?:(?P<body>(?:[ \t]*\#\|.*\s*\n)*+)[ \t]*(?:msgctxt{_STRINGS}\s*)?(?P<id>msgid){_STRINGS}
     (?:\s*msgid_plural{_STRINGS})?(?P<form>\s*msgstr(?:\[\d+\])?{_STRINGS})+|(?<=\n)(*SKIP)(*FAIL))""",
     regex.VERBOSE,
 )
@@ -45,6 +50,7 @@ _ESCAPE = regex.compile(r"\\(?:(?P<octal>0?33|0?0?7)|(?P<hex>x1[bB])|(?P<bell>a)
 _LINE_END = regex.compile(r"\r\n?|\n")
 _LANGUAGE_OF_PATH = regex.compile(r"(?:^|[/.])([a-z]{2}(?:_[A-Z]{2})?)(?:\.po$|/LC_MESSAGES/)")
 _PLURAL_FORMS = regex.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
+_LEAST_LIKENESS = 0.6  # Of two messages, from which msgmerge guesses one by the other.
 _PERCENT_FORMATS = {
     f"{name}-format" for name in ("c", "objc", "python", "php", "perl", "javascript")
 }
@@ -52,7 +58,8 @@ _PERCENT_FORMATS = {
 
 @ByteReader
 def read_po(data: bytes, reading: Reading) -> Layout:
-    return _Catalogue(data, reading).layout()
+    catalogue = _Catalogue(data, reading)
+    return Layout([]) if reading.is_output else catalogue.layout()  # Each message checks itself.
 
 
 def merge_po(template: bytes, reading: Reading, data: bytes, own: Reading) -> str | bytes:
@@ -69,7 +76,8 @@ class _Catalogue:
         forms = _PLURAL_FORMS.search(self._header.get("Plural-Forms", ""))
         try:
             self._forms = int(forms[1]) if forms else 2
-            self._singular = gettext.c2py(forms[2].strip())(1) if forms else 0
+            rule = gettext.c2py(forms[2].strip() if forms else "n != 1")
+            self._plurals = forms_of(range(9), rule, plural_rule(reading.language))
         except (ValueError, ArithmeticError) as error:
             raise UserError(f"{source.name}: its Plural-Forms cannot be read: {error}.") from error
         # Obsolete entries are found too, with blanks in place of their marks.
@@ -85,19 +93,21 @@ class _Catalogue:
 
     def layout(self) -> Layout:
         flows = Flows()
-        is_context = has_target_language(self._reading, self._header.get("Language"))
+        check_language(
+            self._source.name, self._header.get("Language"), self._reading.target_language
+        )
         for entry, place in self._placed:
-            if not entry.obsolete:
-                flows.main += self._paragraphs(entry, place, is_context and not entry.fuzzy)
+            if not (entry.obsolete or self._reading.skips(entry.msgctxt or "", entry.msgid)):
+                flows.main += self._paragraphs(entry, place)
         return bilingual_layout(flows, self._source, self._reading)
 
     def merged(self, template: Self) -> str | bytes:
         """A new entry goes behind its neighbour in the template, which is its best context."""
         source, end = self._source, self._source.line_end
-        check_merged_language(source.name, self._language, self._reading.target_language)
+        check_language(source.name, self._language, self._reading.target_language)
         if any(map(_has_translation, template._entries)):
             wanted = self._language or self._reading.target_language
-            check_merged_language(template._source.name, template._language, wanted)
+            check_language(template._source.name, template._language, wanted)
         live_last = sorted(self._placed, key=lambda x: not x[0].obsolete)
         known = {(entry.msgctxt, entry.msgid): (entry, place) for entry, place in live_last}
         at, edits = self._header_place.end() if self._header_place else len(source.text), []
@@ -160,47 +170,96 @@ class _Catalogue:
         else:
             self._source.settings.append(Edit.inserting(0, f'msgid ""{new}{end}{end}'))
 
-    def _paragraphs(
-        self, entry: polib.POEntry, place: regex.Match, is_context: bool
-    ) -> Iterator[Paragraph]:
-        is_format = bool(_PERCENT_FORMATS & set(entry.flags))
-        location = self._source.line_of(place.start("id"))
-        written = entry.msgstr_plural if entry.msgid_plural else {0: entry.msgstr}
-        forms = {entry.msgid: [0]}
-        if entry.msgid_plural:
-            count = len(written) if any(written.values()) else self._forms
-            singular = [self._singular] if 1 < count > self._singular else []
-            forms = {entry.msgid: singular, entry.msgid_plural: []}
-            forms[entry.msgid_plural] += [form for form in range(count) if form not in singular]
-        for text, own in forms.items():
-            content = nest(message_items(text, str, is_format=is_format))
-            empty = [form for form in own if not written.get(form)]
-            write = functools.partial(self._write, entry, place, empty, is_format)
-            if empty:
-                yield Paragraph(content, self._source, location, write, is_added=True)
-            elif own and is_context:
-                existing = nest(message_items(written[own[0]], str, is_format=is_format))
-                yield Paragraph(content, self._source, location, write, existing=existing)
+    def _paragraphs(self, entry: polib.POEntry, place: regex.Match) -> Iterator[Paragraph]:
+        source, location = self._source, self._source.line_of(place.start("id"))
+        dialect = dataclasses.replace(
+            self._dialect,
+            is_printf=bool(_PERCENT_FORMATS & set(entry.flags)),
+            is_java="java-format" in entry.flags,
+        )
+        is_guess = self._is_guess(entry)
+        written = {} if is_guess else _translations(entry)
+        marks = list(self._marks(entry, place, is_guess))
+        twins = {*map(_forms, self._reviewed.get((entry.msgid, entry.msgid_plural), ()))}
+        known = dict(twins.pop()) if len(twins) == 1 else {}
+        known |= {0: entry.msgid} if is_pattern(entry.msgid) and not entry.msgid_plural else {}
+        for index, (text, number) in enumerate(self._sources(entry, written)):
+            write = functools.partial(self._write, entry, place, index, marks)
+            if own := written.get(index):
+                if not entry.fuzzy:
+                    content, existing = (Message(x, dialect).content for x in (text, own))
+                    yield Paragraph(content, source, location, lambda _: (), existing=existing)
+            elif own := known.get(index):
+                yield reused(source, location, write(own))
+            else:
+                paragraph = Message(text, dialect, number).paragraph(source, location, write)
+                yield dataclasses.replace(paragraph, is_added=True)
+
+    def _sources(self, entry: polib.POEntry, written: Mapping[int, str]) -> list[tuple[str, str]]:
+        """For each form, the text and the `Form.number` that it is translated from."""
+        if not entry.msgid_plural:
+            return [(entry.msgid, "")]
+        texts = {"one": entry.msgid, "other": entry.msgid_plural}
+        count = len(written) if any(written.values()) else self._forms
+        forms = (self._plurals.get(index, Form("other")) for index in range(count))
+        return [(form.among(texts), form.number) for form in forms]
+
+    @functools.cached_property
+    def _dialect(self) -> Dialect:
+        marks = marks_in(entry.msgid for entry in self._entries)
+        target = self._reading.target_language or self._header.get("Language")
+        return Dialect(self._reading.language, target, marks)
+
+    @functools.cached_property
+    def _reviewed(self) -> dict[Hashable, list[polib.POEntry]]:
+        """The entries that a person has translated, by their source and by their translation."""
+        entries: dict[Hashable, list[polib.POEntry]] = collections.defaultdict(list)
+        for entry in self._entries:
+            if _has_translation(entry) and not entry.fuzzy:
+                entries[entry.msgid, entry.msgid_plural].append(entry)
+                entries[_forms(entry)].append(entry)
+        return entries
+
+    def _is_guess(self, entry: polib.POEntry) -> bool:
+        """Whether msgmerge took its translation from another message. It may not say which."""
+        if not (entry.fuzzy and _has_translation(entry)):
+            return False
+        if entry.previous_msgid:
+            return entry.previous_msgid != entry.msgid
+        others = {other.msgid for other in self._reviewed.get(_forms(entry), [])[:20]}
+        return entry.msgid not in others and bool(
+            difflib.get_close_matches(entry.msgid, others, 1, _LEAST_LIKENESS)
+        )
+
+    def _marks(self, entry: polib.POEntry, place: regex.Match, is_guess: bool) -> Iterator[Edit]:
+        """What says that the entry needs a review, and what it held before."""
+        end = self._source.line_end
+        if is_guess:
+            old = (polib.escape(text) for text in _translations(entry).values())
+            of = f' of "{polib.escape(entry.previous_msgid)}"' if entry.previous_msgid else ""
+            note = f"""# Earlier translation{of}: {", ".join(f'"{text}"' for text in old)}{end}"""
+            if "Earlier translation" not in entry.tcomment or entry.previous_msgid:
+                yield Edit.inserting(place.start(), note)
+            yield Edit(range(*place.span("body")), "")
+        elif not entry.fuzzy and place["flags"] is None:
+            yield Edit.inserting(place.start("body"), f"#, fuzzy{end}")
+        elif not entry.fuzzy:
+            yield Edit.inserting(place.start("flags"), " fuzzy,")
 
     def _write(
         self,
         entry: polib.POEntry,
         place: regex.Match,
-        forms: Sequence[int],
-        is_format: bool,
-        content: Sequence[Inline],
+        form: int,
+        marks: Sequence[Edit],
+        text: str,
     ) -> Iterator[Edit]:
-        text = "".join(flattened(content, lambda x: x.replace("%", "%%") if is_format else x))
         spans = [range(*span) for span in place.spans("form")]
-        for form in forms:
-            new = self._keyword(f"msgstr[{form}]" if entry.msgid_plural else "msgstr", text)
-            yield Edit(spans[form], new) if form < len(spans) else Edit.inserting(place.end(), new)
+        new = self._keyword(f"msgstr[{form}]" if entry.msgid_plural else "msgstr", text)
+        yield Edit(spans[form], new) if form < len(spans) else Edit.inserting(place.end(), new)
         if entry.msgid_plural and not any(entry.msgstr_plural.values()):
             yield from (Edit(span, "") for span in spans[self._forms :])
-        if not entry.fuzzy and place["flags"] is None:
-            yield Edit.inserting(place.start("body"), f"#, fuzzy{self._source.line_end}")
-        elif not entry.fuzzy:
-            yield Edit.inserting(place.start("flags"), " fuzzy,")
+        yield from marks
 
     def _keyword(self, name: str, text: str) -> str:
         """From the end of the line before."""
@@ -210,6 +269,14 @@ class _Catalogue:
         )
         end = self._source.line_end
         return f"{end}{name} {end.join(quoted)}".replace("\x1b", r"\033").replace("\a", r"\a")
+
+
+def _translations(entry: polib.POEntry) -> dict[int, str]:
+    return entry.msgstr_plural if entry.msgid_plural else {0: entry.msgstr}
+
+
+def _forms(entry: polib.POEntry) -> tuple[tuple[int, str], ...]:
+    return tuple(_translations(entry).items())
 
 
 def _has_translation(entry: polib.POEntry) -> bool:

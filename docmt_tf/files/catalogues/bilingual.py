@@ -1,11 +1,13 @@
 """What XLIFF and PO share: they name their target language, and hold translations already."""
 
 import logging
+from collections.abc import Iterable
 
-from docmt_tf.files.flows import Flows
+from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.reader import Reading
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
 from docmt_tf.languages.codes import base_language
 from docmt_tf.options import require
 
@@ -17,18 +19,15 @@ def is_source_language(reading: Reading, declared: str | None) -> bool:
     return bool(declared) and base_language(declared) == (base_language(reading.language) or None)
 
 
-def check_merged_language(name: str, declared: str | None, wanted: str | None) -> None:
+def check_language(name: str, declared: str | None, wanted: str | None) -> None:
     own, ours = (base_language((code or "").partition("@")[0]) for code in (declared, wanted))
     require(not (own and ours) or own == ours, f"{name} is for {declared}, not for {wanted}.")
 
 
-def has_target_language(reading: Reading, declared: str | None) -> bool:
-    """Whether the file's translations can be context. If not, the user is told."""
-    own, ours = base_language(declared), base_language(reading.target_language)
-    if own and ours and own != ours:
-        _log.warning("%s is for %s, but the model writes %s.", reading.name, declared, ours)
-        return False
-    return True
+def reused(source: Source, location: str, edits: Iterable[Edit]) -> Paragraph:
+    """One that gets the file's own translation of the same text, so the model is not asked."""
+    own = list(edits)
+    return Paragraph([], source, location, lambda _: own, is_added=True)
 
 
 def bilingual_layout(flows: Flows, source: Source, reading: Reading) -> Layout:

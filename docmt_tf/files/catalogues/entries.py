@@ -1,0 +1,119 @@
+"""Lays out a file of one language's strings under keys. Each is a document: few are related."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import regex
+
+from docmt_tf.files.catalogues.access_keys import marks_in
+from docmt_tf.files.catalogues.identifiers import Identifiers, Keys
+from docmt_tf.files.catalogues.message import Codes, Dialect, Message
+from docmt_tf.files.flows import Flows, Paragraph
+from docmt_tf.files.formats.reader import ByteReader, Reading
+from docmt_tf.files.layout import Layout
+from docmt_tf.files.source import Source
+from docmt_tf.files.splice import Edit
+from docmt_tf.languages.plurals import CATEGORIES, plural_forms
+
+# As Rails, Android and Xcode nest a plural's forms, or as i18next names them.
+_PLURAL_KEY = regex.compile(rf"(?s)(.*_|)({'|'.join(CATEGORIES)})")
+
+
+class Member(NamedTuple):
+    """Where an entry stands, so that a plural can get another form in front of it."""
+
+    span: range
+    key: range
+    separator: str = ""
+
+
+@dataclasses.dataclass(frozen=True)
+class Entry:
+    keys: Keys
+    text: str
+    at: int
+    edit: Callable[[str], Edit]  # Puts another text in its place.
+    member: Member | None = None
+    is_printf: bool = False
+    codes: Codes = dataclasses.field(default_factory=Codes)
+    number: str = ""  # As in `Form`, if its reader makes the plural's forms itself.
+
+
+ReadEntries = Callable[[bytes, Reading], tuple[Source, Sequence[Entry]]]
+
+
+def entries_reader(read: ReadEntries) -> ByteReader:
+    """Decorates a function that finds a file's entries."""
+
+    def strings(data: bytes, reading: Reading) -> Mapping[Keys, str]:
+        return {entry.keys: entry.text for entry in read(data, reading)[1]}
+
+    def layout(data: bytes, reading: Reading) -> Layout:
+        (source, entries), flows = read(data, reading), Flows()
+        if not reading.is_output:  # Each message checks itself.
+            identifiers = Identifiers(reading, strings)
+            wanted = [
+                entry
+                for entry in entries
+                if not (reading.skips(*entry.keys) or identifiers.has(entry.keys, entry.text))
+            ]
+            for flow in _Entries(source, reading, wanted).flows():
+                flows.aside().extend(flow)
+        return flows.layout(source, reading.language)
+
+    return ByteReader(layout)
+
+
+class _Entries:
+    def __init__(self, source: Source, reading: Reading, entries: Sequence[Entry]) -> None:
+        self._source, self._entries = source, entries
+        marks = marks_in(entry.text for entry in entries)
+        self._dialect = Dialect(reading.language, reading.target_language, marks)
+
+    def flows(self) -> Iterator[list[Paragraph]]:
+        """The forms of a plural stay together, so that they get the same words."""
+        plurals: dict[Keys, dict[str, Entry]] = {}
+        for entry in self._entries:
+            if entry.member and (key := _PLURAL_KEY.fullmatch(entry.keys[-1])):
+                plurals.setdefault((*entry.keys[:-1], key[1]), {}).setdefault(key[2], entry)
+        # A list of choices may end in "other" too.
+        whole = [forms for forms in plurals.values() if {"one", "other"} <= forms.keys()]
+        owners = {entry.at: forms for forms in whole for entry in forms.values()}
+        for entry in self._entries:
+            if entry.at not in owners:
+                yield [self._paragraph(entry, entry.text, entry.number, entry.edit)]
+            elif owners[entry.at]["other"] is entry:
+                yield list(self._plural(owners[entry.at]))
+
+    def _plural(self, entries: Mapping[str, Entry]) -> Iterator[Paragraph]:
+        is_ordinal = "ordinal_" in entries["other"].keys[-1]
+        forms = plural_forms(self._dialect.language, self._dialect.target_language, is_ordinal)
+        texts = {name: entry.text for name, entry in entries.items()}
+        for name in CATEGORIES:
+            if name in entries and (name not in forms or name == "zero"):
+                yield self._paragraph(entries[name], texts[name], "", entries[name].edit)
+            elif name in forms:
+                entry, text = entries.get(name, entries["other"]), forms[name].among(texts)
+                edit = (
+                    entry.edit if name in entries else functools.partial(self._added, entry, name)
+                )
+                paragraph = self._paragraph(entry, text, forms[name].number, edit)
+                yield dataclasses.replace(paragraph, is_added=texts.get(name) != text)
+
+    def _added(self, other: Entry, name: str, text: str) -> Edit:
+        """A copy of the form `other`, in front of it."""
+        assert other.member
+        (span, key, separator), source = other.member, self._source
+        at = source.text.rindex("other", key.start, key.stop)
+        copy = source.stretch(span, [Edit(range(at, at + len("other")), name), other.edit(text)])
+        return Edit.inserting(span.start, copy + separator + source.margin_before(span.start))
+
+    def _paragraph(
+        self, entry: Entry, text: str, number: str, edit: Callable[[str], Edit]
+    ) -> Paragraph:
+        dialect = dataclasses.replace(self._dialect, is_printf=entry.is_printf)
+        location = ", ".join(filter(None, [self._source.line_of(entry.at), ".".join(entry.keys)]))
+        message = Message(text, dialect, number, entry.codes)
+        return message.paragraph(self._source, location, lambda new: [edit(new)])

@@ -1,0 +1,95 @@
+"""Tells the strings that only a program reads from those that people do."""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+import regex
+
+from docmt_tf.errors import UserError
+from docmt_tf.files.formats.reader import Reading
+from docmt_tf.languages.codes import base_language
+from docmt_tf.limits import MAX_FILE_CHARACTERS
+
+Keys = tuple[str, ...]
+ReadStrings = Callable[[bytes, Reading], Mapping[Keys, str]]
+
+_MOST_SIBLINGS = 4
+_NAME = regex.compile(
+    r"""(?x)(?=[!-~]++$)(?:
+        (?:[\#@$.]|\w++://|data:|mailto:)(?!\{).*   # A colour, a reference, an address.
+      | (?![^%{<]*+.)(?!\d++-?\p{Ll}{2,}$)\D*+\d.*  # An id, a date, a version; but not "30-day".
+      | [a-z]{2}[-_][A-Z]{2}                        # A locale.
+      | [a-z]++[A-Z.][\w./]*\w | /[\w./-]++         # A name in code, a path.
+      | [A-Za-z][A-Za-z]++(?:_[a-z]++)++(?<=^[a-z].*) | [A-Z]++(?:_[A-Z]++)++
+    )"""
+)
+# The fields of Unicode's, Moment's and PHP's date patterns.
+_DATE_FIELD = r"(?:(?P<letter>[yYMLdDEehHkKmsSaAzZ])(?P=letter){0,4}|Do|LTS?|[FNPjGgiln])"
+_DATE_PATTERN = regex.compile(
+    rf"(?!\p{{L}}{{1,2}}$|[aAsS]\W[a-z]\W?$)(?:(?:{_DATE_FIELD}(?!\p{{L}})|'[^']*+'|\[[^\]]*+\])"
+    r"[-/:., ]*+)++"
+)
+_WORD = regex.compile(r"[a-z]++(?:-[a-z]++)*+")
+_SETTING = regex.compile(
+    r"(?:.*(?:[-_.]|(?=\p{Lu})))?(?i:type|kind|id|key|slug|icon|align(?:ment)?|variant|colou?r|size"
+    r"|style|class(?:name)?|mode|format|position|layout|theme|role|target|dir(?:ection)?|locale"
+    r"|lang|component|event|method)"
+)
+# Of a file's name or folder: en.json, messages.en.yml, app_en.arb, en.lproj, values-en.
+_LANGUAGE_PLACE = regex.compile(
+    r"(?<=^values)()$|(?<=^|[._-])([a-z]{2}(?:[-_][A-Za-z]{2,4})?|Base)(?=(?:\.[a-z]{3,})?$)"
+)
+
+
+def is_pattern(text: str) -> bool:
+    """Whether it is a date's pattern, such as `MMM d, yyyy`."""
+    return len(text) < 80 and bool(_DATE_PATTERN.fullmatch(text))
+
+
+class Identifiers:
+    """Of one file. What the app's other locales did with a lone word decides first."""
+
+    def __init__(self, reading: Reading, read_strings: ReadStrings) -> None:
+        self._reading, self._read_strings = reading, read_strings
+
+    def has(self, keys: Keys, text: str) -> bool:
+        if _NAME.fullmatch(text) or is_pattern(text):
+            return True
+        if not _WORD.fullmatch(text):
+            return False
+        theirs = [strings[keys] for strings in self._siblings if keys in strings]
+        if any(other != text for other in theirs):
+            return False
+        key = keys[-1] if keys else ""
+        return len(theirs) > 1 or (bool(_SETTING.fullmatch(key)) and not key.endswith(text))
+
+    @functools.cached_property
+    def _siblings(self) -> list[Mapping[Keys, str]]:
+        """The largest, as those are likely to be complete."""
+        files = sorted(self._sibling_files(), key=lambda file: (-file.stat().st_size, file))
+        return list(itertools.islice(filter(None, map(self._strings, files)), _MOST_SIBLINGS))
+
+    def _sibling_files(self) -> Iterator[Path]:
+        """Not in the target language: that may be an earlier output."""
+        own, reading = Path(self._reading.name).absolute(), self._reading
+        unwanted = {"", base_language(reading.language), base_language(reading.target_language)}
+        for part, rest in ((own, ""), (own.parent, own.name)):
+            if not (os.path.isfile(own) and (found := _LANGUAGE_PLACE.search(part.name))):  # noqa: PTH113 - never raises
+                continue
+            before, after = part.name[: found.start()], part.name[found.end() :]
+            for other in part.parent.glob("*"):
+                code = other.name.removeprefix(before).removesuffix(after)
+                is_twin = other.name == before + code + after and (other / rest).is_file()
+                if is_twin and base_language(code.strip("-")[:2]) not in unwanted and len(code) < 9:
+                    yield other / rest
+
+    def _strings(self, file: Path) -> Mapping[Keys, str]:
+        try:
+            if file.stat().st_size > MAX_FILE_CHARACTERS:
+                return {}
+            return self._read_strings(file.read_bytes(), Reading(str(file), is_output=True))
+        except (UserError, OSError):  # It is not the input, and only a hint.
+            return {}
