@@ -77,6 +77,12 @@ class Names(NamedTuple):
     predicate: str
     months: str
     before_a_month: str
+    # The rest is for words in capitals, whose case does not show a name.
+    around_keyword: tuple[tuple[str, str], ...]  # What precedes and follows "DELETE", if it stays.
+    also_words: frozenset[str]  # Names, although they are usually in small letters.
+    other_labels: frozenset[str]  # Alone, these look like a name but are none: "PRICE:".
+    roles: frozenset[str]  # What a speaker's label may call someone.
+    whereabouts: str  # After a name, it starts the rest of a label.
 
     def found_in(self, sentence: str) -> set[str]:
         found = regex.finditer(self.evidence, sentence)
@@ -140,6 +146,7 @@ class Language:
     capitalises_nouns: bool = False
     capital_word: str = NEVER  # In small letters, a word that always has a capital.
     small_in_headings: str = NEVER  # Words of over three letters that a heading leaves small.
+    after_open_hyphen: frozenset[str] = frozenset()  # As in "pre- and post-war".
     contraction: str = NEVER  # An ending that makes another word of a term: won't.
     # How a term's last word, in small letters, may become a plural. Each rule is tried alone.
     plurals: tuple[tuple[str, str], ...] = ((r"(.)$", r"\1s"), (r"([^aeiou])$", r"\1es"))

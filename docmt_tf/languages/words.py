@@ -40,7 +40,6 @@ _CJK_START = regex.compile(rf"[{_OPENERS}]*[{_CJK}]")
 _SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}…][\p{Pe}\p{Quotation_Mark}\s*_]*$")
 _WORD_OR_EMOJI = regex.compile(r"[\p{L}\p{N}\p{Emoji_Presentation}]")
 _OPENING_MARKS = regex.compile(r"[\p{Ps}«¿¡]+\s*")
-_BROKEN_AT_HYPHEN = regex.compile(r"(?<=\p{L})-\n(?=\p{L})")
 # At the start of a line these would read as a list item or as a new speaker.
 _LIKE_A_MARKER = regex.compile(r"\d{1,3}[.)]\s|\(?[a-z]\)\s|[-–—]")
 
@@ -117,11 +116,6 @@ def join_text(pieces: Iterable[str]) -> str:
             joined.append(separator(joined[-1], piece))
         joined.append(piece)
     return "".join(joined)
-
-
-def join_wrapped(lines: Iterable[str]) -> str:
-    """Like `join_text`, but a word that was broken at its hyphen is made whole."""
-    return join_text(_BROKEN_AT_HYPHEN.sub("-", "\n".join(lines)).split("\n"))
 
 
 def wrap(words: list[str], width: int, measure: Callable[[str], int], indent: int = 0) -> list[str]:

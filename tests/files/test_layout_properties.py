@@ -117,7 +117,7 @@ def test_translations_of_any_length_fill_every_cue_within_two_lines(seed):
     for before, after in zip(events_of(text, "srt"), events_of(result, "srt"), strict=True):
         shown = TAG.sub("", after.text)
         if re.search(r"\w", TAG.sub("", before.text)):
-            assert "WORT" in shown
+            assert "WORT" in shown or "..." in shown
         assert not re.search("[a-z]", shown)
         lines = shown.split(r"\N")
         assert len(lines) <= 2

@@ -5,6 +5,7 @@ import itertools
 import regex
 import wcwidth
 
+from docmt_tf.languages.hyphens import ends_in_hyphen
 from docmt_tf.languages.sentences import is_abbreviation, split_sentences
 from docmt_tf.languages.words import ends_sentence, first_letter, split_words
 
@@ -91,7 +92,7 @@ def _is_verse(lines: list[str], language: str | None) -> bool:
 def _stops_mid_clause(line: str, following: str) -> bool:
     if ends_sentence(line) or line.endswith(":") or not _starts_small(following):
         return False
-    return len(line.split()) >= _MIN_CLAUSE_WORDS
+    return len(line.split()) >= _MIN_CLAUSE_WORDS or ends_in_hyphen(line)
 
 
 def _is_closed(line: str, language: str | None) -> bool:

@@ -9,11 +9,11 @@ import wcwidth
 from docmt_tf.files.layout import Layout, Slot, line_number
 from docmt_tf.files.prose.blocks import TextLine, find_blocks
 from docmt_tf.files.prose.hard_wraps import find_hard_wraps, wrap_width
+from docmt_tf.languages.hyphens import join_wrapped
 from docmt_tf.languages.sentences import split_sentences
 from docmt_tf.languages.words import (
     as_one_line,
     join_text,
-    join_wrapped,
     split_unbreakable,
     with_plain_spaces,
     wrap,
@@ -79,5 +79,5 @@ def _hangs_under(item: TextLine, previous: TextLine, line: TextLine) -> bool:
 
 
 def _read_paragraph(lines: list[TextLine], language: str | None) -> _Paragraph:
-    text = join_wrapped(as_one_line(line.text) for line in lines)
+    text = join_wrapped((as_one_line(line.text) for line in lines), language)
     return _Paragraph(lines, split_sentences(text, language))

@@ -7,20 +7,27 @@ import itertools
 import regex
 
 from docmt_tf.files.subtitles.turns import Turn, is_sound
-from docmt_tf.languages.words import join_text, split_unbreakable, visible, visible_width, wrap
+from docmt_tf.languages.words import TAG, join_text, split_unbreakable, visible, visible_width, wrap
 
 _CLAUSE_REACH = 12  # The columns by which a cut moves to meet a comma.
 _CLAUSE_END = regex.compile(r"(?r)[,;:，、；،–—]\s*$")
+_BEFORE_UTTERANCE = regex.compile(
+    rf"(?:{TAG.pattern})(*SKIP)(*FAIL)|(?<=[.!?…]) (?=[-–—] ?\p{{Lu}}|[(\[])"
+)
 
 _MAX_SPARE_LINES = 20  # Keeps the time linear for a cue of thousands of turns.
 
 
 def share_out(translation: str, sources: list[str]) -> list[str]:
-    """Cuts `translation` between words, into pieces in proportion to `sources`."""
+    """Cuts `translation` between words, into pieces in proportion to `sources`.
+
+    If there are too few words, the longest sources get one each, and the others get nothing.
+    """
     words = split_unbreakable(translation)
     if len(words) < len(sources):
-        # A word stays on screen for several cues, since none may be empty.
-        return [words[i * len(words) // len(sources)].strip() for i in range(len(sources))]
+        longest = sorted(range(len(sources)), key=lambda at: -visible_width(sources[at]))
+        word_at = dict(zip(sorted(longest[: len(words)]), words, strict=True))
+        return [word_at.get(at, "").strip() for at in range(len(sources))]
     word_ends = list(itertools.accumulate(map(visible_width, words), initial=0))
     source_ends = list(itertools.accumulate(visible_width(source) + 1 for source in sources))
     cuts = [0]
@@ -74,6 +81,15 @@ def _is_one_voice_with_sounds(turns: list[Turn]) -> bool:
     return len(turns) > 1 and voices <= 1 and not is_dialogue
 
 
+def _cut_between_utterances(text: str, width: int) -> list[str]:
+    """Two lines that fit, of which the second starts with another speaker or a sound, if any."""
+    for gap in _BEFORE_UTTERANCE.finditer(text):
+        halves = [text[: gap.start()], text[gap.end() :]]
+        if max(map(visible_width, halves)) <= width:
+            return halves
+    return []
+
+
 def _wrap_evenly(text: str, width: int, max_lines: int) -> list[str]:
     """As few lines as `width` allows, up to `max_lines`, of about the same length."""
     if max_lines == 1:
@@ -84,6 +100,8 @@ def _wrap_evenly(text: str, width: int, max_lines: int) -> list[str]:
     if len(fewest) == 1:
         return fewest
     count = min(len(fewest), max_lines)
+    if len(fewest) == 2 and (halves := _cut_between_utterances(text, width)):
+        return halves
     narrowest = bisect.bisect_left(
         range(sum(map(measure, words))),
         True,

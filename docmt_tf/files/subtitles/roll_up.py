@@ -124,7 +124,7 @@ def _repeated_rows(earlier: Cue, later: Cue) -> int:
     if max(len(old), len(new)) > _MAX_ROWS:
         return 0
     # A row with word times of its own is being spoken now.
-    limit = len(list(itertools.takewhile(lambda row: row in old or not _is_timed(row), new)))
+    limit = len(list(itertools.takewhile(lambda row: row in old or not is_timed(row), new)))
     old, new = list(map(_plain, old)), list(map(_plain, new))
     counts = [count for count in range(limit, 0, -1) if old[-count:] == new[:count]]
     if not _is_bridge(later) and counts[:1] == [len(new)] and (len(counts) > 1 or len(old) == 1):
@@ -149,22 +149,26 @@ def _rolling_cues(cues: list[Cue], links: dict[int, _Link]) -> dict[int, int]:
         index: first
         for first, chain in chains.items()
         if evidence[first] >= (1 if mostly_rolls else 2)
-        or (certain and _is_timed(" ".join(cues[first].lines)))
+        or (certain and is_timed(" ".join(cues[first].lines)))
         for index in chain
     }
 
 
 def _evidence(earlier: Cue, later: Cue, repeated: int) -> int:
     """2 if one such repeat shows that the captions roll, 1 if it could be chance, or else 0."""
-    if _is_timed(_lines(earlier)[-1]) and not _is_timed(_lines(later)[0]):
+    if is_timed(_lines(earlier)[-1]) and not is_timed(_lines(later)[0]):
         return 2
-    rows = list(map(_plain, _lines(later)))
+    rows = plain_rows(later)
     if len(rows) == repeated:
         return int(_is_bridge(later) and not _is_bridge(earlier))
     last, added = rows[repeated - 1 : repeated + 1]
     if last == added:
         return 0
     return 2 if first_letter(added).islower() and not ends_sentence(last) else 1
+
+
+def plain_rows(cue: Cue) -> list[str]:
+    return list(map(_plain, _lines(cue)))
 
 
 def _lines(cue: Cue) -> list[str]:
@@ -179,12 +183,12 @@ def _is_bridge(cue: Cue) -> bool:
     return cue.end_ms - cue.start_ms <= _BRIDGE_MS
 
 
-def _is_timed(line: str) -> bool:
+def is_timed(line: str) -> bool:
     return bool(_WORD_TIME.search(line))
 
 
 def _without_word_times(line: str) -> str:
-    return " ".join(_WORD_MARKUP.sub("", line).split()) if _is_timed(line) else line
+    return " ".join(_WORD_MARKUP.sub("", line).split()) if is_timed(line) else line
 
 
 def _with_word_times(line: str, times: list[str]) -> str:

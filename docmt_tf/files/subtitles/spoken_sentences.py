@@ -28,6 +28,8 @@ from docmt_tf.languages.words import (
 _MAX_SENTENCE_WIDTH = 500  # Anything longer is unpunctuated speech that happens on a full stop.
 _MAX_PHRASE_WIDTH = 160
 _PHRASE_PAUSE_MS = 500
+_NO_WORD_LEFT = "..."  # Players may drop an empty cue, and dots show that the speech goes on.
+_DOTS = regex.compile(r"\.\.\.|…")
 _DOTS_BEFORE = regex.compile(r"(?:\.\.\.|…)\s*")
 _DOTS_AFTER = regex.compile(r"(?r)\s*(?:\.\.\.|…)$")
 _BETWEEN_DOTS = regex.compile(r"(?<=\.\.\.|…) (?=\.\.\.|…)")
@@ -60,8 +62,13 @@ class SpokenSentence:
         """Gives each turn about as much of `translation` as it had of the source."""
         shares = [translation]
         if len(self.parts) > 1:
-            shares = carry_styles(share_out(translation, [part.text for part in self.parts]))
+            shares = share_out(translation, [part.text for part in self.parts])
+            shares = carry_styles([share or _NO_WORD_LEFT for share in shares])
         for part, share in zip(self.parts, shares, strict=True):
+            if visible(share) == _NO_WORD_LEFT:  # It stands for the dots that link cues, too.
+                before, after = (_DOTS.sub("", x) for x in (part.source.before, part.source.after))
+                yield part.turn, before + share + after
+                continue
             has_dots = part.pause_mark or _DOTS_BEFORE.match(part.source.after.lstrip())
             if has_dots and not part.source.text.endswith(","):
                 share = share.removesuffix(",") or share  # The dots mark the pause again.

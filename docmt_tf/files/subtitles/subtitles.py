@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from docmt_tf.files.layout import Layout, line_number
 from docmt_tf.files.subtitles.cue import Cue, SubtitleFormat, malformed
 from docmt_tf.files.subtitles.cue_lines import break_lines
+from docmt_tf.files.subtitles.growth import Growth
 from docmt_tf.files.subtitles.roll_up import Captions, unroll
 from docmt_tf.files.subtitles.runs import group_runs
 from docmt_tf.files.subtitles.spoken_sentences import SpokenSentence, find_sentences, sentence_times
@@ -39,11 +40,12 @@ def subtitle_layout(
         if sum(len(visible(line)) for line in cue.lines) > MAX_CUE_CHARACTERS:
             problem = f"this cue is over the limit of {MAX_CUE_CHARACTERS:,} characters"
             raise malformed(name, cue.slot.first_line, problem)
-    captions = unroll(cues)
-    turns = [split_turns(cue) for cue in captions.spoken]
+    growth = Growth.of(cues)
+    captions = unroll(growth.full_grown())
+    turns = [split_turns(cue, language) for cue in captions.spoken]
     runs = group_runs([turn for cue_turns in turns for turn in cue_turns], language)
     sentences = [sentence for run in runs for sentence in find_sentences(run, language)]
-    script = _Script(name, file_format, line_width, captions, turns, sentences)
+    script = _Script(name, file_format, line_width, growth, captions, turns, sentences)
     return Layout(
         documents=[[sentence.text for sentence in sentences]] if sentences else [],
         lines=lines,
@@ -60,6 +62,7 @@ class _Script:
     name: str
     file_format: SubtitleFormat
     line_width: int
+    growth: Growth
     captions: Captions
     turns: list[list[Turn]]  # By spoken cue.
     sentences: list[SpokenSentence]
@@ -76,7 +79,8 @@ class _Script:
             max_lines = 1 if index in single_rows else _max_lines(cue)
             cue_lines.append(break_lines(texts, self.line_width, max_lines))
         self._report_hard_reading(cue_lines)
-        return [self.file_format.write_lines(lines) for lines in self.captions.roll(cue_lines)]
+        shown = self.growth.regrow(self.captions.roll(cue_lines))
+        return list(map(self.file_format.write_lines, shown))
 
     def _report_hard_reading(self, cue_lines: list[list[str]]) -> None:
         pairs = list(zip(self.captions.spoken, cue_lines, strict=True))
@@ -103,7 +107,7 @@ class _Script:
             "%s: %d of %d cues %s; in the input, see %s%s.",
             self.name,
             len(starts),
-            len(self.captions.shown),
+            len(self.growth.cues),
             problem,
             ", ".join(places),
             f" and {len(starts) - len(places)} more" if len(starts) > len(places) else "",

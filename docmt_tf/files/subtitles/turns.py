@@ -6,16 +6,17 @@ import regex
 
 from docmt_tf.files.subtitles.cue import Cue
 from docmt_tf.files.subtitles.styling import merge_line_styles
+from docmt_tf.languages.hyphens import join_wrapped
 from docmt_tf.languages.words import (
     ends_sentence,
     first_letter,
-    join_wrapped,
     visible,
     with_plain_spaces,
 )
 
 _MAX_SOUND_LINES = 4
-_SPEAKER_MARK = regex.compile(r"\s*(?:[-–—]|>>|\p{Lu}[\p{Lu}\d .'#-]{1,24}:(?:\s|$))")
+_CAPITALS_LABEL = r"\p{Lu}[\p{Lu}\d .'’#&-]{1,40}(?:\([^()]{1,40}\)|\[[^\[\]]{1,40}\])?:(?:\s|$)"
+_SPEAKER_MARK = regex.compile(rf"\s*(?:[-–—]|>>|{_CAPITALS_LABEL})")
 _NAME_LABEL = regex.compile(r"\s*\p{Lu}\p{Ll}{1,20}(?: [\p{Lu}\d]\w{0,20})?: \S")
 _VOICE = regex.compile(r"<v[ .]")
 _TWO_SPEAKERS_IN_LINE = regex.compile(r"[-–—].*[.!?…] [-–—] ?\w")
@@ -35,7 +36,7 @@ class Turn:
     keeps_line: bool  # In a cue of two speakers, the lines show who says what.
 
 
-def split_turns(cue: Cue) -> list[Turn]:
+def split_turns(cue: Cue, language: str | None) -> list[Turn]:
     """The turns of a cue, from top to bottom."""
     groups: list[list[str]] = []
     for line in map(with_plain_spaces, filter(None, cue.lines)):
@@ -43,7 +44,7 @@ def split_turns(cue: Cue) -> list[Turn]:
             groups.append([])
         groups[-1].append(line)
     is_dialogue = any(_names_speaker(line) or has_name_label(line) for line, *_ in groups[1:])
-    return [_make_turn(cue, group, is_dialogue) for group in groups]
+    return [_make_turn(cue, group, is_dialogue, language) for group in groups]
 
 
 def pause_ms(earlier: Turn, later: Turn) -> int:
@@ -69,8 +70,8 @@ def is_aside(earlier: str, later: str) -> bool:
     return bool(is_sung) or is_sound(earlier) or is_sound(later)
 
 
-def _make_turn(cue: Cue, lines: list[str], is_dialogue: bool) -> Turn:
-    text = join_wrapped(merge_line_styles("\n".join(lines)).split("\n"))
+def _make_turn(cue: Cue, lines: list[str], is_dialogue: bool, language: str | None) -> Turn:
+    text = join_wrapped(merge_line_styles("\n".join(lines)).split("\n"), language)
     is_dialogue = is_dialogue or bool(_TWO_SPEAKERS_IN_LINE.match(visible(text)))
     is_new_speaker = bool(_SPEAKER_MARK.match(visible(text)))
     return Turn(cue, text, is_new_speaker, keeps_line=is_dialogue and len(lines) == 1)

@@ -61,6 +61,7 @@ LANGUAGE = Language(
     quotes=("„", "“"),
     length=1.13,
     capitalises_nouns=True,
+    after_open_hyphen=word_set("und oder bzw. bzw sowie bis"),
     plurals=tuple((r"(.)$", rf"\1{ending}") for ending in ("e", "n", "en", "er", "s")),
     clock=r"\buhr\b",
     units=Units(

@@ -35,6 +35,7 @@ LANGUAGE = Language(
     length=1.0,
     capital_word="i",
     small_in_headings="with|from",
+    after_open_hyphen=word_set("and or"),
     contraction=r"['’]t\b",
     plurals=(
         (r"([^s])$", r"\1s"),

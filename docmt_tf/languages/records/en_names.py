@@ -36,6 +36,20 @@ Tuesday Wednesday Thursday Friday Saturday Sunday Africa America Europe Assistan
 For He Her His How If In Is It Its My No Not Of On One Or Our She So That Their Then They This To We
 What When Where Who Why With Yes Your
 """
+_OTHER_LABELS = """
+Price January February March July September October November December Disclaimer Copyright
+"""
+# In a speaker's label, these say what someone is, not who.
+_ROLES = """
+ACTOR ADMIRAL AGENT ANCHOR ANNOUNCER ATTENDANT AUDIENCE AUNT BOY CALLER CAPTAIN CHILD CHOIR CLERK
+COACH COLONEL COMMANDER COMPUTER CORRESPONDENT CROWD DETECTIVE DIRECTOR DISPATCHER DOCTOR DR DRIVER
+FATHER GENERAL GIRL GOVERNOR GUARD GUEST GUIDE HOST INSPECTOR INTERPRETER INTERVIEWER JOURNALIST
+JUDGE KING LADY LAWYER LIEUTENANT LORD MAJOR MAN MANAGER MAYOR MEN MINISTER MISS MODERATOR MOTHER MR
+MRS MS NARRATOR NEWSREADER NURSE OFFICER OFFICIAL OPERATOR PILOT POLICE POLICEMAN PRESENTER
+PRESIDENT PRIEST PRINCE PRINCESS PROFESSOR QUEEN RADIO REPORTER SAILOR SENATOR SERGEANT SHERIFF
+SINGER SIR SOLDIER SPEAKER SPOKESMAN STUDENT TEACHER TOURIST TRANSLATOR UNCLE VOICE VOICES WAITER
+WAITRESS WOMAN WOMEN WORKER
+"""
 
 _NAME = r"\p{Lu}\p{Ll}+"
 _LISTED, _MOSTLY_NAMES = any_of(COMMON_NOUN_NAMES), any_of(COMMON_NOUN_NAMES - _ALSO_WITH_A_CAPITAL)
@@ -65,6 +79,21 @@ _EVIDENCE = "|".join(
         rf" ({_MOSTLY_NAMES})\b",
     ]
 )
+_TO_TYPE = (
+    r"(?i:typ(?:e|es|ed|ing)(?: in)?|enter(?:ing)?|write|press|hit|reply(?: with)?|text|send)"
+)
+_KIND_OF_KEYWORD = (
+    "(?:word|keyword|command|statement|clause|request|method|key|button|option|flag|value)s?"
+)
+_AFTER_TYPING = (
+    r" (?:to|in|into|below|above|here|and|or|if|for|at|on|when|then|again)\b.*| ?[^\pL ].*|"
+)
+_QUOTE = "[\"“'‘]?"
+_AROUND_KEYWORD = (
+    (rf"(?:.*\PL)?(?:{_TO_TYPE}|(?i:set)(?: \S+){{0,3}} to):? {_QUOTE}", _AFTER_TYPING),
+    (rf"(?:.*\PL)?(?i:the) {_KIND_OF_KEYWORD} {_QUOTE}", ".*"),
+    (r"(?:.*\PL)?(?i:the|an?) ", r" (?:keyword|command|statement|clause|request|method|key)s?\b.*"),
+)
 
 NAMES = Names(
     evidence=_EVIDENCE,
@@ -75,4 +104,9 @@ NAMES = Names(
     predicate=r"(?:is|was|has|had|said|says|and|[a-z]+ed)",
     months="April|May|June|August",
     before_a_month="(?:in|of|until|since|last|next)",
+    around_keyword=_AROUND_KEYWORD,
+    also_words=COMMON_NOUN_NAMES,
+    other_labels=word_set(_OTHER_LABELS) | _ALSO_WITH_A_CAPITAL,
+    roles=word_set(_ROLES),
+    whereabouts="(?:ON|IN|OVER|FROM|VIA|THROUGH|TO|AND)",
 )

@@ -65,7 +65,7 @@ def test_a_sentence_over_cues_is_translated_whole_and_shared_back():
 
 def test_a_short_translation_leaves_no_cue_empty():
     text = srt("That is", "of course", "correct.")
-    assert translated(text, "srt", lambda _: "Ja.") == srt("Ja.", "Ja.", "Ja.")
+    assert translated(text, "srt", lambda _: "Ja.") == srt("...", "Ja.", "...")
 
 
 def test_chinese_is_shared_and_wrapped_between_characters():
