@@ -13,10 +13,10 @@ import tensorflow as tf
 from docmt_tf import limits
 from docmt_tf.config import SearchConfig
 from docmt_tf.data import padded, ragged
-from docmt_tf.data.nests import map_columns, put, take
+from docmt_tf.data.nests import join, map_columns, put, take
 from docmt_tf.data.vocabulary import normalize
 from docmt_tf.documents import Problem
-from docmt_tf.graph.attempts import Attempts, Task
+from docmt_tf.graph.attempts import Attempts, Outcome, Task
 from docmt_tf.graph.formality import with_settled_form, with_shown_form
 from docmt_tf.graph.row_options import RowOptions
 from docmt_tf.languages.record import language_of, source_language_of
@@ -27,8 +27,9 @@ from docmt_tf.text import address, terms, verbatim
 from docmt_tf.text.checks.checker import Checker
 from docmt_tf.text.checks.copies import LanguagePair
 from docmt_tf.text.lines import Lines, has_several_sentences, without_label
-from docmt_tf.text.names import find_names, mark_names
+from docmt_tf.text.names import find_names, mark_names, mark_speakers
 from docmt_tf.text.protection import protect
+from docmt_tf.text.rewriting.emphasis import Emphasis
 from docmt_tf.text.rewriting.rewritten import Rewritten
 from docmt_tf.text.rewriting.spelling import respelled
 
@@ -160,6 +161,7 @@ class TextDecoder:
             lambda: lines,
         )
         if config.keeps_names and (rules := language_of(config.source_language).names):
+            marked = mark_speakers(marked, rules, self._model.vocabulary.source)
             return mark_names(marked, owner, find_names(lines, owner, asked.names, rules), rules)
         return marked
 
@@ -183,7 +185,7 @@ class TextDecoder:
         source, rewritten = lines.sentences, None
         is_foreign = tf.zeros_like(wanted)
         if self._config.repair:
-            as_written = tf.gather(documents.flat_values, lines.line)
+            as_written = lines.as_written()
             rewritten = Rewritten.of(source, vocabulary.source, config.source_language, as_written)
             source = rewritten.text
             own_words = tf.strings.regex_replace(lines.protected.text, terms.MARKED, " ")
@@ -200,17 +202,19 @@ class TextDecoder:
             given = functools.partial(self._with_known, task, lines, known, check)
             unchanged = functools.partial(tf.nest.map_structure, tf.identity, task)
             task = tf.cond(tf.reduce_any(known != ""), given, unchanged)
-        attempts, form = Attempts(decoder, self._model, self._config, check), asked.form
-        if config.settles_formality:
-            asker = tf.gather(owner, lines.line)
-            outcome, form = with_settled_form(
-                attempts, task, asker, lines.is_label, asked, config, vocabulary
-            )
+        attempts = Attempts(decoder, self._model, self._config, check)
+        if rewritten:
+            is_plain = task.wanted & ~rewritten.is_shouted
+            emphasis = Emphasis.of(tf.where(is_plain, lines.sentences, ""), vocabulary.source)
+            extended = _with_lone_words(task, emphasis)
+            outcome, form = self._outcome(attempts, extended, owner, lines, asked)
+            glosses = outcome.texts[tf.size(source) :, 0]
+            outcome = take(outcome, tf.range(tf.size(source)))
         else:
-            outcome = attempts(task)
+            outcome, form = self._outcome(attempts, task, owner, lines, asked)
 
         # A label that came out doubtful stays as it was.
-        keeps_label = lines.is_label & tf.reduce_any(outcome.problems, 1)
+        keeps_label = lines.is_label & (tf.reduce_any(outcome.problems, 1) | _is_all_terms(source))
         texts = tf.where(keeps_label[:, None], terms.without_marks(source)[:, None], outcome.texts)
         problems = outcome.problems & ~lines.is_label[:, None]
         if rewritten:
@@ -221,7 +225,7 @@ class TextDecoder:
             text = column
             if rewritten:
                 text = respelled(text, vocabulary.added_letters, config.target_language)
-                text = rewritten.restore(text, config.target_language)
+                text = rewritten.restore(emphasis.restore(text, glosses), config.target_language)
             return lines.finish(tf.where(column == "", "", text))
 
         def per_document(values: tf.Tensor) -> tf.Tensor:
@@ -258,6 +262,18 @@ class TextDecoder:
             problems=_names_of(named, [*Problem, *REMARKS]),
         )
 
+    def _outcome(
+        self, attempts: Attempts, task: Task, owner: tf.Tensor, lines: Lines, asked: RowOptions
+    ) -> tuple[Outcome, tf.Tensor]:
+        """The translations, and each row's form of address."""
+        config, vocabulary = self._model.config, self._model.vocabulary
+        if not config.settles_formality:
+            return attempts(task), asked.form
+        index = tf.range(tf.size(task.line))
+        is_no_speech = (index < lines.label_count) | (index >= tf.size(lines.line))
+        asker = tf.gather(owner, task.line)
+        return with_settled_form(attempts, task, asker, is_no_speech, asked, config, vocabulary)
+
     def _with_known(self, task: Task, lines: Lines, known: tf.Tensor, check: Checker) -> Task:
         """Given translations become context, as the model would have written them."""
         config, tokenizer = self._model.config, self._model.vocabulary.target
@@ -289,13 +305,26 @@ def _task(lines: Lines, source: tf.Tensor, by_line: tuple[tf.Tensor, ...]) -> Ta
         # A line without words is its own translation.
         target=tf.where(has_words, "", terms.without_marks(source)),
         is_unfit=is_foreign,
-        wanted=wanted & has_words,
+        wanted=wanted & has_words & ~(lines.is_label & _is_all_terms(source)),
         document=tf.where(lines.is_label, tf.range(tf.size(source)), document + lines.label_count),
         block=block,
         line=lines.line,
         control=control,
         form=form,
     )
+
+
+def _is_all_terms(sentences: tf.Tensor) -> tf.Tensor:
+    return tf.strings.regex_full_match(sentences, rf"(?:{terms.MARKED}|[^\pL{terms.MARKS}])*")
+
+
+def _with_lone_words(task: Task, emphasis: Emphasis) -> Task:
+    """Appends each emphasised word as a document of its own."""
+    unused = tf.reduce_max(tf.concat([task.document, [0]], 0)) + 1
+    document = unused + tf.range(tf.size(emphasis.words))
+    lone = take(task, emphasis.sentence)
+    small = tf.strings.lower(emphasis.words, "utf-8")
+    return join(task, lone._replace(source=small, document=document, form=0 * lone.form))
 
 
 def _names_of(is_set: tf.Tensor, names: list[str]) -> tf.Tensor:

@@ -22,7 +22,13 @@ from docmt_tf.text.protection import (
 # Up to the end of a sentence if there is one in reach, else up to a space, else anywhere.
 _PART = r""".{20,300}?(?:[.!?]["'”»)]? |[。！？])|.{1,200}$|.{1,200} |.{1,200}"""
 _NAME = rf"{terms.OPEN}?\p{{Lu}}[\pL\pM'’.{terms.MARKS}-]*"
-_LABEL = rf"^((?:\[?[0-9][0-9:]*\]? )?{_NAME}(?: {_NAME}| [0-9]+){{0,2}} ?:) (.*\pL)"
+_IN_CAPITALS = rf"[\p{{Lu}}{terms.MARKS}][\p{{Lu}}\pM'’.{terms.MARKS}-]*"
+_SPEAKER = (
+    rf"{_NAME}(?: {_NAME}| #?[0-9]+){{0,2}}|{_IN_CAPITALS}(?: {_IN_CAPITALS}| #?[0-9]+| &){{0,6}}"
+)
+LABEL_TIME = r"(?:\[?[0-9][0-9:]*\]? )?"
+LABEL_REMARK = r"(?: ?\([^()]*\)| ?\[[^\[\]]*\])?"  # As in "ANN (on the phone):".
+_LABEL = rf"^({LABEL_TIME}(?:{_SPEAKER}){LABEL_REMARK} ?:) (.*\pL)"
 _SEVERAL_SENTENCES = (
     r""".*\pL.*(?:(?:[^.]\.["'”“»)]?|[!?؟।]) ["'“„«(¿¡]?[\p{Lu}\p{Lo}]|[!?]["”“] ["“„]"""
     r"|[。！？] ?\pL).*"
@@ -63,7 +69,7 @@ class Lines(NamedTuple):
         raw = tf.where(is_done, with_code_spaces(terms.without_marks(marked)), raw)
         text = without_label(protected.text) if labels_apart else protected.text
         labelled = padded.indices(text != protected.text)
-        labels = tf.strings.regex_replace(tf.gather(protected.text, labelled), f"{_LABEL}.*", r"\1")
+        labels = _label_of(tf.gather(protected.text, labelled))
         is_long = (
             vocabulary.source.ragged(terms.without_marks(text)).row_lengths() > MAX_SENTENCE_TOKENS
         )
@@ -76,6 +82,11 @@ class Lines(NamedTuple):
     @property
     def is_label(self) -> tf.Tensor:
         return tf.range(tf.size(self.line)) < self.label_count
+
+    def as_written(self) -> tf.Tensor:
+        """[M], the line or label that each sentence is from, before any term was put in."""
+        lines = tf.gather(self.raw, self.line)
+        return tf.where(self.is_label, _label_of(lines), without_label(lines))
 
     def sum(self, values: tf.Tensor) -> tf.Tensor:
         """[M, ...] to [N, ...]."""
@@ -102,3 +113,7 @@ def has_several_sentences(lines: tf.Tensor, language: Language) -> tf.Tensor:
 def without_label(lines: tf.Tensor) -> tf.Tensor:
     """What follows a label such as "Agent:" or "[10:02] Dr. Ann Lee:"."""
     return tf.strings.regex_replace(lines, _LABEL, r"\2")
+
+
+def _label_of(lines: tf.Tensor) -> tf.Tensor:
+    return tf.strings.regex_replace(lines, f"{_LABEL}.*", r"\1")

@@ -23,6 +23,7 @@ _TYPED_DASH = r'(\pL[.,;:!?)"]*)--("?\pL)'  # Models take "it--and" for one word
 class Rewritten(NamedTuple):
     text: tf.Tensor  # [N]
     is_shouted: tf.Tensor  # [N]
+    starts_with_capital: tf.Tensor  # [N]
     quoted: Quoted
     shortened: Shortened
 
@@ -48,14 +49,14 @@ class Rewritten(NamedTuple):
         )
         if number_words := language_of(language).number_words:
             text = with_digits(text, number_words)
-        return cls(
-            text if lines is None else _with_terms(text, sentences), is_shouted, quoted, shortened
-        )
+        text = text if lines is None else _with_terms(text, sentences)
+        return cls(text, is_shouted, casing.starts_with_capital(sentences), quoted, shortened)
 
     def restore(self, translations: tf.Tensor, language: str | None) -> tf.Tensor:
         is_unpunctuated = tf.strings.regex_full_match(self.text, _UNPUNCTUATED)
         without_stop = tf.strings.regex_replace(translations, _ADDED_STOP, r"\1")
         text, _ = self.shortened.stretch(tf.where(is_unpunctuated, without_stop, translations))
+        text = tf.where(self.starts_with_capital, casing.with_capital_start(text, self.text), text)
         text = tf.where(self.is_shouted, tf.strings.upper(text, "utf-8"), text)
         return self.quoted.restyle(text, language)
 
