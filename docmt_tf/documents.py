@@ -56,9 +56,32 @@ class Mark(enum.Enum):
     PAUSE = enum.auto()  # No more is at hand: all that can be translated yet is wanted now.
 
 
-class Translation(NamedTuple):
+class _Checked(NamedTuple):
     text: str
-    problems: tuple[str, ...] = ()  # Values of `Problem`; a newer server may know more.
+    problems: tuple[str, ...]  # Values of `Problem`; a newer server may know more.
+
+
+class Translation(_Checked):
+    """It unpacks into, and compares by, its text and problems."""
+
+    confidence: float | None  # From 0 to 1; None from an export that predates it.
+    weak_words: tuple[str, ...]  # Those of the text that the model was unsure of.
+    is_given: bool  # It came with its sentence, or from a memory.
+
+    def __new__(
+        cls,
+        text: str,
+        problems: tuple[str, ...] = (),
+        confidence: float | None = None,
+        weak_words: tuple[str, ...] = (),
+        is_given: bool = False,
+    ) -> Self:
+        self = super().__new__(cls, text, problems)
+        self.confidence, self.weak_words, self.is_given = confidence, weak_words, is_given
+        return self
+
+    def _replace(self, **changes: Any) -> Self:  # type: ignore[override]
+        return type(self)(**(self._asdict() | vars(self) | changes))
 
 
 class Translated(str):
@@ -81,6 +104,13 @@ class Link(NamedTuple):
     source: int
     target: int
     weight: float
+
+
+class Stretch(NamedTuple):
+    """Characters of a sentence, and exactly those of its translation that stand for them."""
+
+    source: range
+    target: range
 
 
 def sentence_lists(documents: Any) -> Iterator[tuple[str, ...]]:

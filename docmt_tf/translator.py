@@ -35,11 +35,12 @@ from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.options.request import AUTO, RequestOptions
 from docmt_tf.runtime import refuse_forked_process
-from docmt_tf.storage.integrity import file_checksum
+from docmt_tf.storage.integrity import checksum, file_checksum
 from docmt_tf.storage.locations import WEIGHT_CHOICES, Kind, locate
 
 if TYPE_CHECKING:
     from docmt_tf.backends.scorer import Scorer
+    from docmt_tf.files.review.memory import Memory
     from docmt_tf.models.stored_model import StoredModel
     from docmt_tf.models.translation_model import TranslationModel
 
@@ -66,7 +67,7 @@ class Translator:
         self._usual_request = RequestOptions()
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
         self._journal: Journal | None = None
-        self._last_glossary: tuple[object, Glossary | None] = None, None
+        self._last_read: dict[str, tuple[object, Any]] = {}  # By option: its content, and that read.
 
     @classmethod
     def load(
@@ -169,7 +170,9 @@ class Translator:
     def settle_formality(self, documents: Documents, **options: Any) -> str:
         """The one form of address that `formality="auto"` would choose for all of them."""
         request = self._request({**options, "formality": AUTO})
-        sentences = itertools.chain.from_iterable(sentence_lists(documents))
+        sentences: Iterable[Any] = itertools.chain.from_iterable(sentence_lists(documents))
+        if request.translation_memory:
+            sentences = request.translation_memory.recalled(sentences)
         return SectionOptions(self._backend, request).settled_formality(sentences)
 
     def in_one_form(self, documents: Documents, **options: Any) -> dict[str, Any]:
@@ -236,6 +239,17 @@ class Translator:
             **decoding_settings(self.config, self._request(options)),
         }
 
+    def fingerprint(self, **options: Any) -> str | None:
+        """Differs where `translate` with these options could; None if that cannot be told."""
+        request, own = self._request(options), self._backend.fingerprint()
+        terms = request.glossary and request.glossary.terms
+        memory = request.translation_memory and request.translation_memory.fingerprint
+        return own and checksum(ascii((own, request.encoded(), terms, memory)).encode())
+
+    def memory(self, **options: Any) -> "Memory | None":
+        """The translation memory that these options name."""
+        return self._request(options).translation_memory
+
     def check_flags(self, flags: Flags, name: str) -> None:
         """Refuses flags that ask for another model, or for a search that an export lacks."""
         # Any request can turn context off.
@@ -296,16 +310,28 @@ class Translator:
         return request if self._search.use_context else request.updated({"use_context": True})
 
     def _prepared(self, request: RequestOptions) -> RequestOptions:
-        """Checked against the model, and with its glossary read."""
+        """Checked against the model, and with its glossary and memory read."""
         request.check_against(self.config)
-        if request.glossary is None:
-            return request
-        # Indexing thousands of terms takes longer than translating a sentence.
-        content, (last_content, glossary) = _content_of(request.glossary), self._last_glossary
+        languages = self.config.language_pair
+        if (terms := request.glossary) is not None:
+            read = functools.partial(Glossary.of, terms, *languages)
+            request = request.updated({"glossary": self._once("glossary", _content_of(terms), read)})
+        if request.translation_memory is not None:
+            from docmt_tf.files.review.memory import Memory, memory_paths
+
+            if not isinstance(request.translation_memory, Memory):
+                paths = memory_paths(request.translation_memory)
+                load = functools.partial(Memory.load, paths, *languages, self._cache_dir)
+                memory = self._once("memory", list(map(_content_of, paths)), load)
+                request = request.updated({"translation_memory": memory})
+        return request
+
+    def _once(self, name: str, content: object, read: Callable[[], Any]) -> Any:
+        """Indexing thousands of entries takes longer than translating a sentence."""
+        last_content, result = self._last_read.get(name, (None, None))
         if content is None or content != last_content:
-            glossary = Glossary.of(request.glossary, *self.config.language_pair)
-            self._last_glossary = content, glossary
-        return request.updated({"glossary": glossary})
+            self._last_read[name] = content, (result := read())
+        return result
 
     def _live(self, action: str) -> "TranslationModel":
         if self._model is None:

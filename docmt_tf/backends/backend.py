@@ -30,15 +30,22 @@ class Reply(NamedTuple):
     fallbacks: int = 0  # Only a live model counts them.
     # For each line: translations and their ranking scores, best first.
     alternatives: Sequence[Sequence[tuple[str, float]]] = ()
-    problems: str = ""  # A line for each line, or nothing if none has any.
+    # Each has a line for each line, or is empty: an older export lacks it, or no line has any.
+    problems: str = ""
+    confidence: str = ""
+    weak_words: str = ""
+
+
+BY_LINE = "problems", "confidence", "weak_words"
 
 
 def replies_of(outputs: Mapping[str, Sequence[Any]]) -> list[Reply]:
     """From the outputs of a signature, by name."""
-    texts = outputs["translations"]
-    problems = outputs.get("problems", [""] * len(texts))
-    rows = zip(texts, outputs["scores"], outputs["status"], problems, strict=True)
-    return [Reply(text, score, status, problems=names) for text, score, status, names in rows]
+    rows = zip(outputs["translations"], outputs["scores"], outputs["status"], strict=True)
+    return [
+        Reply(*row, **{name: outputs[name][at] for name in BY_LINE if name in outputs})
+        for at, row in enumerate(rows)
+    ]
 
 
 def for_each(documents: Sequence[str], options: Options) -> list[str]:

@@ -70,6 +70,9 @@ class _JournaledBackend(Backend):
     def word_links(self, sources: Sequence[str], targets: Sequence[str]) -> Sequence[str]:
         return self._backend.word_links(sources, targets)
 
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
     def __call__(self, documents: Sequence[str], options: Options = "") -> list[Reply]:
         key = entry_name(json.dumps([self._fingerprint, options, documents]).encode())
         replies = self._journal.read(key)

@@ -109,13 +109,13 @@ class LiveBackend(Backend):
         with self._model.on_its_device():
             inputs = (tf.constant([x[side] for x in requests], tf.string) for side in (0, 1))
             result = self._translate(*inputs)
-        texts, scores, status, fallbacks, alternatives, ranks, counts, problems = (
+        texts, scores, status, fallbacks, alternatives, ranks, counts, *by_line = (
             part.numpy().tolist() for part in result
         )
         lines = map(_distinct, alternatives, ranks)
         per_document = [list(itertools.islice(lines, count)) for count in counts]
-        texts, problems = ([text.decode() for text in part] for part in (texts, problems))
-        return list(map(Reply, texts, scores, status, fallbacks, per_document, problems))
+        texts, *by_line = ([text.decode() for text in part] for part in (texts, *by_line))
+        return list(map(Reply, texts, scores, status, fallbacks, per_document, *by_line))
 
 
 def _has_users_code(model: TranslationModel) -> bool:

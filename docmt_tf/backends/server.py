@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from docmt_tf.backends.backend import Options, Reply, for_each
+from docmt_tf.backends.backend import BY_LINE, Options, Reply, for_each
 from docmt_tf.backends.description import DescribedBackend, MissingSignatureError
 from docmt_tf.backends.endpoint import Endpoint, TooMuchWorkError
 from docmt_tf.errors import UserError
@@ -60,11 +60,10 @@ class ServerBackend(DescribedBackend):
 def _are_translations(outputs: Any, count: int) -> bool:
     match outputs:
         case {"translations": [*texts], "scores": [*scores], "status": [*status]}:
-            problems = outputs.get("problems", texts)
+            columns = [texts, *(outputs[name] for name in BY_LINE if name in outputs)]
             return (
-                isinstance(problems, list)
-                and len(texts) == len(scores) == len(status) == len(problems) == count
-                and all(isinstance(text, str) for text in (*texts, *problems))
+                all(isinstance(own, list) and len(own) == count for own in (scores, status, *columns))
+                and all(isinstance(text, str) for own in columns for text in own)
                 and all(isinstance(code, int) for code in status)
             )
     return False

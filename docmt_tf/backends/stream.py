@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from docmt_tf import limits
-from docmt_tf.backends.backend import SENTENCES_PER_CALL, Backend, Reply, in_calls
+from docmt_tf.backends.backend import BY_LINE, SENTENCES_PER_CALL, Backend, Reply, in_calls
 from docmt_tf.backends.section_options import SectionOptions
 from docmt_tf.backends.sections import Section, cut_for_workers, cut_sections, has_text
 from docmt_tf.documents import Mark, Translated, Translation, sentence_lists
@@ -32,10 +32,14 @@ class Found(NamedTuple):
     alternatives: Alternatives  # Best first, with their ranking scores.
     problems: tuple[str, ...] = ()
     remarks: Status = Status.OK
+    confidence: float | None = 1.0
+    weak_words: tuple[str, ...] = ()
+    is_given: bool = False
 
     @property
     def translation(self) -> Translation:
-        return Translation(self.alternatives[0][0], self.problems)
+        details = self.confidence, self.weak_words, self.is_given
+        return Translation(self.alternatives[0][0], self.problems, *details)
 
 
 _BLANK = Found([("", 0.0)])
@@ -97,6 +101,8 @@ def search_stream(
 
     `preview` has the same items. With it, one past a limit is refused before any is translated.
     """
+    if memory := request.translation_memory:
+        items = memory.recalled(items)
     total = None if preview is None else _count(cut_sections(preview, backend))
     waiting: collections.deque[str | Mark] = collections.deque()
 
@@ -133,7 +139,7 @@ def search_stream(
 
 def _unless_given(sentence: object, found: Found) -> Found:
     """What came with its translation is not ours to change or to doubt."""
-    return Found([(sentence.target, 0.0)]) if isinstance(sentence, Translated) else found
+    return Found([(sentence.target, 0.0)], is_given=True) if isinstance(sentence, Translated) else found
 
 
 def _search_all(
@@ -236,13 +242,20 @@ def _lines(section: Section, reply: Reply) -> Sequence[Found]:
     lines = reply.alternatives or [[(line, 0.0)] for line in reply.translation.split("\n")]
     if len(lines) != len(section.lines):
         raise UserError(f"{len(section.lines)} lines were sent, but {len(lines)} came back.")
-    problems = reply.problems.split("\n") if reply.problems else [""] * len(lines)
-    if len(problems) != len(lines):
-        raise UserError(f"{len(lines)} lines came back, but problems for {len(problems)}.")
-    return list(map(_found, lines, problems))[section.kept]
+    columns = []
+    for name in BY_LINE:
+        columns.append(text.split("\n") if (text := getattr(reply, name)) else [""] * len(lines))
+        if len(columns[-1]) != len(lines):
+            raise UserError(f"{len(lines)} lines came back, but {name} for {len(columns[-1])}.")
+    return list(map(_found, lines, *columns))[section.kept]
 
 
-def _found(alternatives: Alternatives, problems: str) -> Found:
+def _found(alternatives: Alternatives, problems: str, confidence: str, weak_words: str) -> Found:
     names = list(filter(None, problems.split(",")))
-    remarks = Status(sum(REMARKS.get(name, 0) for name in names))
-    return Found(alternatives, tuple(name for name in names if name not in REMARKS), remarks)
+    return Found(
+        alternatives,
+        problems=tuple(name for name in names if name not in REMARKS),
+        remarks=Status(sum(REMARKS.get(name, 0) for name in names)),
+        confidence=float(confidence) if confidence else None,
+        weak_words=tuple(weak_words.split()),
+    )

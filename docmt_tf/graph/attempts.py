@@ -15,6 +15,7 @@ from docmt_tf.data.windows import Sentences
 from docmt_tf.documents import Problem
 from docmt_tf.languages.record import source_language_of
 from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.search.confidence import log_confidence_of, weak_words
 from docmt_tf.search.document_decoder import DocumentDecoder
 from docmt_tf.search.review import Review
 from docmt_tf.text.checks.checker import Checker, cost_of
@@ -44,6 +45,8 @@ class Outcome(NamedTuple):
     log_prob: tf.Tensor  # [M]
     problems: tf.Tensor  # [M, kinds]
     fell_back: tf.Tensor  # [M]
+    log_confidence: tf.Tensor  # [M], so that parts add up
+    weak_words: tf.Tensor  # [M]
 
 
 class Attempts:
@@ -104,12 +107,16 @@ class Attempts:
         clause_counts = total(tf.cast(task.wanted, tf.float32))
         rows, log_prob = padded.indices(clause_counts > 0), found.log_prob[:, 0]
         problems = self._check(*take((whole.source, texts[:, 0], whole.line, whole.form), rows))
+        best = found.tokens[:, 0], found.token_log_probs[:, 0]
+        log_confidence = tf.where(task.wanted, log_confidence_of(*best, log_prob), 0.0)
         return Outcome(
             texts=texts,
             ranks=total(found.rank) / tf.maximum(clause_counts, 1.0)[:, None],
             log_prob=total(tf.where(tf.math.is_finite(log_prob), log_prob, 0.0)),
             problems=put(self.nothing(count).problems, rows, problems),
             fell_back=total(tf.cast(fell_back, tf.int32)) > 0,
+            log_confidence=total(log_confidence),
+            weak_words=ragged.join(weak_words(vocabulary, *best), clauses.sentence, count, " "),
         )
 
     def _retry(
@@ -148,4 +155,6 @@ class Attempts:
             log_prob=tf.zeros([count]),
             problems=tf.zeros([count, len(Problem)], tf.bool),
             fell_back=tf.zeros([count], tf.bool),
+            log_confidence=tf.zeros([count]),
+            weak_words=tf.fill([count], ""),
         )

@@ -6,6 +6,7 @@ of different clients into one call.
 
 import dataclasses
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -22,6 +23,7 @@ from docmt_tf.graph.row_options import RowOptions
 from docmt_tf.languages.record import language_of, source_language_of
 from docmt_tf.limits import REMARKS, Status
 from docmt_tf.models.translation_model import TranslationModel
+from docmt_tf.search.confidence import WITH_PROBLEM
 from docmt_tf.search.document_decoder import DocumentDecoder
 from docmt_tf.text import address, terms, verbatim
 from docmt_tf.text.checks.checker import Checker
@@ -34,6 +36,7 @@ from docmt_tf.text.rewriting.rewritten import Rewritten
 from docmt_tf.text.rewriting.spelling import respelled
 
 _LINES_FOLLOWED = 30
+_BY_LINE = "translations", "problems", "confidence", "weak_words"
 
 
 class TextResult(NamedTuple):
@@ -45,6 +48,11 @@ class TextResult(NamedTuple):
     ranks: tf.Tensor  # The same shape; -inf where the search found no more.
     line_counts: tf.Tensor  # [D], how many rows of those two belong to each document
     problems: tf.Tensor  # [D], like `translations`; a line is such as "loop,number", or ""
+    confidence: tf.Tensor  # [D], like `translations`; a line is such as "0.83"
+    weak_words: tf.Tensor  # [D], like `translations`; a line has words of that line
+
+    def with_lines(self, change: Callable[[tf.Tensor], tf.Tensor]) -> "TextResult":
+        return self._replace(**{name: change(getattr(self, name)) for name in _BY_LINE})
 
 
 class TextDecoder:
@@ -85,11 +93,7 @@ class TextDecoder:
             written = put(tf.fill(tf.shape(is_filled), ""), padded.indices(is_filled), texts)
             return _join_lines(lines.with_flat_values(written)) + refused
 
-        return result._replace(
-            translations=as_documents(result.translations),
-            problems=as_documents(result.problems),
-            status=result.status + status,
-        )
+        return result.with_lines(as_documents)._replace(status=result.status + status)
 
     def next_sentence(
         self,
@@ -123,11 +127,8 @@ class TextDecoder:
             block=tf.zeros_like(offset),
             opens=(offset == -before) | ~has_context,
         )
-        return result._replace(
-            translations=ragged.where(offset == 0, result.translations),
-            problems=ragged.where(offset == 0, result.problems),
-            status=result.status + status,
-        )
+        result = result.with_lines(functools.partial(ragged.where, offset == 0))
+        return result._replace(status=result.status + status)
 
     def _admit(
         self, options: tf.Tensor | None, *inputs: tf.Tensor
@@ -177,7 +178,7 @@ class TextDecoder:
         block: tf.Tensor,
         opens: tf.Tensor,  # No context reaches across the start of such a line.
     ) -> TextResult:
-        """Fills all fields. `translations` and `problems` have a value for each line."""
+        """Fills all fields. Those of `_BY_LINE` have a value for each line."""
         config, vocabulary = self._model.config, self._model.vocabulary
         owner = ragged.rows_of(documents)
         mark = functools.partial(self._marked, asked, owner)
@@ -246,7 +247,11 @@ class TextDecoder:
         )
         is_told = tf.gather(asked.wants_remarks, owner)
         named = tf.stack([remarks[flag] & is_told for flag in REMARKS.values()], 1)
-        named = tf.concat([lines.sum(tf.cast(problems, tf.int32)) > 0, named], 1)
+        has_problem = lines.sum(tf.cast(problems, tf.int32)) > 0
+        named = tf.concat([has_problem, named], 1)
+        confidence = tf.exp(lines.sum(tf.where(lines.is_label, 0.0, outcome.log_confidence)))
+        confidence *= tf.where(tf.reduce_any(has_problem, 1), WITH_PROBLEM, 1.0)
+        weak = ragged.join(outcome.weak_words, lines.line, tf.size(owner), " ")
         return TextResult(
             translations=alternatives[:, 0],
             scores=tf.where(
@@ -260,6 +265,8 @@ class TextDecoder:
             ranks=lines.sum(ranks) / tf.cast(parts_of_line, tf.float32)[:, None],
             line_counts=documents.row_lengths(),
             problems=_names_of(named, [*Problem, *REMARKS]),
+            confidence=tf.as_string(confidence, precision=2),
+            weak_words=normalize(weak),
         )
 
     def _outcome(

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Sequence
 
 import regex
 import sentencex
@@ -18,6 +19,8 @@ _MARGIN_WORDS = 40
 # It also takes whatever stands between < and > for one.
 _QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)|[<>]")
 _SOFT_END = regex.compile(r"(?:\p{Quotation_Mark}|\.\.\.|…)\s*$")
+# The library takes it for a footnote's mark, which belongs to the sentence before.
+_STAND_IN = regex.compile(r"^\{\d+\}")
 # The library takes it for Oklahoma.
 _OKAY = regex.compile(r"\W*(?i:ok)\.\s*")
 _CAPITALISED = regex.compile(r"\W*+\p{Lu}\D*")
@@ -38,7 +41,7 @@ def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
     """Groups the result of `split_words` by sentence, so no cut falls inside a URL or a tag."""
     code = base_language(language) or _FALLBACK_LANGUAGE
     ends = source_language_of(language).sentence_ends
-    plain = [_QUOTES.sub("", visible(word)) for word in words]
+    plain = [_QUOTES.sub("", _STAND_IN.sub("Name", visible(word))) for word in words]
     cuts = [
         cut
         for start in range(0, len(words), _WINDOW_WORDS)
@@ -48,6 +51,13 @@ def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
     cuts += _cuts_after_false_abbreviations(plain, ends)
     cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
     return _merge_wordless([words[start:end] for start, end in itertools.pairwise(cuts)])
+
+
+def divided(translation: str, sources: Sequence[str]) -> list[str]:
+    """One part for each of the sentences that it translates as a whole, by their lengths."""
+    words, total = split_words(translation), max(sum(map(len, sources)), 1)
+    ends = [round(len(words) * end / total) for end in itertools.accumulate(map(len, sources))]
+    return ["".join(words[a:b]).strip() for a, b in itertools.pairwise([0, *ends])]
 
 
 def is_abbreviation(word: str, language: str | None) -> bool:

@@ -23,6 +23,9 @@ class RequestOptions(Options):
     glossary: Any = option(  # noqa: RUF009 - in Python, also a dict or a Glossary
         None, "A TSV, CSV or TBX file. A term without a target stays as it is."
     )
+    translation_memory: Any = option(  # noqa: RUF009 - in Python, also a list
+        None, "A comma list of TMX, XLIFF or PO files, whose reviewed translations are reused."
+    )
     control: str | None = option(None, "A value of --train_controls, to translate in that manner.")
 
     def __post_init__(self) -> None:

@@ -48,6 +48,7 @@ class Hypotheses(NamedTuple):
     rank: tf.Tensor  # [B, K], log-probability / length^penalty; -inf for an empty place
     log_prob: tf.Tensor  # [B, K], of what follows the last BREAK
     state: tf.Tensor  # [B, K, width], the decoder's last
+    token_log_probs: tf.Tensor  # [B, K, L]
 
     @classmethod
     def empty(cls, rows: Any, count: int, length: Any, width: int) -> "Hypotheses":
@@ -56,13 +57,15 @@ class Hypotheses(NamedTuple):
             rank=tf.fill([rows, count], -np.inf),
             log_prob=tf.zeros([rows, count]),
             state=tf.zeros([rows, count, width]),
+            token_log_probs=tf.zeros([rows, count, length]),
         )
 
 
 class _Beams(NamedTuple):
-    """Unfinished hypotheses, best first. All are [B, K], but for `tokens`."""
+    """Unfinished hypotheses, best first. All are [B, K], but for the first two."""
 
     tokens: tf.Tensor  # [B, K, L]
+    token_log_probs: tf.Tensor  # [B, K, L]
     last: tf.Tensor  # Padding marks an empty place, on which no work is spent.
     total: tf.Tensor  # Log-probability.
     since_break: tf.Tensor  # The part of it after the last BREAK.
@@ -147,6 +150,7 @@ class BeamSearch:
             choices=self._output_layer.choices(window, encoding.logit_bias),
             beams=_Beams(
                 tokens=tf.fill([batch, beams, length], padded.PAD),
+                token_log_probs=tf.zeros([batch, beams, length]),
                 last=padded.keep(prefix[:, -1:], is_root),
                 total=tf.where(is_root, zeros, IMPOSSIBLE),
                 since_break=zeros,
@@ -207,6 +211,7 @@ class BeamSearch:
             tf.where(counts, candidates.total / penalty, -np.inf),
             candidates.since_break,
             pick(output.top, parents),
+            candidates.token_log_probs,
         )
         finished = self._merge(searches.finished, ending)
 
@@ -270,6 +275,7 @@ class BeamSearch:
         is_next = tf.range(tf.shape(before.tokens)[2]) == searches.steps[:, None, None]
         candidates = _Beams(
             tokens=tf.where(is_next, written, before.tokens),
+            token_log_probs=tf.where(is_next, log_probs[:, :, None], before.token_log_probs),
             last=tokens,
             total=totals,
             since_break=tf.where(is_break, 0.0, before.since_break + log_probs),

@@ -81,7 +81,7 @@ def ranked_in_context(
     model: TranslationModel, window: Window, found: Hypotheses, length_penalty: float
 ) -> Hypotheses:
     rows = padded.indices(is_joined(window))
-    tokens, rank, log_prob, _ = take(found, rows)
+    tokens, rank, log_prob = take((found.tokens, found.rank, found.log_prob), rows)
     tokens = tokens[:, :, : padded.longest(padded.lengths(tokens))]
     joined = joined_log_probabilities(model, take(window, rows), tokens)
     penalty = tf.cast(padded.lengths(tokens) + 1, tf.float32) ** length_penalty

@@ -91,6 +91,8 @@ def _outputs(result: TextResult) -> Outputs:
         "scores": result.scores,
         "status": result.status,
         "problems": result.problems,
+        "confidence": result.confidence,
+        "weak_words": result.weak_words,
     }
     return {name: tf.ensure_shape(values, [None]) for name, values in outputs.items()}
 

@@ -62,6 +62,16 @@ def read_po(data: bytes, reading: Reading) -> Layout:
     return Layout([]) if reading.is_output else catalogue.layout()  # Each message checks itself.
 
 
+def reviewed_messages(data: bytes, reading: Reading) -> Iterator[tuple[str, str]]:
+    """Each source with its translation, unless that is fuzzy. A plural must have two forms."""
+    entries = _parse(Source(data, reading.name))
+    check_language(reading.name, entries.metadata.get("Language"), reading.target_language)
+    for entry in entries:
+        forms = list(_translations(entry).values())
+        if not (entry.fuzzy or entry.obsolete) and len(forms) == 1 + bool(entry.msgid_plural):
+            yield from zip((entry.msgid, entry.msgid_plural), forms, strict=False)
+
+
 def merge_po(template: bytes, reading: Reading, data: bytes, own: Reading) -> str | bytes:
     """The catalogue in `data`, with the entries that only `template` has."""
     return _Catalogue(data, own).merged(_Catalogue(template, reading))
