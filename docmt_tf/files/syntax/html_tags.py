@@ -1,8 +1,12 @@
-"""HTML as a list of tags and text, each with its place."""
+"""HTML as a list of tags and text, each with its place.
+
+Python's own parser takes quadratic time on tags that never end, and differs between its releases.
+"""
 
 import dataclasses
-import html.parser
-import itertools
+import html
+
+import regex
 
 from docmt_tf.files.markup.inline import Closing, Crossing, Opening, pair_tags
 from docmt_tf.files.source import Source
@@ -19,6 +23,23 @@ INLINE = names(
 )
 VERBATIM = names("code kbd samp tt var math svg pre listing xmp script style textarea")
 
+# As in browsers, what is never closed runs to the end. So no stretch is searched twice.
+_ATTRIBUTE = regex.compile(
+    r"""([^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?"""
+)
+_MARKUP = regex.compile(
+    rf"""<!--(?:-?>|.*?(?:--!?>|\Z))
+    | <!\[CDATA\[.*?(?:\]\]>|\Z)
+    | <(?:[!?]|/(?![A-Za-z]))[^>]*+>?
+    | <(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)
+      (?P<attributes>(?>\s++|/(?!>)|{_ATTRIBUTE.pattern})*+)(?P<close>/?>)?""",
+    regex.VERBOSE | regex.DOTALL,
+)
+_END_OF_RAW_TEXT = {
+    name: regex.compile(rf"(?i)</{name}(?=[\s/>])|\Z")
+    for name in names("script style textarea xmp")
+}
+
 
 @dataclasses.dataclass(slots=True, eq=False)
 class Token:
@@ -32,20 +53,25 @@ class Token:
     def element(self) -> range:
         return range(self.span.start, (self.end or self).span.stop)
 
+    @property
+    def inside(self) -> range:
+        return range(self.span.stop, self.end.span.start if self.end else self.span.stop)
 
-def tokenize(source: Source, masked: str, span: range) -> list[Token]:
-    text = masked[span.start : span.stop]
-    parser = _Tokenizer()
-    try:
-        parser.feed(text)
-        parser.close()
-    except AssertionError as error:  # How the library refuses a declaration such as <![x.
-        raise source.error(span.start, f"this is not HTML: {error}") from error
-    lines = [*itertools.accumulate((len(x) + 1 for x in text.split("\n")), initial=span.start)]
-    starts = [lines[line - 1] + column for line, column in parser.places]
-    for token, start, end in zip(parser.tokens, starts, [*starts[1:], span.stop], strict=False):
-        token.span = range(start, end)
-    return parser.tokens
+
+def tokenize(_: Source, masked: str, span: range) -> list[Token]:
+    tokens, at = [], span.start
+    while (found := _MARKUP.search(masked, at, span.stop)) and (
+        found["close"] or not found["name"]
+    ):
+        if at < found.start():
+            tokens.append(Token("text", "", {}, range(at, found.start())))
+        tokens.append(token := _token(found))
+        at = found.end()
+        if token.kind == "start" and token.name in _END_OF_RAW_TEXT:
+            end = next(_END_OF_RAW_TEXT[token.name].finditer(masked, at, span.stop)).start()
+            tokens.append(Token("other", "", {}, range(at, end)))
+            at = end
+    return tokens + [Token("text", "", {}, range(at, span.stop))] * (at < span.stop)
 
 
 def set_ends(tokens: list[Token]) -> None:
@@ -55,32 +81,13 @@ def set_ends(tokens: list[Token]) -> None:
         edges[start].end = edges[end]
 
 
-class _Tokenizer(html.parser.HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.tokens: list[Token] = []
-        self.places: list[tuple[int, int]] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._add("empty" if tag in VOID else "start", tag, attrs)
-
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._add("empty", tag, attrs)
-
-    def handle_endtag(self, tag: str) -> None:
-        self._add("end", tag)
-
-    def handle_data(self, data: str) -> None:
-        self._add("text")
-
-    def handle_comment(self, data: str) -> None:
-        self._add("other")
-
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
-
-    def _add(
-        self, kind: str, name: str = "", attributes: list[tuple[str, str | None]] | None = None
-    ) -> None:
-        own = {key: value or "" for key, value in reversed(attributes or [])}
-        self.tokens.append(Token(kind, name, own, range(0)))
-        self.places.append(self.getpos())
+def _token(found: regex.Match) -> Token:
+    span, name = range(*found.span()), (found["name"] or "").lower()
+    if not name or found["slash"]:
+        return Token("end" if name else "other", name, {}, span)
+    attributes = {
+        key.lower(): html.unescape("".join(values))
+        for key, *values in reversed(_ATTRIBUTE.findall(found["attributes"]))
+    }
+    is_empty = name in VOID or found["close"] == "/>"
+    return Token("empty" if is_empty else "start", name, attributes, span)
