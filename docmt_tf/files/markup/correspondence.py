@@ -2,7 +2,7 @@
 
 import bisect
 import collections
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +51,9 @@ class Words:
     def at(self, offset: int, among: range) -> int:
         """The word that holds this character, or follows it. For a mark, the number is -1."""
         word = bisect.bisect_right(self.ends, offset, among.start, among.stop)
-        is_found = word < among.stop and (self.starts[word] <= offset or self.text[offset] == " ")
+        is_found = word < among.stop and (
+            self.starts[word] <= offset or self.text[offset].isspace()
+        )
         return word if is_found else -1
 
 
@@ -63,13 +65,23 @@ class SentencePair(NamedTuple):
 
 class Correspondence:
     def __init__(
-        self, source: str, target: str, sentences: Sequence[SentencePair], edges: Sequence[int]
+        self,
+        source: str,
+        target: str,
+        sentences: Sequence[SentencePair],
+        edges: Sequence[int],
+        drop_caps: Container[int] = (),
     ) -> None:
-        """`edges` are the ascending offsets at which pairs of tags begin or end in `source`."""
+        """`edges` are the ascending offsets at which pairs of tags begin or end in `source`.
+
+        `drop_caps` are those at which one ends.
+        """
+        # An initial and the rest of its word, each with its part of the translation's first word.
+        self.first_parts: dict[int, int] = {}
         self.source, self.target = Words(source), Words(target)
         entries: dict[tuple[int, int], float] = collections.defaultdict(float)
         for sentence in sentences:
-            has_initial = self._add_words(sentence, edges)
+            has_initial = self._add_words(sentence, edges, drop_caps)
             sources = self.source.within(sentence.source.start, sentence.source.stop)
             targets = self.target.within(sentence.target.start, sentence.target.stop)
             if sources and targets:
@@ -77,7 +89,8 @@ class Correspondence:
                     *self._linked(sentence, sources, targets),
                     *self._alike(sources, targets),
                 ]
-                evidence += [(sources[0], targets[0], _CERTAIN)] * has_initial
+                if has_initial:
+                    evidence += self._by_initial(sources, targets)
                 for word, other, weight in evidence:
                     entries[word, other] += weight
         keys = sorted(entries)
@@ -100,7 +113,9 @@ class Correspondence:
         first, scores = self.scores(range(source, source + 1))
         return first + int(scores.argmax())
 
-    def _add_words(self, sentence: SentencePair, edges: Sequence[int]) -> bool:
+    def _add_words(
+        self, sentence: SentencePair, edges: Sequence[int], drop_caps: Container[int]
+    ) -> bool:
         """A word that the translation keeps is cut alike. So is an initial, which is returned."""
         cuts_in: dict[str, list[int]] = {}
         initial: list[int] | None = None
@@ -113,7 +128,8 @@ class Correspondence:
             if cuts:
                 cuts_in[word[0].lower()] = cuts
             if initial is None:
-                initial = cuts if cuts == [1] and word[0].isalpha() else []
+                is_cut = cuts == [1] and word[0].isalpha()
+                initial = [1] if is_cut or word.start() + 1 in drop_caps else []
         has_initial = bool(initial)
         for word in WORD.finditer(self.target.text, sentence.target.start, sentence.target.stop):
             cuts = cuts_in.get(word[0].lower(), initial if word[0].isalpha() else None) or []
@@ -121,6 +137,14 @@ class Correspondence:
             self.target.add([word.start(), *inner, word.end()])
             initial = []
         return has_initial
+
+    def _by_initial(self, sources: range, targets: range) -> Iterator[tuple[int, int, float]]:
+        """The first letters belong together, and so does the rest of their words."""
+        for source, target in zip(sources[:2], targets[:2], strict=False):
+            if self.target.starts[target] <= self.target.ends[targets[0]]:
+                if self.source.starts[source] <= self.source.ends[sources[0]]:
+                    self.first_parts[source] = target
+                yield source, target, _CERTAIN
 
     def _linked(
         self, sentence: SentencePair, sources: range, targets: range

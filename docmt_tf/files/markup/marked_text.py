@@ -7,6 +7,9 @@ from typing import NamedTuple
 import regex
 
 from docmt_tf.files.markup.inline import Inline, Kind, Tag, text_of
+from docmt_tf.files.markup.names import address_lines, numeral_length, with_companies_kept
+from docmt_tf.files.markup.special_text import Initial, Kept
+from docmt_tf.languages.codes import base_language
 from docmt_tf.languages.sentences import split_sentences
 from docmt_tf.languages.words import as_one_line, with_plain_spaces
 
@@ -54,6 +57,9 @@ class MarkedText:
         self._pieces: list[str] = []
         self._length = 0
         self.stand_ins: dict[str, Tag] = {}
+        self.initials: set[int] = set()  # The ends of drop caps, in `text`.
+        # Where nouns have capitals, nothing shows where a name begins.
+        self._finds_companies = not whole and (not language or base_language(language) == "en")
         self.marks = self._flatten(content)
         text = "".join(self._pieces)
         self.text = text.translate(_AS_SPACES)
@@ -63,9 +69,12 @@ class MarkedText:
             self._add(0, [" ".join(self.text.split())] if self.marks else [self.text.strip()])
             return
         cuts = [0, *(cut.end() for cut in _HARD_BREAK.finditer(text)), len(text)]
-        for start, end in itertools.pairwise(cuts):
-            if _LETTER.search(part := self.text[start:end]):
-                self._add(start, _split(part, language))
+        lines = [self.text[start:end] for start, end in itertools.pairwise(cuts)]
+        addresses = address_lines(lines)
+        for at, line in enumerate(lines):
+            skipped = numeral_length(line)
+            if at not in addresses and _LETTER.search(line, skipped):
+                self._add(cuts[at] + skipped, _split(line[skipped:], language))
 
     def all_marks(self) -> Iterator[Mark]:
         return itertools.chain.from_iterable(mark.with_inner() for mark in self.marks)
@@ -75,15 +84,28 @@ class MarkedText:
         for inline in content:
             start = self._length
             if isinstance(inline, str):
-                self._append(inline.translate(_AS_SPACES))
+                self._add_text(inline)
             elif inline.kind is Kind.WORD and inline not in self._at_edges:
-                self._append(name := next(self._names))
-                self.stand_ins[name] = inline
+                self._add_stand_in(inline)
             else:
                 self._append(_SPACES.get(inline.kind, ""))
                 inner = self._flatten(inline.content)
                 marks.append(Mark(inline, start, self._length, inner))
         return marks
+
+    def _add_text(self, text: str) -> None:
+        is_searched = self._finds_companies and not isinstance(text, Kept)
+        for piece in with_companies_kept(text) if is_searched else [text]:
+            if isinstance(piece, Kept):
+                self._add_stand_in(Tag(Kind.WORD, piece))
+            else:
+                self._append(piece.translate(_AS_SPACES))
+        if isinstance(text, Initial):
+            self.initials.add(self._length)
+
+    def _add_stand_in(self, tag: Tag) -> None:
+        self._append(name := next(self._names))
+        self.stand_ins[name] = tag
 
     def _append(self, text: str) -> None:
         self._pieces.append(text)

@@ -9,6 +9,7 @@ from docmt_tf.documents import Link
 from docmt_tf.files.markup.correspondence import WORD, Correspondence, SentencePair
 from docmt_tf.files.markup.inline import Kind
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
+from docmt_tf.files.markup.no_break_spaces import with_no_break_spaces
 
 Links = Mapping[tuple[str, str], Sequence[Link]]  # By a sentence and its translation.
 
@@ -23,6 +24,7 @@ class ParallelText:
         self.spans: list[range] = []  # Of the translations, in `text`.
         pieces, copied, length = [], 0, 0
         for number, (span, text) in enumerate(zip(source.spans, translations, strict=True)):
+            text = with_no_break_spaces(source.text[span.start : span.stop], text)
             pieces += [source.text[copied : span.start], self._with_stand_ins(number, text)]
             start = length + len(pieces[-2])
             copied, length = span.stop, start + len(pieces[-1])
@@ -50,7 +52,7 @@ class ParallelText:
         ]
         pairs = (mark for mark in self.source.all_marks() if mark.holds_text)
         edges = sorted({edge for mark in pairs for edge in (mark.start, mark.end)})
-        return Correspondence(self.source.text, self.text, sentences, edges)
+        return Correspondence(self.source.text, self.text, sentences, edges, self.source.initials)
 
     def sentence_at(self, offset: int) -> int:
         """The last one that has begun at this offset of the source."""

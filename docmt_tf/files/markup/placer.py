@@ -10,6 +10,7 @@ from docmt_tf.documents import Link
 from docmt_tf.files.markup.inline import Inline, Kind
 from docmt_tf.files.markup.marked_text import STAND_IN, Mark, MarkedText
 from docmt_tf.files.markup.parallel_text import Links, ParallelText
+from docmt_tf.files.markup.special_text import Kept
 from docmt_tf.files.markup.tag_places import Siblings, place_point, stands_free
 
 LinkWords = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[Link]]]
@@ -98,7 +99,8 @@ def _plain(texts: ParallelText, start: int, end: int) -> list[Inline]:
     content: list[Inline] = []
     for found in STAND_IN.finditer(texts.text, start, max(start, end)):
         if tag := texts.source.stand_ins.get(found[0]):
-            content += [texts.text[start : found.start()], tag]
+            is_text = isinstance(tag.opening, Kept)
+            content += [texts.text[start : found.start()], tag.opening if is_text else tag]
             start = found.end()
     return list(filter(None, [*content, texts.text[start:end]]))
 

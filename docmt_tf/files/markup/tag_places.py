@@ -9,11 +9,12 @@ import regex
 from docmt_tf.files.markup.correspondence import Correspondence
 from docmt_tf.files.markup.inline import Kind
 from docmt_tf.files.markup.marked_text import Mark
+from docmt_tf.files.markup.no_break_spaces import NO_BREAK
 from docmt_tf.files.markup.parallel_text import ParallelText
 
 _CERTAIN = 1e3  # Outweighs any words at the edges of a pair.
 
-_SPACE, _LAST_SPACE = regex.compile(r"\s"), regex.compile(r"(?r)\s")
+_SPACE, _LAST_SPACE = (regex.compile(rf"{way}[^\S{NO_BREAK}]") for way in ("", "(?r)"))
 
 
 class Siblings:
@@ -35,6 +36,8 @@ class Siblings:
     def _scores(self, mark: Mark) -> tuple[int, np.ndarray]:
         """From some target word on: above 0 for those that belong inside the pair."""
         sources = self._words.source.within(mark.start, mark.end)
+        if len(sources) == 1 and sources[0] in self._words.first_parts:
+            return self._words.first_parts[sources[0]], np.array([_CERTAIN])
         first, scores = self._words.scores(sources)
         if not (sources and (certain := self._certain_words(sources))):
             return first, scores
@@ -44,7 +47,7 @@ class Siblings:
         return start, scores
 
     def _certain_words(self, sources: range) -> range:
-        """Those that a pair must hold, since it holds their sentence or runs on past its edge."""
+        """Those that a pair must hold: it has their sentence or initial, or runs past its edge."""
         texts, source, target = self._texts, self._words.source, self._words.target
         numbers = [texts.sentence_at(source.starts[word]) for word in (sources[0], sources[-1])]
         first, last = (
@@ -55,7 +58,8 @@ class Siblings:
         )
         from_start, to_end = sources.start == first.start, sources.stop == last.stop
         if numbers[0] == numbers[1] and not (from_start and to_end):
-            return range(0)
+            part = self._words.first_parts.get(sources.start)
+            return range(0) if part is None else range(part, part + 1)
         start = opening.start if from_start else max(opening.stop - 1, opening.start)
         return range(start, closing.stop if to_end else min(closing.start + 1, closing.stop))
 
