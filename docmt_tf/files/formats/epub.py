@@ -11,9 +11,11 @@ from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Kind, nest
 from docmt_tf.files.source import Source, as_part
 from docmt_tf.files.syntax.archive import Archive
+from docmt_tf.files.syntax.css import StyleSheet
 from docmt_tf.files.syntax.messages import message_items
 from docmt_tf.files.syntax.xml_tree import Node, escape, parse_xml, set_attribute
 from docmt_tf.languages.codes import language_tag
+from docmt_tf.languages.direction import new_direction
 from docmt_tf.options import require
 
 _PAGES = "application/xhtml+xml", "text/html"
@@ -30,7 +32,10 @@ def read_epub(data: bytes, reading: Reading) -> Layout:
     path = next((root.attributes.get("full-path", "") for root in roots), "")
     require(path, f"{reading.name} is no whole EPUB file: it names no package.")
     package = parse_xml(archive.source(path))
-    members = _in_reading_order(package, posixpath.dirname(path))
+    listed = _in_reading_order(package, posixpath.dirname(path))
+    members = {name: kind for name, kind in listed.items() if kind in (*_PAGES, _CONTENTS)}
+    styles = (archive.read(x) for x, kind in listed.items() if kind == "text/css" and x in archive)
+    sheet = StyleSheet(b"\n".join(styles).decode(errors="replace").replace("\ufeff", ""))
     _refuse_encrypted(archive, members, reading.name)
     for member, kind in members.items():
         if member not in archive:
@@ -42,22 +47,25 @@ def read_epub(data: bytes, reading: Reading) -> Layout:
             own.main += _texts(source, member, [*root.find("text")])
             _set_language(source, root, reading)
         else:
-            HtmlReader(source, reading, own, member).read_page()
+            HtmlReader(source, reading, own, member).read_page(sheet)
         flows += own.all
     source = archive.source(path)
     flows += ([text] for text in _texts(source, path, [*package.find("title", "description")]))
     _set_language(source, package, reading)
+    _set_direction(source, package, reading)
     return flows_layout(flows, reading.language, archive.assemble)
 
 
 def _in_reading_order(package: Node, folder: str) -> dict[str, str]:
-    """The members with text, and their media types."""
+    """The members, and their media types."""
     items = {item.attributes.get("id"): item.attributes for item in package.find("item")}
     spine = [reference.attributes.get("idref") for reference in package.find("itemref")]
     return {
-        posixpath.normpath(posixpath.join(folder, urllib.parse.unquote(item.get("href", "")))): kind
+        posixpath.normpath(
+            posixpath.join(folder, urllib.parse.unquote(item.get("href", "")))
+        ): item.get("media-type", "")
         for name in [*spine, *items]
-        if (kind := (item := items.get(name, {})).get("media-type")) in (*_PAGES, _CONTENTS)
+        if (item := items.get(name))
     }
 
 
@@ -83,3 +91,15 @@ def _set_language(source: Source, root: Node, reading: Reading) -> None:
         source.settings += [node.filled(language) for node in [*root.find("language")][:1]]
         if "lang" in root.attributes:
             source.settings.append(set_attribute(source.text, root.opening, "xml:lang", language))
+
+
+def _set_direction(source: Source, package: Node, reading: Reading) -> None:
+    """Of the title, and the way that the pages turn. EPUB 2 has no words for either."""
+    direction = new_direction(reading.language, reading.target_language)
+    if direction and package.attributes.get("version", "") >= "3":
+        own = [node for node in package.find("title", "description") if "dir" in node.attributes]
+        places = [(node, "dir") for node in (package, *own)]
+        places += [(node, "page-progression-direction") for node in package.find("spine")]
+        source.settings += [
+            set_attribute(source.text, node.opening, name, direction) for node, name in places
+        ]

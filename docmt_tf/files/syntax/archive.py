@@ -58,6 +58,10 @@ class Archive:
             self._sources[info] = Source(self._zip.read(info), f"{self._name} ({info.filename})")
         return self._sources[info]
 
+    def read(self, member: str) -> bytes:
+        """Of one that is only consulted."""
+        return self._zip.read(self._members[member.lower()])
+
     def assemble(self, edits: Mapping[Source, Sequence[Edit]]) -> bytes:
         if not edits:
             return self._data
