@@ -7,15 +7,31 @@ from collections.abc import Iterator, Sequence
 import langcodes
 
 from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout
-from docmt_tf.files.formats.docx_runs import paragraph_content, runs_of
+from docmt_tf.files.formats.docx_direction import (
+    RIGHT_TO_LEFT_MARKS,
+    directed_properties,
+    has_right_to_left_letters,
+    turned_right_to_left,
+)
+from docmt_tf.files.formats.docx_fields import Quoted, cross_references
+from docmt_tf.files.formats.docx_runs import (
+    Style,
+    drop_cap,
+    paragraph_content,
+    runs_of,
+    text_element,
+)
+from docmt_tf.files.formats.docx_styles import Styles, style_of
 from docmt_tf.files.formats.reader import ArchiveReader, Reading
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.markup.inline import Inline, Kind, Tag, text_of
+from docmt_tf.files.markup.names import address_lines
 from docmt_tf.files.source import Source, as_part
 from docmt_tf.files.splice import Edit
 from docmt_tf.files.syntax.archive import Archive
 from docmt_tf.files.syntax.xml_tree import Node, escape, parse_xml, set_attribute
 from docmt_tf.languages.codes import base_language, language_tag
+from docmt_tf.languages.direction import LEFT_TO_RIGHT, RIGHT_TO_LEFT, new_direction
 from docmt_tf.options import require
 
 _MAIN = re.compile(r".*(?:wordprocessingml|ms-word)\..*\.main\+xml")
@@ -25,9 +41,8 @@ _OTHERS = re.compile(
 _DRAWINGS = re.compile(r".*drawingml\.(?:chart|chartshapes|diagramData|diagramDrawing)\+xml")
 _WORD = re.compile(r".*wordprocessingml(?:/2006)?/main")
 _ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
-# A style's id is in the language of Word's menus, not of the text. Where that is not English, an
-# outline level or the bookmark of a table of contents still shows a heading.
-_HEADING = re.compile(r'(?i)(?:val="(?:heading|title)|name="(?:_Toc|__RefHeading)|outlineLvl)')
+# An outline level, or the bookmark of a table of contents or a cross-reference.
+_QUOTED = re.compile(r'(?i)name="(?:_Toc|_Ref|__RefHeading)|outlineLvl')
 _UNSEEN_IN_DRAWINGS = {"lang", "altLang", "dirty", "err", "smtClean", "noProof"}
 
 
@@ -42,9 +57,13 @@ def read_docx(data: bytes, reading: Reading) -> Layout:
     main = main or [name for name in ["word/document.xml"] if name in archive]
     require(main, f"{reading.name} is no Word document: it has no main part.")
     others = [name for name, kind in types.items() if _OTHERS.fullmatch(kind) and name in archive]
-    for name in dict.fromkeys([*main, *others]):
-        source = archive.source(name)
-        _Part(source, name, reading, flows).read(parse_xml(source), flows.aside())
+    roots = {name: parse_xml(archive.source(name)) for name in dict.fromkeys([*main, *others])}
+    styles = Styles(next((x for x in roots.values() if x.name == "styles"), None), roots[main[0]])
+    for name, root in roots.items():
+        _Part(archive.source(name), name, reading, flows, styles).read(root, flows.aside())
+    for flow in flows.all:  # A letter gives each line of an address a paragraph.
+        kept = address_lines([text_of(paragraph.content) for paragraph in flow])
+        flow[:] = [paragraph for at, paragraph in enumerate(flow) if at not in kept]
     for name in (x for x, kind in types.items() if _DRAWINGS.fullmatch(kind) and x in archive):
         source = archive.source(name)
         flows.aside().extend(_drawing_paragraphs(parse_xml(source), source, name))
@@ -52,41 +71,88 @@ def read_docx(data: bytes, reading: Reading) -> Layout:
 
 
 class _Part:
-    def __init__(self, source: Source, name: str, reading: Reading, flows: Flows) -> None:
+    def __init__(
+        self, source: Source, name: str, reading: Reading, flows: Flows, styles: Styles
+    ) -> None:
         self._source, self._name, self._reading, self._flows = source, name, reading, flows
-        self._number = 0
+        self._styles, self._number = styles, 0
         self._language = _with_region(reading.target_language)
+        self._direction = new_direction(reading.language, reading.target_language)
 
-    def read(self, node: Node, flow: Flow) -> None:
+    def read(self, node: Node, flow: Flow, before: Node | None = None) -> None:
         is_words = bool(_WORD.fullmatch(node.namespace))
         if is_words and node.name in ("del", "moveFrom"):
             return
+        if is_words:
+            self._turn(node)
         if is_words and node.name in _ASIDES:
             flow = self._flows.aside()
         elif is_words and node.name == "p":
-            self._add_paragraph(node, flow)
+            self._add_paragraph(node, flow, before)
         elif is_words and node.name == "lang":
             self._set_language(node)
         elif node.name == "docPr" and node.attributes.get("descr", "").strip():
             self._add_description(node)
-        for child in node.elements:
-            self.read(child, flow)
+        for previous, child in zip([None, *node.elements], node.elements, strict=False):
+            self.read(child, flow, previous)
 
-    def _add_paragraph(self, node: Node, flow: Flow) -> None:
+    def _add_paragraph(self, node: Node, flow: Flow, before: Node | None) -> None:
         self._number += 1
-        properties, source = node.child("pPr"), self._source
-        span = range(properties.span.stop if properties else node.inside.start, node.inside.stop)
-        content, style = paragraph_content(node, source)
-        if style and text_of(content).strip():
-            marks = [x for x in node.elements if x.name in ("pPr", "bookmarkStart")]
-            paragraph = Paragraph(
-                content,
-                source,
-                self._location,
-                lambda new: [Edit(span, runs_of(new, style))],
-                is_heading=any(_HEADING.search(source[mark.span]) for mark in marks),
-            )
-            flow.append(paragraph)
+        for texts in cross_references(node):
+            if not self._styles.is_verbatim(texts[0].run, style_of(node)):
+                self._add_cross_reference(texts)
+        source, span = self._source, _runs_span(node)
+        content, style = self._content(node)
+        if not (style and text_of(content).strip()):
+            return
+        if self._direction == RIGHT_TO_LEFT:
+            source.settings.append(turned_right_to_left(node, source))
+        if _is_drop_cap(node, content):
+            return
+        if before and before.name == "p" and _is_framed(before):
+            letter, own = self._content(before)
+            if own and _is_drop_cap(before, letter):
+                first = _runs_span(before)
+                content = [drop_cap(letter, own, range(first.stop, span.start)), *content]
+                span = range(first.start, span.stop)
+        marks = [x for x in node.elements if x.name in ("pPr", "bookmarkStart")]
+        is_quoted = any(_QUOTED.search(source[mark.span]) for mark in marks)
+        paragraph = Paragraph(
+            content,
+            source,
+            self._location,
+            lambda new: [Edit(span, runs_of(new, style, self._direction))],
+            is_heading=is_quoted or self._styles.is_heading(style_of(node)),
+        )
+        flow.append(paragraph)
+
+    def _content(self, node: Node) -> tuple[list[Inline], Style | None]:
+        own = style_of(node)
+        return paragraph_content(node, self._source, lambda run: self._styles.is_verbatim(run, own))
+
+    def _add_cross_reference(self, texts: list[Quoted]) -> None:
+        """A word in its sentence, it is translated by itself, and so like its heading."""
+
+        def write(content: Sequence[Inline]) -> Iterator[Edit]:
+            (run, first), new = texts[0], text_of(content)
+            yield Edit(first.span, text_element(new, first.prefix))
+            yield from (Edit(other.text.span, "") for other in texts[1:])
+            if self._direction:
+                properties = directed_properties(run, has_right_to_left_letters(new))
+                yield Edit(run.opening, (self._source[run.opening], properties))
+                yield from (Edit(old.span, "") for old in run.elements if old.name == "rPr")
+
+        content = ["".join(quoted.text.text for quoted in texts)]
+        location = f"{self._location}, a cross-reference"
+        if any(map(str.isalpha, content[0])):
+            self._flows.aside().append(Paragraph(content, self._source, location, write))
+
+    def _turn(self, node: Node) -> None:
+        """Paragraphs are turned right to left only if they have text: code is not."""
+        if self._direction == LEFT_TO_RIGHT and node.name in RIGHT_TO_LEFT_MARKS:
+            self._source.settings.append(Edit(node.span, ""))
+        elif self._direction == RIGHT_TO_LEFT and node.name in ("tbl", "sectPr"):
+            self._source.settings.append(turned_right_to_left(node, self._source))
 
     def _add_description(self, node: Node) -> None:
         def write(content: Sequence[Inline]) -> list[Edit]:
@@ -99,14 +165,33 @@ class _Part:
 
     def _set_language(self, node: Node) -> None:
         """Else Word would mark every word as misspelt."""
-        own, source = base_language(node.attributes.get("val")), self._source
+        old = "bidi" if self._direction == LEFT_TO_RIGHT else "val"
+        new = "bidi" if self._direction == RIGHT_TO_LEFT else "val"
+        own, source = base_language(node.attributes.get(old)), self._source
         if self._language and own and own == (base_language(self._reading.language) or own):
-            edit = set_attribute(source.text, node.opening, f"{node.prefix}val", self._language)
+            edit = set_attribute(source.text, node.opening, node.prefix + new, self._language)
             source.settings.append(edit)
 
     @property
     def _location(self) -> str:
         return f"{self._name}, paragraph {self._number}"
+
+
+def _is_framed(paragraph: Node) -> bool:
+    properties = paragraph.child("pPr")
+    frame = properties and properties.child("framePr")
+    return bool(frame and frame.attributes.get("dropCap", "none") != "none")
+
+
+def _is_drop_cap(paragraph: Node, content: Sequence[Inline]) -> bool:
+    """Word keeps it in a framed paragraph of its own, before the rest of its word."""
+    return _is_framed(paragraph) and sum(map(str.isalpha, text_of(content))) == 1
+
+
+def _runs_span(paragraph: Node) -> range:
+    properties = paragraph.child("pPr")
+    start = properties.span.stop if properties else paragraph.inside.start
+    return range(start, paragraph.inside.stop)
 
 
 def _with_region(code: str | None) -> str:

@@ -62,8 +62,8 @@ GONE = f"<w:del>{run('<w:delText>old</w:delText>')}</w:del>"
             [field("HYPERLINK x", run("no")), run(" oG")],
         ),
         (
-            [run("See "), field("REF x", run("Part two")), run(" now")],
-            [run("won "), field("REF x", run("Part two")), run(" eeS")],
+            [run("See "), field("DATE", run("Part two")), run(" now")],
+            [run("won "), field("DATE", run("Part two")), run(" eeS")],
         ),
         (
             [run("Big dogs"), NOTE, run(" bark")],
