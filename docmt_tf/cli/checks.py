@@ -9,6 +9,8 @@ from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
 from docmt_tf.cli.systems import HypothesesFolder, SystemName, refuse_training_precision
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
+from docmt_tf.files.review.memory import memory_paths
+from docmt_tf.files.review.review_file import review_format
 from docmt_tf.files.kinds import check_output_name, check_translation_name, is_catalogue
 from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, EngineOptions
@@ -25,6 +27,7 @@ from docmt_tf.storage.output_file import (
     real_path,
 )
 
+_BESIDE_TRANSLATIONS = "warnings_file", "review_file"
 _NEEDS = {
     "train": ("model_dir", "train_source"),
     "evaluate": ("test_source",),
@@ -100,13 +103,13 @@ def _check_modes(command: Command) -> None:
         command.output == "-" or len(writers) < 2,
         f"{' and '.join(writers)} would both write --output={command.output}: run them apart.",
     )
-    if command.warnings_file:
-        require("translate" in command.mode, "--warnings_file needs --mode=translate.")
-        require(not command.n_best, "--warnings_file does not go with --n_best.")
-        require(
-            not command.warnings_file == command.output == "-",
-            "--warnings_file and --output would both write standard output.",
-        )
+    for flag in (name for name in _BESIDE_TRANSLATIONS if getattr(command, name)):
+        require("translate" in command.mode, f"--{flag} needs --mode=translate.")
+        require(not command.n_best, f"--{flag} does not go with --n_best.")
+    require(
+        not command.warnings_file == command.output == "-",
+        "--warnings_file and --output would both write standard output.",
+    )
     require(
         command.translates_folder or not (command.include or command.exclude),
         "--include and --exclude need --mode=translate, with a folder as --input.",
@@ -209,9 +212,8 @@ def _check_systems(command: Command) -> None:
 
 
 def _output_files(command: Command) -> list[str]:
-    outputs = [
-        name for name in (command.metrics_file, command.report, command.warnings_file) if name
-    ]
+    flags = "metrics_file", "report", *_BESIDE_TRANSLATIONS
+    outputs = [name for flag in flags if (name := getattr(command, flag))]
     if command.output != "-" and not command.translates_folder and "align" not in command.mode:
         outputs.append(command.output)
     if command.hypotheses_dir:
@@ -233,10 +235,12 @@ def _check_files(command: Command, inputs: list[str]) -> None:
         check_output_folder(command.output, command.input)
     require(
         len(set(map(real_path, outputs))) == len(outputs),
-        "--output, --warnings_file, --metrics_file and --report must be different files.",
+        "--output, --warnings_file, --review_file, --metrics_file and --report must be "
+        "different files.",
     )
-    if command.warnings_file and Path(command.input).is_dir():
-        _check_beside_folders(command.warnings_file, command.input, command.output)
+    for flag in _BESIDE_TRANSLATIONS:
+        if (name := getattr(command, flag)) and Path(command.input).is_dir():
+            _check_beside_folders(flag, name, command.input, command.output)
     if command.export_dir:
         check_writable_folder(real_path(command.export_dir), command.export_dir)
 
@@ -257,21 +261,25 @@ def _check_output_names(command: Command) -> None:
     check_output_name(command.metrics_file or "", "json", "txt")
     check_output_name(command.warnings_file or "", "json", "txt", "jsonl")
     check_output_name(command.report or "", "html")
+    if command.review_file:
+        review_format(command.review_file)
 
 
-def _check_beside_folders(warnings_file: str, input: str, output: str) -> None:
-    path, folder, outputs = map(real_path, (warnings_file, input, output))
+def _check_beside_folders(flag: str, name: str, input: str, output: str) -> None:
+    path, folder, outputs = map(real_path, (name, input, output))
     has_twin = path.is_relative_to(outputs) and (folder / path.relative_to(outputs)).exists()
     require(
         not (path.is_relative_to(folder) or has_twin),
-        f"--warnings_file={warnings_file} must be outside the input folder, and must not take "
+        f"--{flag}={name} must be outside the input folder, and must not take "
         "the place of a translation.",
     )
 
 
 def _inputs(command: Command, given: Flags) -> list[str]:
-    corpora, glossary = [], RequestOptions.of(given).glossary
-    paths = [glossary] if isinstance(glossary, str) else []
+    corpora, request = [], RequestOptions.of(given)
+    paths = [request.glossary] if isinstance(request.glossary, str) else []
+    if isinstance(request.translation_memory, str):
+        paths += map(str, memory_paths(request.translation_memory))
     if "train" in command.mode:
         corpora += [*command.training_corpora(), *filter(None, [command.dev_corpus()])]
         corpora = [corpus for corpus in corpora if corpus not in command.corpora_to_make()]

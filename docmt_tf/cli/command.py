@@ -97,6 +97,9 @@ class Command(Options):
         "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
         "references: one number, or one for each corpus. Unset: 0, or 0.75 with --focus_share.",
     )
+    review_file: str | None = option(
+        None, "Source and translation side by side: .html to read, .xlf or .tmx to correct."
+    )
     warnings_file: str | None = option(
         None, "Takes a line of JSON for each doubtful sentence of translate."
     )

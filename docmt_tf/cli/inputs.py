@@ -25,6 +25,7 @@ def file_options(command: Command) -> FileOptions:
         command.include,
         command.exclude,
         command.skip_keys,
+        command.review_file,
     )
 
 

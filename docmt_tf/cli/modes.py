@@ -266,6 +266,8 @@ class Modes:
             request["glossary"] = Glossary.of(
                 request["glossary"], *languages, encoding=command.encoding
             )
+        if "translation_memory" in request:
+            request["translation_memory"] = translator.memory(**request)
         return request
 
     def _translated(

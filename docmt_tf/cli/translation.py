@@ -4,7 +4,7 @@ import functools
 import itertools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from docmt_tf.backends.journal import Journal
@@ -12,8 +12,8 @@ from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import file_options
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.config import SearchConfig
-from docmt_tf.documents import Translated, Translation
-from docmt_tf.files.file_translation import translate_files
+from docmt_tf.documents import Link, Stretch, Translated, Translation
+from docmt_tf.files.file_translation import Model, translate_files
 from docmt_tf.files.reading import is_repeatable, read_layout
 from docmt_tf.options import Flags
 from docmt_tf.storage.output_file import real_path, write_lines
@@ -60,11 +60,17 @@ def translate_input(command: Command, translator: Translator, request: Flags) ->
         found = iter(translator.translate_checked(new, **in_one_form(documents)))
         return [next(found) if is_new else [] for is_new in are_new]
 
+    def link_words(pairs: Sequence[tuple[str, str]]) -> list[list[Link | Stretch]]:
+        """A memory knows where the tags of its own translations stand."""
+        memory, links = translator.memory(**request), translator.link_words(pairs)
+        given = (memory.stretches(*pair) if memory else [] for pair in pairs)
+        return [[*own, *known] for own, known in zip(links, given, strict=True)]
+
     if command.n_best is None:
         stream = functools.partial(translator.translate_items, **request)
-        translate_files(
-            command.input, command.output, whole, options, stream, translator.link_words
-        )
+        fingerprint = functools.partial(translator.fingerprint, **request)
+        model = Model(whole, stream, link_words, fingerprint)
+        translate_files(command.input, command.output, model, options)
         return
     documents = read_layout(command.input, options).documents
     found = translator.n_best(documents, command.n_best, **in_one_form(documents))

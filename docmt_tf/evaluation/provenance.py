@@ -22,7 +22,7 @@ def decoding_settings(config: ModelConfig, request: RequestOptions) -> dict[str,
         "formality": request.formality or (AUTO if request.settles_form(config) else FREE),
         "control": request.control,
         "glossary": None if request.glossary is None else f"{len(request.glossary)} term(s)",
-    }
+    } | ({"translation_memory": "used"} if request.translation_memory else {})
 
 
 def format_settings(settings: Mapping[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Translates a file, standard input or a folder of files, given a function that translates."""
 
 import collections
-import contextlib
+import functools
 import dataclasses
 import itertools
 import json
@@ -11,10 +11,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from docmt_tf.documents import Mark, Problem, Translation
+from docmt_tf.documents import Mark, Problem, Translated, Translation
+from docmt_tf.errors import UserError
+from docmt_tf.files.review.corrections import Corrections
+from docmt_tf.files.review.review_file import Row, review_text
 from docmt_tf.files.folders import Contents, survey
 from docmt_tf.files.kinds import check_translation_name, is_catalogue
-from docmt_tf.files.layout import FileProblem, lines_layout
+from docmt_tf.files.layout import FileProblem, Layout, line_number, lines_layout
 from docmt_tf.files.markup.placer import LinkWords, Placer
 from docmt_tf.files.mirror import Mirror
 from docmt_tf.files.reading import FileOptions, opened, read_layout
@@ -24,12 +27,16 @@ from docmt_tf.storage.output_file import (
     STANDARD_STREAM,
     check_output,
     check_output_folder,
+    is_replaced,
     open_output,
 )
 from docmt_tf.storage.text_file import decode_stream, lines_by_chunk
 
 logger = logging.getLogger(__name__)
 
+# Of what is translated already, only the sentences so near a new one are its context.
+_KNOWN_NEIGHBOURS = 4
+_MOST_BYTES_OF_LINES = 1_000_000
 _FINDINGS: dict[str, str] = {
     Problem.PLACEHOLDER: "a tag could not follow its words",
     FileProblem.SYNTAX: "the translation would have broken the syntax, and was mended or left out",
@@ -42,19 +49,16 @@ Items = Iterable[str | Mark]
 TranslateStream = Callable[[Items, Items | None], Iterator[Translation | Mark]]
 
 
-def translate_files(
-    input: str,
-    output: str,
-    translate: Translate,
-    options: FileOptions,
-    translate_stream: TranslateStream,
-    link_words: LinkWords,
-) -> None:
-    """Calls `translate` once for each file with sentences, after all checks on that file.
+@dataclasses.dataclass(frozen=True)
+class Model:
+    translate: Translate
+    translate_stream: TranslateStream  # For one sentence a line, of any size.
+    link_words: LinkWords  # Tells where inline tags belong in a translation.
+    fingerprint: Callable[[], str | None] = lambda: None  # As `Translator.fingerprint`.
 
-    A file of one sentence a line goes through `translate_stream` instead.
-    `link_words` tells where inline tags belong in a translation.
-    """
+
+def translate_files(input: str, output: str, model: Model, options: FileOptions) -> None:
+    """Asks the model once for each file with sentences, after all checks on that file."""
     is_folder = input not in ("", STANDARD_STREAM) and os.path.isdir(input)  # noqa: PTH112 - never raises
     if is_folder:
         check_output_folder(output, input)
@@ -67,54 +71,134 @@ def translate_files(
     sources = contents.documents if is_folder else [input]
     # Written also when there are no warnings, so that an earlier run's do not stay.
     with open_output(options.warnings_file or os.devnull, sources) as warn:
-        job = _Job(translate, translate_stream, link_words, options, warn)
-        if not is_folder:
+        job = _Job(model, options, warn)
+        if is_folder:
+            failures = Mirror(Path(input), Path(output), contents).fill(job.write)
+        else:
             job.write(input, output)
-            return
-        failures = Mirror(Path(input), Path(output), contents).fill(job.write)
-    files = len(contents.documents + contents.copied + contents.links)
-    require(not failures, f"{failures} of {files} files in {input} failed; see above for why.")
+    if options.review_file:
+        languages = options.language, options.target_language
+        with open_output(options.review_file, sources) as write:
+            write(review_text(options.review_file, job.rows, *languages))
+    if is_folder:
+        files = len(contents.documents + contents.copied + contents.links)
+        require(not failures, f"{failures} of {files} files in {input} failed; see above for why.")
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass
 class _Job:
-    translate: Translate
-    translate_stream: TranslateStream
-    link_words: LinkWords
+    model: Model
     options: FileOptions
     warn: Callable[[str], None]
+    rows: list[Row] = dataclasses.field(default_factory=list)  # For the review file.
 
     def write(self, input: str, output: str) -> None:
-        parts = self._parts(input, output)
-        with contextlib.closing(parts), open_output(output, [input]) as write:
-            for text, warnings in parts:
-                write(text)
-                if warnings:
-                    self.warn(warnings)
-
-    def _parts(self, input: str, output: str) -> Generator[tuple[str | bytes, str], None, None]:
-        """Stretches of the output, each with its lines of the warnings file."""
-        if self.options.input_format == "lines":
-            with opened(input) as (stream, name):
-                lines = _LineStream(stream, name, self.options.encoding)
-                yield from lines.translated(self.translate_stream, input)
+        if self.options.input_format == "lines" and not _is_small_file(input, output):
+            self._write_stream(input, output)
             return
-        layout = read_layout(input, self.options, output)
-        given = [*layout.documents, *filter(None, [list(layout.precedents)])]
-        translations = self.translate(given)[: len(layout.documents)] if layout.documents else []
-        placer = Placer(self.link_words)
-        found: list[tuple[int, str]] = []
-        texts = [[translation.text for translation in own] for own in translations]
-        text = layout.render(texts, placer, lambda *report: found.append(report))
-        found += [(number, Problem.PLACEHOLDER) for number in placer.misplaced]
-        sentences = list(itertools.chain(*layout.documents))
-        checked = list(itertools.chain(*translations))
-        for number, problem in found:
-            problems = dict.fromkeys([*checked[number].problems, str(problem)])
-            checked[number] = checked[number]._replace(problems=tuple(problems))
-        for problem, count in collections.Counter(problem for _, problem in found).items():
-            logger.warning("%s: in %d sentence(s), %s.", input, count, _FINDINGS[problem])
-        yield text, "".join(_warning_lines(input, sentences, checked, 1, layout.locations))
+        with open_output(output, [input]) as write:
+            layout = read_layout(input, self.options, output)
+            can_be_edited = is_replaced(output) and not is_catalogue(input, self.options.input_format)
+            earlier = None
+            if can_be_edited and layout.documents:
+                earlier = Corrections(layout, output, self.options.target_language, self._settings)
+            translations = self._translated(earlier.documents if earlier else layout.documents)
+            if earlier:
+                translations = [earlier.translations.get(*pair) for pair in enumerate(translations)]
+            file, written = _rendered(layout, translations, self.model.link_words, earlier, input)
+            write(file)
+        if earlier and written:
+            earlier.remember(written, translations)
+        sentences = itertools.chain(*layout.documents)
+        locations = layout.locations or [""] * len(translations)
+        for number, row in enumerate(zip(locations, sentences, translations, strict=True), 1):
+            self._note(number, Row(input, *row))
+
+    @functools.cached_property
+    def _settings(self) -> str | None:
+        own = self.model.fingerprint()
+        return own and f"{own} {self.options.line_width} {self.options.input_format}"
+
+    def _translated(self, documents: list[list[str]]) -> list[Translation]:
+        """What is translated already goes to the model in parts of its own, unless it is context."""
+        parts = [part for document in documents for part in _parted(document)]
+        has_new = any(not isinstance(x, Translated) for part in parts for x in part)
+        found = self.model.translate(parts) if has_new else [[]] * len(parts)
+        return [
+            Translation(x.target, (), 1.0, is_given=True) if isinstance(x, Translated) else own[at]
+            for part, own in zip(parts, found, strict=True)
+            for at, x in enumerate(part)
+        ]
+
+    def _write_stream(self, input: str, output: str) -> None:
+        with open_output(output, [input]) as write, opened(input) as (stream, name):
+            lines = _LineStream(stream, name, self.options.encoding)
+            numbers = itertools.count(1)
+            for at, (text, pair) in enumerate(lines.translated(self.model.translate_stream)):
+                write(text)
+                if pair:
+                    self._note(next(numbers), Row(input, line_number(at), *pair))
+
+    def _note(self, number: int, row: Row) -> None:
+        """A doubtful translation gets a line of JSON in the warnings file."""
+        if self.options.review_file:
+            self.rows.append(row)
+        if row.translation.problems:
+            warning = {
+                "file": row.file,
+                "sentence": number,
+                "source": row.source,
+                "translation": row.translation.text,
+                "problems": list(row.translation.problems),
+            }
+            warning |= {"location": row.location} if row.location else {}
+            self.warn(json.dumps(warning, ensure_ascii=False) + "\n")
+
+
+def _is_small_file(input: str, output: str) -> bool:
+    """Lines are streamed, unless a second run could keep their corrections."""
+    path = Path(input)
+    is_plain = is_replaced(output) and input != STANDARD_STREAM and path.suffix != ".gz"
+    return is_plain and path.is_file() and path.stat().st_size <= _MOST_BYTES_OF_LINES
+
+
+def _parted(document: list[str]) -> list[list[str]]:
+    reach = range(-_KNOWN_NEIGHBOURS, _KNOWN_NEIGHBOURS + 1)
+    new = (at for at, text in enumerate(document) if not isinstance(text, Translated))
+    near = {at + step for at in new for step in reach}
+    runs = itertools.groupby(range(len(document)), near.__contains__)
+    return [[document[at] for at in run] for _, run in runs]
+
+
+def _rendered(
+    layout: Layout,
+    translations: list[Translation],
+    link_words: LinkWords,
+    earlier: Corrections | None,
+    name: str,
+) -> tuple[str | bytes, Layout | None]:
+    """The file, and that read again. What only the file shows is added to the `translations`."""
+    texts = iter(translations)
+    documents = [[next(texts).text for _ in document] for document in layout.documents]
+    placer, found = Placer(link_words), []
+    try:
+        kept = earlier.kept if earlier else []
+        file = layout.render(documents, placer, lambda *report: found.append(report), kept)
+        written = layout.reread(file) if layout.reread and (earlier or layout.times) else None
+    except UserError:
+        if not (earlier and earlier.kept):
+            raise
+        logger.warning("%s: the earlier output's markup no longer fits, so only its words stay.", name)
+        earlier.kept.clear()
+        return _rendered(layout, translations, link_words, earlier, name)
+    found += [(number, Problem.PLACEHOLDER) for number in placer.misplaced]
+    found = [(at, kind) for at, kind in found if not (earlier and at in earlier.translations)]
+    for number, problem in found:
+        problems = dict.fromkeys([*translations[number].problems, str(problem)])
+        translations[number] = translations[number]._replace(problems=tuple(problems))
+    for problem, count in collections.Counter(problem for _, problem in found).items():
+        logger.warning("%s: in %d sentence(s), %s.", name, count, _FINDINGS[problem])
+    return file, written
 
 
 def _check_contents(contents: Contents, folder: str, options: FileOptions) -> None:
@@ -135,19 +219,17 @@ class _LineStream:
     encoding: str | None
 
     def translated(
-        self, translate: TranslateStream, file: str
-    ) -> Iterator[tuple[str | bytes, str]]:
-        """Each line of the output as soon as it is done, with its warning about `file`."""
+        self, translate: TranslateStream
+    ) -> Iterator[tuple[str | bytes, tuple[str, Translation] | None]]:
+        """Each line of the output as soon as it is done, with its sentence and translation."""
         unanswered: collections.deque[str] = collections.deque()
         preview = self._items(str, is_preview=True) if self.stream.seekable() else None
-        sentences = 0
         for result in translate(self._items(unanswered.append), preview):
             if isinstance(result, Translation):
-                layout, sentences = lines_layout([unanswered.popleft()]), sentences + 1
-                warnings = _warning_lines(file, layout.documents[0], [result], sentences, ())
-                yield layout.render([[result.text]], Placer()), "".join(warnings)
+                layout = lines_layout([unanswered.popleft()])
+                yield layout.render([[result.text]], Placer()), (layout.documents[0][0], result)
             elif unanswered:  # The last document ends without a line.
-                yield unanswered.popleft() + "\n", ""
+                yield unanswered.popleft() + "\n", None
 
     def _items(self, note: Callable[[str], object], is_preview: bool = False) -> Items:
         is_pipe = not self.stream.seekable()
@@ -165,24 +247,3 @@ class _LineStream:
             self.stream.seek(start)
 
 
-def _warning_lines(
-    file: str,
-    sources: Sequence[str],
-    translations: Sequence[Translation],
-    first: int,
-    locations: Sequence[str],
-) -> Iterator[str]:
-    """A line of JSON for each doubtful translation. Sentences count from `first`."""
-    pairs = zip(sources, translations, strict=True)
-    for number, (source, translation) in enumerate(pairs, first):
-        if translation.problems:
-            warning = {
-                "file": file,
-                "sentence": number,
-                "source": source,
-                "translation": translation.text,
-                "problems": list(translation.problems),
-            }
-            if locations:
-                warning["location"] = locations[number - first]
-            yield json.dumps(warning, ensure_ascii=False) + "\n"

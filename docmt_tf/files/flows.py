@@ -4,20 +4,18 @@ import collections
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
 import regex
 
 from docmt_tf.documents import Translated
 from docmt_tf.files.guard import guarded
-from docmt_tf.files.layout import FileProblem, Layout, Writing
-from docmt_tf.files.markup.inline import Inline
+from docmt_tf.files.layout import FileProblem, Layout, Piece, Writing
+from docmt_tf.files.markup.inline import Inline, text_of
+from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Edit
-
-# Of what a file has already translated, only the sentences so near a new one go to the model.
-_KNOWN_NEIGHBOURS = 4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,6 +31,20 @@ class Paragraph:
     # Whether a translation keeps its syntax. Without this, the whole file is read again to see.
     is_sound: Callable[[Sequence[Inline]], bool] | None = None
     is_too_long: Callable[[Sequence[Inline]], bool] | None = None
+    # Puts in what an earlier output has in its place, if that takes more than replacing it.
+    adopt: Callable[[str], Edit | None] | None = None
+    span: range | None = None  # Where it stands, if that is not where it is written.
+
+    def place(self) -> tuple[str, range]:
+        return self.source.text, self._span
+
+    def keeping(self, raw: str) -> Edit | None:
+        return self.adopt(raw) if self.adopt else Edit(self._span, raw)
+
+    @functools.cached_property
+    def _span(self) -> range:
+        spans = [self.span] if self.span else [edit.span for edit in self.write(self.content)]
+        return range(min(x.start for x in spans), max(x.stop for x in spans))
 
 
 Flow = list[Paragraph]
@@ -59,25 +71,14 @@ Assemble = Callable[[Mapping[Source, Sequence[Edit]]], str | bytes]
 
 
 def flows_layout(flows: Iterable[Flow], language: str | None, assemble: Assemble) -> Layout:
-    """Each flow is a document, or several where long stretches of it are translated already."""
+    """Each flow is a document."""
     paragraphs = _Paragraphs(language, assemble)
-    documents: list[list[str]] = []
-    locations: list[str] = []
-    precedents: list[str] = []  # Too far to be context, they still show how to address.
-    for flow in flows:
-        for is_near, run in _near_new_ones([x for p in flow for x in paragraphs.add(p)]):
-            if is_near:
-                documents.append([sentence for sentence, _ in run])
-                locations += [location for _, location in run]
-            else:
-                precedents += [sentence for sentence, _ in run]
-    write = functools.partial(paragraphs.write, [*itertools.chain(*documents)])
+    documents = [[x for paragraph in flow for x in paragraphs.add(paragraph)] for flow in flows]
     return Layout(
-        documents,
-        locations=locations,
-        precedents=precedents,
-        write=write,
-        paragraphs=paragraphs.contents,
+        list(filter(None, documents)),
+        locations=paragraphs.locations,
+        write=paragraphs.write,
+        pieces=paragraphs.pieces,
     )
 
 
@@ -87,49 +88,60 @@ class _Paragraphs:
     def __init__(self, language: str | None, assemble: Assemble) -> None:
         self._language, self._assemble = language, assemble
         self._wanted: list[tuple[Paragraph, MarkedText]] = []
-        self.contents: list[Sequence[Inline]] = []
+        self.pieces: list[Piece] = []  # Of the same.
+        self.locations: list[str] = []
 
-    def add(self, paragraph: Paragraph) -> list[tuple[str, str]]:
-        """Returns its sentences, each with its location."""
+    def add(self, paragraph: Paragraph) -> list[str]:
         text = MarkedText(paragraph.content, self._language)
         sentences = [_with_numbers(sentence, text) for sentence in text.sentences]
-        self.contents.append(paragraph.content)
         if paragraph.existing is None:
             if sentences or paragraph.is_added:
+                numbers = range(len(self.locations), len(self.locations) + len(sentences))
                 self._wanted.append((paragraph, text))
+                self.pieces.append(Piece(text_of(paragraph.content), numbers, paragraph.place))
         elif sentences:
             targets = MarkedText(paragraph.existing, None).sentences or [""]
             if len(targets) != len(sentences):
                 sentences, targets = [" ".join(sentences)], [" ".join(targets)]
             sentences = list(map(Translated, sentences, targets))
-        return [(sentence, paragraph.location) for sentence in sentences]
+        self.locations += [paragraph.location] * len(sentences)
+        return sentences
 
-    def write(self, sources: list[str], texts: list[str], writing: Writing) -> str | bytes:
-        new = [at for at, sentence in enumerate(sources) if not isinstance(sentence, Translated)]
-        headings = self._headings([texts[at] for at in new])
-        owners = [(text, sentence) for _, text in self._wanted for sentence in text.sentences]
-        translations = (
-            _without_numbers(headings.get(sources[at], texts[at]), *owner)
-            for at, owner in zip(new, owners, strict=True)
-        )
-        contents = writing.placer([text for _, text in self._wanted], translations)
-        writing.placer.misplaced = {new[at] for at in writing.placer.misplaced}
+    def write(self, texts: list[str], writing: Writing) -> str | bytes:
         paragraphs = [paragraph for paragraph, _ in self._wanted]
-        file, unsound = guarded(paragraphs, contents, self._assembled, writing.reread)
-        firsts = itertools.accumulate((len(text.sentences) for _, text in self._wanted), initial=0)
-        for index, (first, end) in enumerate(itertools.pairwise(firsts)):
-            is_too_long = paragraphs[index].is_too_long
-            for at in new[first:end]:
+        kept = {x.first: edit for x in writing.kept if (edit := paragraphs[x.first].keeping(x.raw))}
+        contents = self._placed(texts, kept, writing.placer)
+        assemble = functools.partial(self._assembled, kept)
+        file, unsound = guarded(paragraphs, contents, assemble, writing.reread)
+        for index, (paragraph, piece) in enumerate(zip(paragraphs, self.pieces, strict=True)):
+            for at in piece.sentences:
                 if index in unsound:
                     writing.report(at, FileProblem.SYNTAX)
-                elif is_too_long and is_too_long(contents[index]):
+                elif paragraph.is_too_long and paragraph.is_too_long(contents[index]):
                     writing.report(at, FileProblem.TOO_LONG)
         return file
 
-    def _assembled(self, contents: Sequence[Sequence[Inline]]) -> str | bytes:
+    def _placed(
+        self, texts: list[str], kept: Container[int], placer: Placer
+    ) -> list[Sequence[Inline]]:
+        numbers = [at for piece in self.pieces for at in piece.sentences]
+        headings, translations = self._headings([texts[at] for at in numbers]), []
+        for index, ((_, text), piece) in enumerate(zip(self._wanted, self.pieces, strict=True)):
+            for sentence, at in zip(text.sentences, piece.sentences, strict=True):
+                new = _without_numbers(headings.get(sentence, texts[at]), text, sentence)
+                translations.append(sentence if index in kept else new)
+        contents = placer([text for _, text in self._wanted], translations)
+        placer.misplaced = {numbers[at] for at in placer.misplaced}
+        return contents
+
+    def _assembled(
+        self, kept: Mapping[int, Edit], contents: Sequence[Sequence[Inline]]
+    ) -> str | bytes:
         edits: dict[Source, list[Edit]] = collections.defaultdict(list)
-        for (paragraph, _), content in zip(self._wanted, contents, strict=True):
-            if paragraph.is_added or content is not paragraph.content:
+        for index, ((paragraph, _), content) in enumerate(zip(self._wanted, contents, strict=True)):
+            if index in kept:
+                edits[paragraph.source].append(kept[index])
+            elif paragraph.is_added or content is not paragraph.content:
                 edits[paragraph.source] += paragraph.write(content)
         return self._assemble(edits)
 
@@ -160,11 +172,3 @@ def _without_numbers(translation: str, text: MarkedText, sentence: str) -> str:
     return translation
 
 
-def _near_new_ones(
-    sentences: list[tuple[str, str]],
-) -> Iterator[tuple[bool, list[tuple[str, str]]]]:
-    reach = range(-_KNOWN_NEIGHBOURS, _KNOWN_NEIGHBOURS + 1)
-    new = (at for at, (text, _) in enumerate(sentences) if not isinstance(text, Translated))
-    near = {at + step for at in new for step in reach}
-    for is_near, run in itertools.groupby(range(len(sentences)), near.__contains__):
-        yield is_near, [sentences[at] for at in run]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.layout import Layout
+from docmt_tf.files.layout import Layout, Reread
 from docmt_tf.files.markup.inline import Inline, text_of
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Content = Sequence[Inline]
 
 _SIGNS = frozenset("{}<>[]|%$@*_`#&\\~^=")  # Those that are syntax in some format.
+_LETTER = regex.compile(r"\p{L}")
 _UNSEEN = regex.compile(r"[\s\p{C}]+")
 
 
@@ -27,7 +28,7 @@ def guarded(
     paragraphs: Sequence["Paragraph"],
     translations: Sequence[Content],
     assemble: Callable[[Sequence[Content]], str | bytes],
-    reread: Callable[[str | bytes], Layout] | None,
+    reread: Reread | None,
 ) -> tuple[str | bytes, set[int]]:
     """The file, and the paragraphs whose translation was unsound.
 
@@ -39,8 +40,11 @@ def guarded(
     def written() -> tuple[str | bytes, list[int]]:
         file = assemble(contents)
         changed = [at for at, own in enumerate(contents) if own is not paragraphs[at].content]
-        found = _texts(file, reread) if changed and reread else None
-        return file, [at for at in changed if not _is_sound(paragraphs[at], contents[at], found)]
+        unsound = [at for at in changed if (own := paragraphs[at].is_sound) and not own(contents[at])]
+        if changed and reread:
+            texts = {at: text_of(contents[at]) for at in changed if not paragraphs[at].is_sound}
+            unsound += _missing(texts, file, reread)
+        return file, unsound
 
     file, suspects = written()
     if not suspects:
@@ -54,21 +58,21 @@ def guarded(
     return written()[0] if unsound else file, mended.union(unsound)
 
 
-def _texts(file: str | bytes, reread: Callable[[str | bytes], Layout]) -> set[str]:
-    try:
-        return set(map(_visible, reread(file).paragraphs))
-    except UserError as error:
-        raise UserError(f"Nothing was written, as the translation is not valid. {error}") from error
+def _missing(texts: dict[int, str], file: str | bytes, reread: Reread) -> list[int]:
+    """A quotation in either language is read as text in one of two readings."""
+    for as_source in (False, True):
+        try:
+            found = {_visible(piece.text) for piece in reread(file, as_source).pieces}
+        except UserError as error:
+            message = f"Nothing was written, as the translation is not valid. {error}"
+            raise UserError(message) from error
+        if not (texts := {at: x for at, x in texts.items() if _visible(x) not in found}):
+            break
+    return [at for at, text in texts.items() if _LETTER.search(text)]
 
 
-def _is_sound(paragraph: "Paragraph", content: Content, found: set[str] | None) -> bool:
-    if paragraph.is_sound:
-        return paragraph.is_sound(content)
-    return found is None or _visible(content) in found
-
-
-def _visible(content: Content) -> str:
-    return _UNSEEN.sub("", text_of(content))
+def _visible(text: str) -> str:
+    return _UNSEEN.sub("", text)
 
 
 def _without(content: Content, signs: frozenset[str]) -> list[Inline]:

@@ -4,13 +4,18 @@ import dataclasses
 import enum
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+import regex
 
 from docmt_tf.files.markup.inline import Inline, flattened
 from docmt_tf.files.markup.marked_text import MarkedText
 from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.splice import Edit, splice
-from docmt_tf.languages.words import as_one_line
+from docmt_tf.languages.words import as_one_line, visible
+
+_BLANK = regex.compile(r"\s*")
+_TO_NEXT_CUE = regex.compile(r"\s*(?:.*\n)?.*-->.*\n\s*|\s*Dialogue:.*")
 
 
 class Slot(NamedTuple):
@@ -32,10 +37,47 @@ class FileProblem(enum.StrEnum):
 
 
 @dataclasses.dataclass(frozen=True)
+class Piece:
+    """A paragraph, a cue or a string."""
+
+    text: str  # Without its tags.
+    sentences: Sequence[int]  # Those that it shows all or some of, counted over all documents.
+    place: Callable[[], tuple[str, range]]  # The text that it stands in, and where.
+    # What may stand between two pieces that are read as one, if a person has divided it.
+    gap: regex.Pattern = _BLANK
+
+    @property
+    def raw(self) -> str:
+        text, span = self.place()
+        return text[span.start : span.stop]
+
+    def continues(self, before: "Piece") -> bool:
+        (text, span), (other, earlier) = self.place(), before.place()
+        is_next = text is other and earlier.stop <= span.start
+        return is_next and bool(self.gap.fullmatch(text, earlier.stop, span.start))
+
+
+class Kept(NamedTuple):
+    """The text of an earlier output, which takes the place of some pieces as it is."""
+
+    first: int
+    last: int
+    raw: str
+    pieces: int  # How many it holds.
+
+
+class Reread(Protocol):
+    """Reads what `render` has made. Some readers pass over what is in another language."""
+
+    def __call__(self, output: str | bytes, as_source: bool = False) -> "Layout": ...
+
+
+@dataclasses.dataclass(frozen=True)
 class Writing:
     placer: Placer
-    reread: "Callable[[str | bytes], Layout] | None"  # The file's own reader.
+    reread: Reread | None
     report: Callable[[int, FileProblem], None]  # Of the sentence with that number.
+    kept: Sequence[Kept]
 
 
 # Makes the whole file from the translations of all sentences. It is bytes if it is not UTF-8.
@@ -59,9 +101,24 @@ class Layout:
     locations: Sequence[str] = ()  # Of each sentence, for warnings.
     read_tags: Callable[[str], Sequence[Inline]] | None = None  # If its sentences may hold any.
     write: Write | None = None
-    precedents: Sequence[str] = ()  # Translated already, and in none of the documents.
-    reread: "Callable[[str | bytes], Layout] | None" = None  # Reads what `render` has made.
-    paragraphs: Sequence[Sequence[Inline]] = ()  # To compare that with what was meant.
+    reread: Reread | None = None
+    pieces: Sequence[Piece] = ()  # Unless they are its slots.
+    # The sentences that each slot shows. Without this, one each or else all.
+    slot_sentences: Sequence[Sequence[int]] = ()
+
+    def all_pieces(self) -> Sequence[Piece]:
+        if not self.slots:
+            return self.pieces
+        text, spans = self._text_and_spans()
+        count = sum(map(len, self.documents))
+        owners = self.slot_sentences or [
+            [at] if count == len(spans) else range(count) for at in range(len(spans))
+        ]
+        gap = _TO_NEXT_CUE if self.times else _BLANK
+        return [
+            Piece(visible(text[span.start : span.stop]), own, lambda span=span: (text, span), gap)  # type: ignore[misc]
+            for span, own in zip(spans, owners, strict=True)
+        ]
 
     def without_tags(self) -> "Layout":
         """The same file, whose sentences are clean, and get their tags back in `render`."""
@@ -71,7 +128,7 @@ class Layout:
 
         def write(translations: list[str], writing: Writing) -> str:
             contents = writing.placer([*itertools.chain(*marked)], translations)
-            return self._in_slots(["".join(flattened(content)) for content in contents])
+            return self._in_slots(["".join(flattened(content)) for content in contents], writing.kept)
 
         documents = [[text.sentences[0] for text in texts] for texts in marked]
         return dataclasses.replace(self, documents=documents, read_tags=None, write=write)
@@ -81,6 +138,7 @@ class Layout:
         translations: list[list[str]],
         placer: Placer,
         report: Callable[[int, FileProblem], None] = lambda *_: None,
+        kept: Sequence[Kept] = (),
     ) -> str | bytes:
         """The whole file, with `translations`, shaped like `documents`, in their places."""
         if list(map(len, translations)) != list(map(len, self.documents)):
@@ -90,18 +148,22 @@ class Layout:
             for sources, targets in zip(self.documents, translations, strict=True)
             for source, translation in zip(sources, targets, strict=True)
         ]
-        writing = Writing(placer, self.reread, report)
-        return self.write(texts, writing) if self.write else self._in_slots(texts)
+        writing = Writing(placer, self.reread, report, kept)
+        return self.write(texts, writing) if self.write else self._in_slots(texts, kept)
 
-    def _in_slots(self, translations: list[str]) -> str:
+    def _in_slots(self, translations: list[str], kept: Sequence[Kept]) -> str:
+        text, spans = self._text_and_spans()
+        texts = zip(spans, self.fill(iter(translations)), strict=True)
+        edits = dict(enumerate(itertools.starmap(Edit, texts)))
+        for first, last, raw, _ in kept:  # `splice` passes over the edits inside another.
+            edits[first] = Edit(range(spans[first].start, spans[last].stop), raw)
+        return splice(text, edits.values())
+
+    def _text_and_spans(self) -> tuple[str, list[range]]:
         lines = [f"{line}\n" for line in self.lines]
         starts = [0, *itertools.accumulate(map(len, lines))]
-        texts = self.fill(iter(translations))
-        edits = [
-            Edit(range(starts[first] + start, starts[last] + end), text)
-            for (first, start, last, end), text in zip(self.slots, texts, strict=True)
-        ]
-        return splice("".join(lines), edits)
+        spans = [range(starts[first] + a, starts[last] + b) for first, a, last, b in self.slots]
+        return "".join(lines), spans
 
 
 def line_number(index: int) -> str:
@@ -120,4 +182,4 @@ def lines_layout(lines: list[str], **_: object) -> Layout:
         for index, line in enumerate(lines)
         if line.strip()
     ]
-    return Layout(documents, lines, slots)
+    return Layout(documents, lines, slots, locations=[line_number(x.first_line) for x in slots])

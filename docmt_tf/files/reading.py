@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import os
 import stat
 import sys
@@ -25,6 +26,7 @@ from docmt_tf.storage.output_file import STANDARD_STREAM
 from docmt_tf.storage.text_file import (
     BLOCK_BYTES,
     decode_stream,
+    decode_text,
     open_input,
     split_lines,
     whole_text,
@@ -47,6 +49,7 @@ class FileOptions:
     include: tuple[str, ...] = ()  # Globs, for a folder.
     exclude: tuple[str, ...] = ()
     skip_keys: tuple[str, ...] = ()
+    review_file: str | None = None
     folder: frozenset[Path] = frozenset()  # All documents that are translated in one go.
 
     def __post_init__(self) -> None:
@@ -73,12 +76,13 @@ def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM)
         name=name,
         language=options.language,
         line_width=options.line_width,
+        target_language=options.target_language,
     )
     return layout.without_tags()
 
 
 def parse_layout(
-    text: str, input_format: str, *, name: str, language: str | None, line_width: int = 42
+    text: str, input_format: str, *, name: str, language: str | None, line_width: int = 42, target_language: str | None = None
 ) -> Layout:
     """Finds the sentences of `text`, which is in `language` and came from the file `name`."""
     _check_layout_options(input_format, line_width)
@@ -88,7 +92,14 @@ def parse_layout(
     lines = split_lines(text, name)
     if input_format == "auto" and actual == "text":
         actual = _format_by_content(text, lines, name)
-    return LAYOUTS[actual](lines, name=name, language=language, line_width=line_width)
+    read = functools.partial(LAYOUTS[actual], name=name, line_width=line_width)
+
+    def reread(output: str | bytes, as_source: bool = False) -> Layout:
+        text = output if isinstance(output, str) else decode_text(output, name, None)
+        own = language if as_source else target_language or language
+        return read(split_lines(text, name), language=own).without_tags()
+
+    return dataclasses.replace(read(lines, language=language), reread=reread)
 
 
 def _format_by_content(text: str, lines: list[str], name: str) -> str:

@@ -70,7 +70,7 @@ def claiming(outputs: Iterable[str], inputs: Inputs) -> Iterator[None]:
     locks, inputs = set(), list(inputs)
     modes = [Path(name).stat().st_mode for name in filter(os.path.isdir, inputs)]
     with contextlib.ExitStack() as stack:
-        for output in filter(_is_replaced, outputs):
+        for output in filter(is_replaced, outputs):
             is_folder = output.endswith(os.sep)
             locks.add(lock := atomic.beside(real_path(output) / ("all" * is_folder), "lock"))
             mode = functools.reduce(operator.and_, modes * is_folder, 0o777) | stat.S_IRWXU
@@ -150,7 +150,7 @@ def _replacing(
         for output in outputs:
             if output == STANDARD_STREAM:
                 streams.append(_standard_output())
-            elif _is_replaced(output):
+            elif is_replaced(output):
                 place = real_path(output)
                 drafts[place] = atomic.beside(place, "draft")
                 streams.append(
@@ -196,7 +196,7 @@ def _folder_on_demand(folder: Path, mode: int = 0o777) -> Iterator[None]:
                 made.rmdir()
 
 
-def _is_replaced(output: str) -> bool:
+def is_replaced(output: str) -> bool:
     """A pipe or a device such as /dev/stdout must be written to instead."""
     status = _status(Path(output))
     is_stored = not status or stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from docmt_tf.documents import Mark, Translation
-from docmt_tf.files.file_translation import translate_files
+from docmt_tf.files.file_translation import Model, translate_files
 
 
 def shout(documents):
@@ -16,7 +16,7 @@ def never(documents):
     pytest.fail("The model was loaded.")
 
 
-def translate_with(input, output, translate, options):
+def translate_with(input, output, translate, options, fingerprint=None):
     """`translate_files`, for a stand-in that gives plain strings or whole translations."""
 
     def checked(documents):
@@ -28,7 +28,8 @@ def translate_with(input, output, translate, options):
             if item is not Mark.PAUSE:
                 yield item if item is Mark.END else checked([[item]])[0][0]
 
-    translate_files(input, output, checked, options, stream, lambda pairs: [()] * len(pairs))
+    model = Model(checked, stream, lambda pairs: [()] * len(pairs), lambda: fingerprint)
+    translate_files(input, output, model, options)
 
 
 def write(name, content="Hello.\n"):

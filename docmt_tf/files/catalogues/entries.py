@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import regex
@@ -52,15 +52,14 @@ def entries_reader(read: ReadEntries) -> ByteReader:
 
     def layout(data: bytes, reading: Reading) -> Layout:
         (source, entries), flows = read(data, reading), Flows()
-        if not reading.is_output:  # Each message checks itself.
-            identifiers = Identifiers(reading, strings)
-            wanted = [
-                entry
-                for entry in entries
-                if not (reading.skips(*entry.keys) or identifiers.has(entry.keys, entry.text))
-            ]
-            for flow in _Entries(source, reading, wanted).flows():
-                flows.aside().extend(flow)
+        identifiers = Identifiers(reading, strings)
+        wanted = [
+            entry
+            for entry in entries
+            if not (reading.skips(*entry.keys) or identifiers.has(entry.keys, entry.text))
+        ]
+        for flow in _Entries(source, reading, wanted).flows():
+            flows.aside().extend(flow)
         return flows.layout(source, reading.language)
 
     return ByteReader(layout)
@@ -83,7 +82,7 @@ class _Entries:
         owners = {entry.at: forms for forms in whole for entry in forms.values()}
         for entry in self._entries:
             if entry.at not in owners:
-                yield [self._paragraph(entry, entry.text, entry.number, entry.edit)]
+                yield [self._paragraph(entry, entry.text, entry.number)]
             elif owners[entry.at]["other"] is entry:
                 yield list(self._plural(owners[entry.at]))
 
@@ -93,27 +92,33 @@ class _Entries:
         texts = {name: entry.text for name, entry in entries.items()}
         for name in CATEGORIES:
             if name in entries and (name not in forms or name == "zero"):
-                yield self._paragraph(entries[name], texts[name], "", entries[name].edit)
+                yield self._paragraph(entries[name], texts[name], "")
             elif name in forms:
                 entry, text = entries.get(name, entries["other"]), forms[name].among(texts)
-                edit = (
-                    entry.edit if name in entries else functools.partial(self._added, entry, name)
-                )
-                paragraph = self._paragraph(entry, text, forms[name].number, edit)
-                yield dataclasses.replace(paragraph, is_added=texts.get(name) != text)
+                paragraph = self._paragraph(entry, text, forms[name].number)
+                paragraph = dataclasses.replace(paragraph, is_added=texts.get(name) != text)
+                yield paragraph if name in entries else self._as_new_form(paragraph, entry, name)
 
-    def _added(self, other: Entry, name: str, text: str) -> Edit:
-        """A copy of the form `other`, in front of it."""
+    def _as_new_form(self, paragraph: Paragraph, other: Entry, name: str) -> Paragraph:
+        """It is written into a copy of the form `other`, in front of that."""
         assert other.member
         (span, key, separator), source = other.member, self._source
         at = source.text.rindex("other", key.start, key.stop)
-        copy = source.stretch(span, [Edit(range(at, at + len("other")), name), other.edit(text)])
-        return Edit.inserting(span.start, copy + separator + source.margin_before(span.start))
+        renaming, (_, value) = Edit(range(at, at + len("other")), name), paragraph.place()
 
-    def _paragraph(
-        self, entry: Entry, text: str, number: str, edit: Callable[[str], Edit]
-    ) -> Paragraph:
+        def added(edits: Iterable[Edit]) -> Edit:
+            copy = source.stretch(span, [renaming, *edits])
+            return Edit.inserting(span.start, copy + separator + source.margin_before(span.start))
+
+        return dataclasses.replace(
+            paragraph,
+            write=lambda content: [added(paragraph.write(content))],
+            adopt=lambda raw: added([Edit(value, raw)]),
+            span=value,
+        )
+
+    def _paragraph(self, entry: Entry, text: str, number: str) -> Paragraph:
         dialect = dataclasses.replace(self._dialect, is_printf=entry.is_printf)
         location = ", ".join(filter(None, [self._source.line_of(entry.at), ".".join(entry.keys)]))
         message = Message(text, dialect, number, entry.codes)
-        return message.paragraph(self._source, location, lambda new: [edit(new)])
+        return message.paragraph(self._source, location, lambda new: [entry.edit(new)])

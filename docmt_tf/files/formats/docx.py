@@ -43,6 +43,7 @@ _WORD = re.compile(r".*wordprocessingml(?:/2006)?/main")
 _ASIDES = {"tbl", "txbxContent", "footnote", "endnote", "comment"}
 # An outline level, or the bookmark of a table of contents or a cross-reference.
 _QUOTED = re.compile(r'(?i)name="(?:_Toc|_Ref|__RefHeading)|outlineLvl')
+_REFERENCE = re.compile(r'\sr:\w+="[^"]*"|<\w+:\w+(?:Reference|RangeStart|RangeEnd)\b[^>]*>')
 _UNSEEN_IN_DRAWINGS = {"lang", "altLang", "dirty", "err", "smtClean", "noProof"}
 
 
@@ -123,6 +124,7 @@ class _Part:
             self._location,
             lambda new: [Edit(span, runs_of(new, style, self._direction))],
             is_heading=is_quoted or self._styles.is_heading(style_of(node)),
+            adopt=lambda raw: _with_own_references(raw, source, span),
         )
         flow.append(paragraph)
 
@@ -175,6 +177,14 @@ class _Part:
     @property
     def _location(self) -> str:
         return f"{self._name}, paragraph {self._number}"
+
+
+def _with_own_references(runs: str, source: Source, span: range) -> Edit | None:
+    """For runs of another file. Word numbers links, images and notes anew whenever it saves."""
+    own = [found[0] for found in _REFERENCE.finditer(source[span])]
+    if len(own) != len(_REFERENCE.findall(runs)):
+        return None
+    return Edit(span, _REFERENCE.sub(lambda _: own.pop(0), runs))
 
 
 def _is_framed(paragraph: Node) -> bool:

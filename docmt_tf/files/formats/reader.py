@@ -38,12 +38,12 @@ class ByteReader:
     parse: Callable[[bytes, Reading], Layout]
 
     def read(self, data: bytes, reading: Reading) -> Layout:
-        def reread(output: str | bytes) -> Layout:
-            language = reading.target_language or reading.language
+        def reread(output: str | bytes, as_source: bool = False) -> Layout:
+            language = reading.language if as_source else reading.target_language or reading.language
             own = reading._replace(language=language, is_output=True)
             if isinstance(output, str):
                 return self.parse(output.encode(), own._replace(encoding="utf-8"))
-            return self.parse(output, own)
+            return self.parse(output, own._replace(encoding=None))
 
         return dataclasses.replace(self.parse(data, reading), reread=reread)
 

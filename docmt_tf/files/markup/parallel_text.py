@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from docmt_tf.documents import Link
+from docmt_tf.documents import Link, Stretch
 from docmt_tf.files.markup.correspondence import WORD, Correspondence, SentencePair
 from docmt_tf.files.markup.inline import Kind
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
 from docmt_tf.files.markup.no_break_spaces import with_no_break_spaces
 
-Links = Mapping[tuple[str, str], Sequence[Link]]  # By a sentence and its translation.
+Links = Mapping[tuple[str, str], Sequence[Link | Stretch]]  # By a sentence and its translation.
 
 _MARKS_AFTER = regex.compile(r"(?: ?[^\w\s{\p{Ps}])*+")
 _MARKS_BEFORE = regex.compile(r"(?r)[^\w\s}\p{Pe},.;:!?]*+")
@@ -21,6 +21,7 @@ class ParallelText:
     def __init__(self, source: MarkedText, translations: Sequence[str]) -> None:
         self.source = source
         self.misplaced: set[int] = set()  # The sentences in which a tag could not follow its words.
+        self.given: dict[tuple[int, int], tuple[int, int]] = {}  # Pairs' edges, by a memory.
         self.spans: list[range] = []  # Of the translations, in `text`.
         pieces, copied, length = [], 0, 0
         for number, (span, text) in enumerate(zip(source.spans, translations, strict=True)):
@@ -46,10 +47,13 @@ class ParallelText:
         return [pair for pair in map(self._texts, sorted(numbers)) if pair[0] != pair[1]]
 
     def correspondence(self, links: Links) -> Correspondence:
-        sentences = [
-            SentencePair(*spans, links.get(self._texts(number), ()))
-            for number, spans in enumerate(zip(self.source.spans, self.spans, strict=True))
-        ]
+        sentences = []
+        for number, (old, new) in enumerate(zip(self.source.spans, self.spans, strict=True)):
+            known = links.get(self._texts(number), ())
+            sentences.append(SentencePair(old, new, [x for x in known if isinstance(x, Link)]))
+            for own, theirs in (x for x in known if isinstance(x, Stretch)):
+                edges = old.start + own.start, old.start + own.stop
+                self.given[edges] = new.start + theirs.start, new.start + theirs.stop
         pairs = (mark for mark in self.source.all_marks() if mark.holds_text)
         edges = sorted({edge for mark in pairs for edge in (mark.start, mark.end)})
         return Correspondence(self.source.text, self.text, sentences, edges, self.source.initials)

@@ -6,14 +6,14 @@ import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from docmt_tf.documents import Link
+from docmt_tf.documents import Link, Stretch
 from docmt_tf.files.markup.inline import Inline, Kind
 from docmt_tf.files.markup.marked_text import STAND_IN, Mark, MarkedText
 from docmt_tf.files.markup.parallel_text import Links, ParallelText
 from docmt_tf.files.markup.special_text import Kept
 from docmt_tf.files.markup.tag_places import Siblings, place_point, stands_free
 
-LinkWords = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[Link]]]
+LinkWords = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[Link | Stretch]]]
 
 
 class Placer:

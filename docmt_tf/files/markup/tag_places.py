@@ -65,7 +65,8 @@ class Siblings:
 
     def _choose(self, mark: Mark, first: int, scores: np.ndarray) -> tuple[int, int]:
         texts, words = self._texts, self._words.target
-        start, end = texts.exact(mark.start), texts.exact(mark.end)
+        exact = texts.exact(mark.start), texts.exact(mark.end)
+        start, end = texts.given.get((mark.start, mark.end), exact)
         if start is not None and end is not None and self._fits(start, end):
             return start, end
         if not len(scores):

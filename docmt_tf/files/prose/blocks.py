@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import regex
 
+from docmt_tf.files.markup.names import numeral_length
 from docmt_tf.files.kinds import code_share
 from docmt_tf.languages.words import CODE_SPAN, ends_sentence, has_words
 
@@ -148,7 +149,7 @@ def _text_of(line: str, index: int) -> list[TextLine]:
         is_heading = bool(start["heading"])
         text = _HEADING_END.sub("", text) if is_heading else text
         found = [TextLine(index, start.end(), text, start["margin"], start["marker"], is_heading)]
-    return [piece for piece in found if has_words(piece.text)]
+    return [piece for piece in found if has_words(piece.text[numeral_length(piece.text) :])]
 
 
 def _continues(block: list[TextLine], line: TextLine) -> bool:

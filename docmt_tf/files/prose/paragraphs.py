@@ -51,11 +51,13 @@ def read_prose(lines: list[str], *, language: str | None, **_: object) -> Layout
         for paragraph in _cut_at_meant_breaks(block, language)
     ]
     sentences = [sentence for paragraph in paragraphs for sentence in paragraph.sentences]
+    ends = itertools.accumulate((len(paragraph.sentences) for paragraph in paragraphs), initial=0)
     return Layout(
         documents=[sentences] if sentences else [],
         lines=lines,
         slots=[paragraph.slot for paragraph in paragraphs],
         fill=lambda translations: [paragraph.fill(translations) for paragraph in paragraphs],
+        slot_sentences=[range(*pair) for pair in itertools.pairwise(ends)],
         locations=[line_number(p.lines[0].index) for p in paragraphs for _ in p.sentences],
     )
 

@@ -12,6 +12,7 @@ import regex
 from docmt_tf.documents import Mark, Stretch, Translated
 from docmt_tf.files.markup.inline import Inline, Kind, Tag, nest
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
+from docmt_tf.files.markup.special_text import Kept
 from docmt_tf.files.review.memory_files import Unit, read_units
 from docmt_tf.files.syntax.messages import message_items
 from docmt_tf.languages.sentences import divided, split_sentences
@@ -209,18 +210,24 @@ class _Translation:
         for inline in content:
             start = len(self.text)
             if isinstance(inline, str):
-                self.text += regex.sub(r"[ \t]+", " ", inline)
+                self.text += self._with_names_hidden(regex.sub(r"[ \t]+", " ", inline))
             elif inline.kind is Kind.PAIR:
-                own = _take(self._spans, inline)
+                own = _take(self._spans, inline.opening)
                 self.add(inline.content)
                 self.pairs += [(own, (start, len(self.text)))] if own else []
             elif inline.kind is Kind.WORD:
-                self.text += _take(self._names, inline) or ""
+                self.text += _take(self._names, inline.opening) or ""
             elif inline.kind is not Kind.POINT:
                 self.text += "\n"
 
 
-def _take(unused: list[tuple[Any, Any]], tag: Tag) -> Any:
+    def _with_names_hidden(self, text: str) -> str:
+        for kept in [own for own, _ in self._names if isinstance(own, Kept) and own in text]:
+            text = text.replace(kept, _take(self._names, kept), 1)
+        return text
+
+
+def _take(unused: list[tuple[Any, Any]], markup: str) -> Any:
     """What the source has for its first such tag."""
-    at = next((at for at, (opening, _) in enumerate(unused) if opening == tag.opening), None)
+    at = next((at for at, (opening, _) in enumerate(unused) if opening == markup), None)
     return None if at is None else unused.pop(at)[1]

@@ -23,7 +23,6 @@ class Row(NamedTuple):
     location: str
     source: str
     translation: Translation
-    is_given: bool  # By a person: in the file, the memory or the earlier output.
 
     @property
     def is_doubtful(self) -> bool:
@@ -58,7 +57,7 @@ def review_text(name: str, rows: Sequence[Row], source: str | None, target: str 
 
 def _page_rows(rows: Sequence[Row]) -> Iterator[list[object]]:
     for row in rows:
-        own, status = row.translation, "given" if row.is_given else "doubtful" * row.is_doubtful
+        own, status = row.translation, "given" if row.translation.is_given else "doubtful" * row.is_doubtful
         yield [row.location, row.source, own.text, own.confidence, own.problems, own.weak_words, status]
 
 

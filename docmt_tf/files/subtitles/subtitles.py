@@ -51,6 +51,7 @@ def subtitle_layout(
         lines=lines,
         slots=[cue.slot for cue in cues],
         fill=script.fill,
+        slot_sentences=script.cue_sentences(),
         times=sentence_times(sentences),
         locations=[line_number(x.parts[0].turn.cue.slot.first_line) for x in sentences],
         read_tags=with_tags,
@@ -81,6 +82,19 @@ class _Script:
         self._report_hard_reading(cue_lines)
         shown = self.growth.regrow(self.captions.roll(cue_lines))
         return list(map(self.file_format.write_lines, shown))
+
+    def cue_sentences(self) -> list[list[int]]:
+        """For each cue of the file, the sentences that it shows some of."""
+        by_turn = collections.defaultdict(list)
+        for number, sentence in enumerate(self.sentences):
+            for part in sentence.parts:
+                by_turn[part.turn].append(number)
+        spoken = [[number for turn in turns for number in by_turn[turn]] for turns in self.turns]
+        by_cue = {}
+        for stages, rows in zip(self.growth.captions, self.captions.shown, strict=True):
+            own = [rows] if isinstance(rows, int) else [row.spoken for row in rows]
+            by_cue |= dict.fromkeys(stages, sorted({number for at in own for number in spoken[at]}))
+        return [by_cue[index] for index in range(len(by_cue))]
 
     def _report_hard_reading(self, cue_lines: list[list[str]]) -> None:
         pairs = list(zip(self.captions.spoken, cue_lines, strict=True))
