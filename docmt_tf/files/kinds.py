@@ -21,7 +21,7 @@ _ADVICE = {
     "mobi azw azw3 fb2": "Convert it to EPUB first.",
     "sbv ttml dfxp smi scc stl": "Convert it to SRT or WebVTT first.",
     "xls xlsx xlsm ods ppt pptx odp numbers idml": "Convert it to XLIFF first.",
-    "rst rest adoc asciidoc org textile mdx qmd rmd tex texi typ ipynb dita eml": (
+    "rst rest adoc asciidoc org textile qmd rmd tex texi typ ipynb dita eml": (
         f"Convert it to Markdown, HTML or PO first, or {_AS_PROSE}"
     ),
     "properties strings stringsdict resx arb ftl tmx csv tsv": (

@@ -124,7 +124,7 @@ def test_prose_may_have_any_name_that_promises_nothing_else(output):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        *((name, "Hello.") for name in ["a.css", "a.PY", "a.rst", "a.adoc", "a.mdx", "a.js.gz"]),
+        *((name, "Hello.") for name in ["a.css", "a.PY", "a.rst", "a.adoc", "a.js.gz"]),
         *((name, "Hello.") for name in ["Dockerfile", "robots.txt", "CMakeLists.txt", "a.sh"]),
         ("package.json", "{}"),
         ("deploy", "#!/bin/sh\necho Hello\n"),

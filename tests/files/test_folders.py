@@ -29,12 +29,12 @@ def test_documents_are_translated_and_all_else_is_copied_and_counted(caplog):
     others = ["a.css", "a.js", "a.js.map", "a.js.br", "robots.txt", "requirements.txt", "CNAME"]
     others += ["CMakeLists.txt", "LICENSE", "LICENSE.md", "Makefile", "MANIFEST.in", "yarn.lock"]
     others += ["site.webmanifest", ".htaccess", ".nojekyll", ".well-known/a.txt", "corpus.de"]
-    others += ["node_modules/x/README.md", "a.rst", "a.pdf", "a.mdx"]
+    others += ["node_modules/x/README.md", "a.rst", "a.pdf", "a.adoc"]
     files = dict.fromkeys(documents + others, "Hello there.\n")
     files |= {"a.png": b"\x89PNG\0\0", "blob": b"\0\1\2" * 9, "run": "#!/bin/sh\necho Hello\n"}
     assert translate(files) == set(documents)
     assert f"Translated 6 document(s), and copied {len(files) - 6} other" in caplog.text
-    assert "format is not read: a.mdx, a.pdf, a.rst." in caplog.text
+    assert "format is not read: a.adoc, a.pdf, a.rst." in caplog.text
 
 
 def test_only_json_that_people_read_is_translated():

@@ -10,9 +10,16 @@ from docmt_tf.languages.placeholders import TEMPLATE
 
 # Noncharacters. They stand for a value, for logic that must keep its order, and for a block.
 WORD_FILLER, LOGIC_FILLER, STOP_FILLER = "\ufdd2", "\ufdd3", "\ufdd4"
+_LIQUID_CODE = r"\{%-?\s*(?P<tag>highlight|comment)\b.{0,10000}?\{%-?\s*end(?P=tag)\s*-?%\}"
+SHORTCODE = r"\{\{[<%](?:(?!\{\{).)*?[>%]\}\}"  # Of Hugo. It may span lines.
+_CODE_NAMES = r"(?:highlight|code|mermaid|katex|math|chart|goat|plantuml|terminal|comment)[\w-]*+"
+_SHORTCODE_WITH_CODE = (
+    rf"(?<!`)(?=\{{\{{[<%]\s*(?P<name>{_CODE_NAMES}))(?>{SHORTCODE})(?<!/\s*...)"
+    r"(?:(?!\{\{[<%]\s*(?:/\s*)?(?P=name)).){0,20000}+\{\{[<%]\s*/\s*(?P=name)\s*[>%]\}\}"
+)
 _HIDDEN = regex.compile(
-    r"(?s)(?P<stop>\{%-?\s*(highlight|comment)\b.{0,10000}?\{%-?\s*end\2\s*-?%\})"
-    rf"|{TEMPLATE}|<\?(?:php|=)[^`]{{0,5000}}?\?>|<%[^`]{{0,500}}?%>"
+    rf"(?s)(?P<stop>{_LIQUID_CODE}|{_SHORTCODE_WITH_CODE})"
+    rf"|{SHORTCODE}|{TEMPLATE}|<\?(?:php|=)[^`]{{0,5000}}?\?>|<%[^`]{{0,500}}?%>"
 )
 _FRONT_MATTER = regex.compile(
     r"(?m)(---|\+\+\+)[ \t\r]*\n(?!\s*\n)(?:.*\n)*?(?:\1|\.\.\.)[ \t\r]*$"

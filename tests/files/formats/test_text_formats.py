@@ -41,7 +41,7 @@ def test_markdown_tags_follow_their_words(source, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "---\ntitle: A lamp\n---\n",
+        "---\nlayout: A lamp\n---\n",
         "[![Build status](https://a.b/c.svg)](https://a.b)",
         "````\nold\n```\nlamp\n`````\n\n    old lamp\n",
         '[a]: https://a.b "A lamp"',

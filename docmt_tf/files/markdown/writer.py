@@ -7,16 +7,20 @@ from typing import Any, NamedTuple
 import pyromark
 import regex
 
+from docmt_tf.files.markdown.masks import Kept
 from docmt_tf.files.markup.inline import Inline, Kind, Tag, text_of
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Part
 
 _SPECIAL = regex.compile(
-    r"[`*~]|\\(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?![\s\d=])|&(?=#?\w+;)"
-    r"|(?<!\s)\$|!$"
+    r"[`*~]|\\(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?!\s)|&(?=#?\w+;)"
+    r"|(?<!\s)\$|!$|\{|(?<!\S)#(?=\p{L})"
 )
 _BRACKETS = regex.compile(r"\[(?P<label>[^\[\]^][^\[\]]*)\](?![(\[:])(?!$)|[\[\]]")
-_BLOCK_MARKER = regex.compile(r"\s*(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|[-+=]+(?:\s|$)|#{1,6}(?:\s|$)))")
+_BLOCK_MARKER = regex.compile(
+    r"\s*(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|:::|(?:[-+=]+|#{1,6}|:|!!!|\?\?\?|///)(?:\s|$)))"
+)
+_SCRIPT = regex.compile(r"(?:import|export)(?:[ ]|$)")  # MDX takes such a paragraph for code.
 _TILDES = pyromark.Options.ENABLE_STRIKETHROUGH
 _DEFINITION = regex.compile(r"\[([^\[\]]{1,999})\]:")
 
@@ -39,18 +43,21 @@ class MarkdownWriter:
         self._labels = {_label(text) for text in _DEFINITION.findall(source.text)}
 
     def __call__(self, content: Sequence[Inline], block: str) -> Part:
-        pieces = _merged(_pieces(content))
+        pieces = _merged(_with_text_on_each_line(_merged(_pieces(content))))
         # Whether an asterisk is a delimiter depends on all around it, so the parser is asked.
         as_markers, as_elements = (
             pyromark.html("".join(self._written(pieces, block, _outline, x)), options=_TILDES)
             for x in (False, True)
         )
-        return tuple(self._written(pieces, block, _markup, as_markers != as_elements))
+        first, *rest = [*self._written(pieces, block, _markup, as_markers != as_elements)] or [""]
+        if block == "Paragraph" and isinstance(first, str) and _SCRIPT.match(first):
+            first = f"&#{ord(first[0])};{first[1:]}"
+        return first, *rest
 
     def _written(
         self, pieces: Sequence[_Piece], block: str, write: Callable[[_Edge], Any], as_html: bool
     ) -> Iterator[Any]:
-        opens_line = block not in ("Heading", "TableCell", "Image")
+        opens_line = block not in ("Heading", "Line", "TableCell", "Image")
         for piece, following in itertools.zip_longest(pieces, pieces[1:]):
             if isinstance(piece, str):
                 yield self._escaped(piece, block, opens_line, following)
@@ -70,6 +77,8 @@ class MarkdownWriter:
             may_be_link = (
                 isinstance(following, _Edge) and following.opens and _outline(following) != " "
             )
+            if found[0] == "<":  # MkDocs would show a backslash before it.
+                return "&lt;"
             return "!" if found[0] == "!" and not may_be_link else "\\" + found[0]
 
         text = _BRACKETS.sub(bracket, _SPECIAL.sub(special, text))
@@ -80,18 +89,39 @@ class MarkdownWriter:
         return text.replace("|", r"\|") if block == "TableCell" else text
 
 
-def _pieces(content: Sequence[Inline]) -> Iterator[_Piece]:
-    """Emphasis of nothing is left out."""
+def _pieces(content: Sequence[Inline], may_wrap: bool = True) -> Iterator[_Piece]:
+    """Emphasis of nothing is left out, and a pair that is an extension stays on one line."""
     for inline in content:
         if isinstance(inline, str):
             yield inline
         elif isinstance(inline.opening, Emphasis) and _is_blank(inline.content):
             yield text_of(inline.content)
+        elif inline.kind is Kind.WRAP and not may_wrap:
+            yield " "
         elif inline.opening:
             yield _Edge(inline, opens=True)
             if inline.kind is Kind.PAIR:
-                yield from _pieces(inline.content)
+                yield from _pieces(
+                    inline.content, may_wrap and not isinstance(inline.opening, Kept)
+                )
                 yield _Edge(inline, opens=False)
+
+
+def _with_text_on_each_line(pieces: Sequence[_Piece]) -> list[_Piece]:
+    """Alone on its line, an extension would be a block. So that line is joined to a neighbour."""
+    joined = list(pieces)
+    wraps = [at for at, x in enumerate(pieces) if isinstance(x, _Edge) and x.tag.kind is Kind.WRAP]
+    for before, after in itertools.pairwise([-1, *wraps, len(pieces)] if wraps else []):
+        line = [x for x in pieces[before + 1 : after] if isinstance(x, _Edge) or x.strip()]
+        if line and all(map(_is_inline_extension, line)):
+            joined[after if before < 0 else before] = " "
+    return joined
+
+
+def _is_inline_extension(piece: _Piece) -> bool:
+    if isinstance(piece, str) or piece.tag.kind is Kind.STOP:
+        return False
+    return isinstance(piece.tag.opening, Kept) or piece.tag.keeps_order
 
 
 def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
@@ -107,7 +137,8 @@ def _is_blank(content: Sequence[Inline]) -> bool:
 
 
 def _markup(edge: _Edge) -> Part:
-    return edge.tag.opening if edge.opens else edge.tag.closing
+    markup = edge.tag.opening if edge.opens else edge.tag.closing
+    return markup.span if isinstance(markup, Kept) else markup
 
 
 def _outline(edge: _Edge) -> str:

@@ -1,19 +1,21 @@
-"""Markdown: CommonMark, with GitHub's tables, footnotes and alerts, and front matter."""
+"""Lays out a page of Markdown or MDX from its events."""
 
-import functools
+import html
 import itertools
-import operator
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-import pyromark
 import regex
 
 from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.html_page import HtmlReader
-from docmt_tf.files.formats.markdown_writer import Emphasis, MarkdownWriter
 from docmt_tf.files.formats.reader import ByteReader, Reading
 from docmt_tf.files.layout import Layout
+from docmt_tf.files.markdown.anchors import Anchors
+from docmt_tf.files.markdown.events import Event, Page, is_escaped
+from docmt_tf.files.markdown.extensions import ADDRESS, EMOJI
+from docmt_tf.files.markdown.front_matter import plain_content, read_front_matter
+from docmt_tf.files.markdown.writer import Emphasis, MarkdownWriter
 from docmt_tf.files.markup.inline import (
     Closing,
     Crossing,
@@ -24,17 +26,14 @@ from docmt_tf.files.markup.inline import (
     Tag,
     nest,
     pair_tags,
+    text_of,
     with_links_apart,
 )
-from docmt_tf.files.source import Source, offsets_of_bytes
+from docmt_tf.files.source import Source, as_part
 from docmt_tf.files.splice import Edit
 from docmt_tf.files.syntax.html_tags import INLINE, set_ends, tokenize
-from docmt_tf.files.syntax.templates import STOP_FILLER, WORD_FILLER, has_templates, masked_items
+from docmt_tf.files.syntax.templates import has_templates, masked_items
 
-_EXTENSIONS = "TABLES FOOTNOTES STRIKETHROUGH TASKLISTS GFM MATH HEADING_ATTRIBUTES"
-_OPTIONS = functools.reduce(
-    operator.or_, (getattr(pyromark.Options, f"ENABLE_{name}") for name in _EXTENSIONS.split())
-)
 _EMPHASES = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
 _CONTAINERS = {*_EMPHASES, "Link", "Image"}
 _LEAVES = {
@@ -43,78 +42,62 @@ _LEAVES = {
     "SoftBreak": Kind.WRAP,
     "HardBreak": Kind.BREAK,
 }
-_INLINE = {*_CONTAINERS, *_LEAVES, "Text", "InlineHtml"}
+_INLINE = {*_CONTAINERS, *_LEAVES, "Text", "InlineHtml", "Extension"}
 _BADGE = regex.compile(r"(?i)badge|shields\.io|[/.]svg\?|/status\b")
-# An address that GitHub links, and an emoji's name.
-_VERBATIM = regex.compile(
-    r"""((?i:https?://|www\.)[^\s<>\[\]`|]*[^\s<>\[\]`|.,;:!?)*_~"'”’]|\B:[a-z0-9_+-]+:\B)"""
+_VERBATIM = regex.compile(f"({ADDRESS}|{EMOJI})")
+_LABELS = regex.compile(
+    r"alt|title|(?:aria-)?label|placeholder|summary|description|caption|subtitle|heading|tooltip"
 )
-# Of MkDocs, Docusaurus, MDX and kramdown; and HTML that a blank line would cut.
-_EXTENSION = regex.compile(
-    r"""(?m)(?=[!?=:{*i])(?<=^[ \t]*)(?:
-        (?P<indents>(?:!!!|\?\?\?\+?|===)[ ])[^"\r\n]*(?:"(?P<title>[^\r\n]*)")?
-        | :::+[ ]?\w*(?:\[(?P<title>[^\r\n]*)\])?
-        | (?:\{:|\*\[[^\]\n]*\]:|import[ ].*[ ]from[ ]['"])[^\r\n]*)
-    | (?P<inline>\\\([^`\n]{1,300}?\\\)|\{:[^`{}\n]*\})
-    | (?=<[!p])(?<=\S[ \t\r]*\n?[ \t]*)
-      (?:<!--[^`]{0,5000}?-->|<pre\b[^`]{0,5000}?</pre>)(?P<html>)""",
-    regex.VERBOSE,
-)
-
-
-class _Event(NamedTuple):
-    kind: str  # Start, End, or the name of a leaf.
-    name: str
-    details: Any
-    span: range
 
 
 @ByteReader
 def read_markdown(data: bytes, reading: Reading) -> Layout:
+    return _layout(data, reading, is_mdx=False)
+
+
+@ByteReader
+def read_mdx(data: bytes, reading: Reading) -> Layout:
+    return _layout(data, reading, is_mdx=True)
+
+
+def _layout(data: bytes, reading: Reading, is_mdx: bool) -> Layout:
     source, flows = Source(data, reading.name, reading.encoding), Flows()
-    _Reader(source, reading, flows).read()
+    page = Page(source, is_mdx)
+    read_front_matter(source, page.body_start, reading, flows)
+    _Reader(page, reading, flows).read()
     return flows.layout(source, reading.language)
 
 
 class _Reader:
-    def __init__(self, source: Source, reading: Reading, flows: Flows) -> None:
-        self._source, self._flows = source, flows
-        self._html = HtmlReader(source, reading, flows)
-        self._text = self._html.text = _without_extensions(self._html.text)
-        self._writer = MarkdownWriter(source)
+    def __init__(self, page: Page, reading: Reading, flows: Flows) -> None:
+        self._events, self._source, self._text = page.events, page.source, page.text
+        self._flows = flows
+        self._html = HtmlReader(page.source, reading, flows)
+        self._html.text = page.masks.for_html()
+        self._writer = MarkdownWriter(page.source)
+        self._anchors = Anchors(page, reading)
 
     def read(self) -> None:
-        flows, block = [self._flows.main], ""
-        for group, run in itertools.groupby(self._events(), _group_of):
+        flows, block = [self._flows.main], None
+        for group, run in itertools.groupby(self._events, _group_of):
             events = list(run)
             if group == "html":
                 self._read_html(events)
             elif group == "inline":
-                if block != "CodeBlock" and self._html.translates:
+                if self._translates(block):
                     flows[-1].append(self._paragraph(events, block))
             else:
                 for event in events:
-                    block = event.name if event.kind == "Start" else ""
+                    block = event if event.kind == "Start" else None
                     if event.name in ("Table", "FootnoteDefinition"):
                         flows = [*flows, self._flows.aside()] if block else flows[:-1]
 
-    def _events(self) -> Iterator[_Event]:
-        source, offset_of = self._source, offsets_of_bytes(self._text)
-        for event, place in pyromark.events_with_range(self._text, options=_OPTIONS):
-            kind, details = _unpacked(event)
-            name, details = _unpacked(details) if kind in ("Start", "End") else (kind, details)
-            start, end = (offset_of(place[x]) for x in ("start", "end"))
-            if kind == "Text" and _is_escaped(source.text, start):
-                start -= 1
-            is_collapsed = name in ("Link", "Image") and source.text.startswith("[]", end)
-            yield _Event(
-                kind,
-                name,
-                details,
-                range(start, end + 2 * (is_collapsed and source.text[end - 1] == "]")),
-            )
+    def _translates(self, block: Event | None) -> bool:
+        if block and block.name == "Heading" and block.span.start in self._anchors.named_by_text:
+            return False
+        return self._html.translates and not (block and block.name == "CodeBlock")
 
-    def _read_html(self, lines: Sequence[_Event]) -> None:
+    def _read_html(self, lines: Sequence[Event]) -> None:
         """In a quotation, marks stand between the lines, so each is read by itself."""
         gaps = (range(a.span.stop, b.span.start) for a, b in itertools.pairwise(lines))
         is_quoted = any(self._source[gap].strip() for gap in gaps)
@@ -125,20 +108,27 @@ class _Reader:
             for line in lines:
                 self._html.read(line.span)
 
-    def _paragraph(self, events: Sequence[_Event], block: str) -> Paragraph:
+    def _paragraph(self, events: Sequence[Event], block: Event | None) -> Paragraph:
         span = range(events[0].span.start, events[-1].span.stop)
-
-        def write(content: Sequence[Inline]) -> list[Edit]:
-            return [Edit(span, self._writer(content, block))]
-
+        name = block.name if block else ""
         content = nest(with_links_apart([*self._items(events)], "Link"))
-        location = self._source.line_of(span.start)
-        return Paragraph(content, self._source, location, write, is_heading=block == "Heading")
+        is_heading, anchor = name == "Heading", ""
+        if block and is_heading:
+            anchor = self._anchors.suffix(block, self._source[block.span])
+            if anchor and block.span.start in self._anchors.repeating:
+                self._source.settings.append(Edit.inserting(span.stop, anchor))
+                anchor = ""
 
-    def _items(self, events: Sequence[_Event]) -> Iterator[Item]:
+        def write(new: Sequence[Inline]) -> list[Edit]:
+            keeps_id = not anchor or text_of(new).lower() == text_of(content).lower()
+            return [Edit(span, (self._writer(new, name), "" if keeps_id else anchor))]
+
+        return Paragraph(content, self._source, self._source.line_of(span.start), write, is_heading)
+
+    def _items(self, events: Sequence[Event]) -> Iterator[Item]:
         source, ends = self._source, _ends(events)
         tags = {
-            at: tokenize(source, self._text, event.span)[0]
+            at: tokenize(source, self._html.text, event.span)[0]
             for at, event in enumerate(events)
             if event.kind == "InlineHtml"
         }
@@ -154,9 +144,12 @@ class _Reader:
             yield from _text_items("".join(text))
             text = []
             if kind == "Text":
-                start = span.start + _is_escaped(source.text, span.start + 1)
+                start = span.start + is_escaped(self._text, span.start + 1)
                 for item in masked_items(self._text, range(start, span.stop)):
                     yield from _text_items(item) if isinstance(item, str) else [item]
+            elif kind == "Extension":
+                self._read_labels(details.values or {})
+                yield details.item
             elif kind == "InlineHtml":
                 is_block = tags[at].name and tags[at].name not in INLINE
                 items, skipped = self._html.inline_items(tags[at])
@@ -167,6 +160,7 @@ class _Reader:
                 stop = self._start_of(events, at + 1, closings) if is_line_end else span.stop
                 yield Tag(_LEAVES[kind], range(span.start, stop))
             elif kind == "End":
+                skipped = max(skipped, span.stop)
                 yield Closing(name, closings.pop(at)[1])
             elif name == "Image" or _is_verbatim_link(events[at : ends[at]]):
                 self._read_description(events[at : ends[at] + 1], is_linked=bool(closings))
@@ -177,10 +171,10 @@ class _Reader:
                 yield Opening(name, opening)
         yield from _text_items("".join(text))
 
-    def _start_of(self, events: Sequence[_Event], at: int, closings: dict[int, Any]) -> int:
+    def _start_of(self, events: Sequence[Event], at: int, closings: dict[int, Any]) -> int:
         return closings[at][0] if at in closings else events[at].span.start
 
-    def _markup(self, event: _Event, last: _Event) -> tuple[Any, tuple[int, Any]]:
+    def _markup(self, event: Event, last: Event) -> tuple[Any, tuple[int, Any]]:
         """What opens it; and where it closes, with what."""
         span, text = event.span, self._source.text
         if event.name in _EMPHASES:
@@ -190,10 +184,11 @@ class _Reader:
         inner_end = self._text.index("]", last.span.stop)
         closing: Any = range(inner_end, span.stop)
         if event.details["link_type"] in ("Shortcut", "Collapsed"):  # Its text was its label.
-            closing = f"][{' '.join(text[span.start + 1 : inner_end].split())}]"
+            label = " ".join(text[span.start + 1 : inner_end].split())
+            closing = f"][{label}]" + text[inner_end + 1 : span.stop].removeprefix("[]")
         return "[", (inner_end, closing)
 
-    def _read_description(self, events: Sequence[_Event], is_linked: bool) -> None:
+    def _read_description(self, events: Sequence[Event], is_linked: bool) -> None:
         """That of an image, unless it is a badge."""
         image, inner = events[0], events[1:-1]
         if image.name != "Image" or is_linked or not inner:
@@ -201,23 +196,26 @@ class _Reader:
         is_plain = all(event.kind == "Text" for event in inner)
         has_own_target = image.details["link_type"] in ("Inline", "Reference")
         if is_plain and has_own_target and not _BADGE.search(image.details["dest_url"]):
-            self._flows.aside().append(self._paragraph(inner, "Image"))
+            self._flows.aside().append(self._paragraph(inner, image))
 
+    def _read_labels(self, values: Mapping[str, range]) -> None:
+        """Those of a component. Its other properties are for the program."""
+        for name, span in values.items():
+            if _LABELS.fullmatch(name):
+                self._flows.aside().append(self._label(name, span))
 
-def _without_extensions(text: str) -> str:
-    """Fills in, at the same offsets, the syntax that CommonMark would take for text."""
+    def _label(self, name: str, span: range) -> Paragraph:
+        source = self._source
+        quote = source.text[span.stop]
 
-    def filled(found: regex.Match) -> str:
-        if found["html"] is not None and not regex.search(r"\n\s*\n", found[0]):
-            return found[0]
-        mask = (WORD_FILLER if found["inline"] else STOP_FILLER) * len(found[0])
-        if found["title"]:
-            start, end = (at - found.start() for at in found.span("title"))
-            mask = mask[:start] + found["title"] + mask[end:]
-        # As an item of a list, its indented body is no code.
-        return "-   " + mask[4:] if found["indents"] else mask
+        def escaped(text: str) -> str:
+            return html.escape(text, quote=False).replace(quote, html.escape(quote))
 
-    return _EXTENSION.sub(filled, text)
+        def write(content: Sequence[Inline]) -> list[Edit]:
+            return [Edit(span, as_part(content, escaped))]
+
+        content = plain_content(html.unescape(source[span]))
+        return Paragraph(content, source, f"{source.line_of(span.start)}, {name}", write)
 
 
 def _text_items(text: str) -> Iterator[Item]:
@@ -225,26 +223,16 @@ def _text_items(text: str) -> Iterator[Item]:
         yield Tag(Kind.WORD, piece) if index % 2 else piece
 
 
-def _unpacked(value: Any) -> tuple[str, Any]:
-    return (value, None) if isinstance(value, str) else next(iter(value.items()))
-
-
-def _group_of(event: _Event) -> str:
+def _group_of(event: Event) -> str:
     return "inline" if event.name in _INLINE else "html" if event.kind == "Html" else "block"
 
 
-def _is_escaped(text: str, at: int) -> bool:
-    """The parser leaves the backslash out of a text's range."""
-    backslashes = regex.match(r"(?r)\\*", text, endpos=at)
-    return bool(backslashes and len(backslashes[0]) % 2) and not text[at : at + 1].isalnum()
-
-
-def _ends(events: Sequence[_Event]) -> dict[int, int]:
+def _ends(events: Sequence[Event]) -> dict[int, int]:
     edges = {"Start": Opening(None, None), "End": Closing(None, None)}
     return pair_tags((edges.get(event.kind) for event in events), Crossing.BOTH)
 
 
-def _is_verbatim_link(events: Sequence[_Event]) -> bool:
+def _is_verbatim_link(events: Sequence[Event]) -> bool:
     """An address, or one without text."""
     link = events[0]
     return link.name == "Link" and (
