@@ -1,6 +1,5 @@
 """The values in a page's YAML or TOML front matter that its readers see."""
 
-import fnmatch
 import functools
 import json
 import tomllib
@@ -54,7 +53,7 @@ def read_front_matter(source: Source, end: int, reading: Reading, flows: Flows) 
         values = [*(_toml_values if source.text[0] == "+" else _yaml_values)(source, span)]
     except (UserError, tomllib.TOMLDecodeError):
         return
-    if shown := [value for value in values if _is_shown(value.path, reading.skip_keys)]:
+    if shown := [value for value in values if _is_shown(value.path, reading)]:
         flows.aside().extend(_paragraph(source, value) for value in shown)
 
 
@@ -69,10 +68,8 @@ def plain_content(text: str) -> list[Inline]:
     return [*content, text[start:]]
 
 
-def _is_shown(path: Sequence[str], skip_keys: Sequence[str]) -> bool:
-    names = [*path, *(".".join(path[:depth]) for depth in range(2, len(path) + 1))]
-    is_skipped = any(fnmatch.fnmatchcase(name, glob) for name in names for glob in skip_keys)
-    return bool(path and _SHOWN_KEY.fullmatch(path[-1])) and not is_skipped
+def _is_shown(path: Sequence[str], reading: Reading) -> bool:
+    return bool(path and _SHOWN_KEY.fullmatch(path[-1])) and not reading.skips(*path)
 
 
 def _paragraph(source: Source, value: _Value) -> Paragraph:

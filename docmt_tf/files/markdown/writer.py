@@ -113,15 +113,20 @@ def _with_text_on_each_line(pieces: Sequence[_Piece]) -> list[_Piece]:
     wraps = [at for at, x in enumerate(pieces) if isinstance(x, _Edge) and x.tag.kind is Kind.WRAP]
     for before, after in itertools.pairwise([-1, *wraps, len(pieces)] if wraps else []):
         line = [x for x in pieces[before + 1 : after] if isinstance(x, _Edge) or x.strip()]
-        if line and all(map(_is_inline_extension, line)):
+        if line and _would_be_block(line):
             joined[after if before < 0 else before] = " "
     return joined
 
 
-def _is_inline_extension(piece: _Piece) -> bool:
-    if isinstance(piece, str) or piece.tag.kind is Kind.STOP:
-        return False
-    return isinstance(piece.tag.opening, Kept) or piece.tag.keeps_order
+def _would_be_block(line: Sequence[_Piece]) -> bool:
+    """Whether it is one pair that is an extension, or extensions without any text."""
+    edges = [x for x in line if isinstance(x, _Edge) and _is_inline_extension(x.tag)]
+    is_pair = len(edges) > 1 and line[0] is edges[0] and line[-1] is edges[-1]
+    return len(edges) == len(line) or (is_pair and edges[0].tag is edges[-1].tag)
+
+
+def _is_inline_extension(tag: Tag) -> bool:
+    return tag.kind is not Kind.STOP and (isinstance(tag.opening, Kept) or tag.keeps_order)
 
 
 def _merged(pieces: Iterable[_Piece]) -> list[_Piece]:
