@@ -29,7 +29,7 @@ class Role(enum.Enum):
 
 
 _MARGIN = r"[ \t>]{0,80}"
-_LINE_START = rf"(?<=^{_MARGIN}(?:(?:[-*+]|\d{{1,9}}[.)])[ \t]{{1,4}})?)"
+_LINE_START = rf"(?<=^{_MARGIN}(?:(?:[-*+:]|\d{{1,9}}[.)])[ \t]{{1,4}})?)"
 _LINE_END = r"(?=[ \t\r]*+$)"
 _REST = r"[^\r\n]*"
 _TITLE = r"(?P<text>[^\s{][^\r\n]*)"
@@ -41,7 +41,7 @@ ATTRIBUTES = r"\{[^{}`|\n]*\}"  # Or a role's name, or a variable.
 _FENCE = r"(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)"
 CODE_SPAN = rf"(?<!`)(?>(?P<ticks>`++){_IN_PARAGRAPH}{{1,1000}}?(?<!`)(?P=ticks)(?!`))"
 _CODE_WITH_ROLE = rf"\{{[\w:.-]+\}}{CODE_SPAN}|{CODE_SPAN}{ATTRIBUTES}"
-_MATH_BLOCK = r"\$\$[ \t\r]*\n(?:(?!\$\$)[^`]){1,5000}\$\$"
+_MATH_BLOCK = r"\$\$[ \t\r]*\n(?:(?!\$\$)[^`]){1,5000}\$\$(?:[ ]\([\w:-]+\))?"
 _MATH_ENVIRONMENT = r"\\begin\{(?P<math>[\w*]+)\}(?:(?!\\begin\{(?P=math))[^`])*?\\end\{(?P=math)\}"
 # Escaped brackets are math only with a line end, a command or an operator between them.
 _BRACKETED_MATH = r"\\\[(?=\r?\n|[^\]\n]{0,300}?(?:\\[a-z]|[=^]))(?:(?!\\\[)[^`]){1,2000}?\\\]"
@@ -60,6 +60,7 @@ _MYST_BOX = (
 )
 _MYST_OPTION = rf":[a-z-]+:(?!\S)(?<=^{_MARGIN}(?:```|~~~|:).*\n.*){_REST}"
 _MYST_CODE = r"(?P<fence>:{3,}+)[ ]?\{[a-z][\w:-]*\}"
+_MYST_COMMENT = rf"(?<=(?:\A|^\r?\n|^%.*\n))%(?!\S){_REST}"
 _MYST_LABEL = rf"\([\w:./-]+\)={_LINE_END}"
 _DIRECTIVE = (
     rf"(?::{{3,}}+[ ]?|::(?=[a-z][\w-]*+[\[{{]))[\w.-]*+"
@@ -121,7 +122,7 @@ _SYNTAX = [
     (Role.FENCE, _at_line_start(_FENCE, _MYST_CODE)),
     (Role.BLOCK, _at_line_start(_DIRECTIVE, _CALLOUT, _SLASHED_BOX)),
     (Role.BLOCK, _at_line_start(_MATH_BLOCK, _MATH_ENVIRONMENT, _INCLUDE)),
-    (Role.BLOCK, _at_line_start(_MYST_OPTION, _MYST_LABEL)),
+    (Role.BLOCK, _at_line_start(_MYST_OPTION, _MYST_COMMENT, _MYST_LABEL)),
     (Role.INDENTING, _at_line_start(_ADMONITION)),
     (Role.DEFINITION, _at_line_start(r":(?=[ \t]+\S)")),
     (Role.STOP, _at_line_start(_ABBREVIATION, _BLOCK_ATTRIBUTES, _TEMPLATE_LINE)),
@@ -137,7 +138,10 @@ _SYNTAX = [
     (Role.BRACE, r"\{"),
 ]
 EXTENSION = regex.compile("(?m)" + "|".join(f"(?P<_{n}>{x})" for n, (_, x) in enumerate(_SYNTAX)))
-CLOSING_FENCE = regex.compile(rf"(?m)^(?P<margin>{_MARGIN})(?P<fence>[`~:]{{3,}}+){_LINE_END}")
+# A fence, or else a line that is in no list or quotation.
+CODE_END = regex.compile(
+    rf"(?m)^(?:(?P<margin>{_MARGIN})(?P<fence>[`~:]{{3,}}+){_LINE_END}|(?=[^\s>]))"
+)
 LINE_START, LINE_END = (regex.compile(f"(?m){x}") for x in (_LINE_START, _LINE_END))
 
 

@@ -8,7 +8,7 @@ import regex
 
 from docmt_tf.files.markdown.extensions import (
     ATTRIBUTES,
-    CLOSING_FENCE,
+    CODE_END,
     EXTENSION,
     LINE_END,
     LINE_START,
@@ -128,15 +128,21 @@ class Masks:
         if closes_box and LINE_END.match(text, span.stop):
             self._box_fences.pop()
             return self._add(span, Role.BLOCK)
-        column = span.start - text.rfind("\n", 0, span.start) - 1
-        ends = (
-            found.end()
-            for found in CLOSING_FENCE.finditer(text, span.stop)
-            if found["fence"].startswith(fence)
-            and (self.is_mdx or len(found["margin"]) < column + _CODE_INDENT)
-        )
-        block = range(span.start, next(ends, len(text)))
+        block = range(span.start, self._code_end(span))
         return self._add(block, Role.BLOCK if fence[0] == ":" else Role.PLAIN)
+
+    def _code_end(self, opening: range) -> int:
+        text, fence = self._text, self._text[opening.start : opening.stop]
+        column = opening.start - text.rfind("\n", 0, opening.start) - 1
+        for found in CODE_END.finditer(text, opening.stop):
+            if not found["fence"]:
+                if column >= _CODE_INDENT and not self.is_mdx:  # It ends with what holds it.
+                    return found.start()
+            elif found["fence"].startswith(fence) and (
+                self.is_mdx or len(found["margin"]) < column + _CODE_INDENT
+            ):
+                return found.end()
+        return len(text)
 
     def _add(self, span: range, role: Role) -> int:
         if span and role is not Role.PLAIN:
@@ -172,7 +178,7 @@ class Masks:
         return span.stop
 
     def _is_expression(self, tag: JsxTag) -> bool:
-        """As opposed to a template's `href={{ url }}`."""
+        """As opposed to a template's `href={{ url }}`. `style={{…}}` only looks like one."""
         span = tag.token.span
         return "{" in self._text[span.start : span.stop] or "style" in tag.token.attributes
 

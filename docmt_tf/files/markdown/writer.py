@@ -18,7 +18,7 @@ _SPECIAL = regex.compile(
 )
 _BRACKETS = regex.compile(r"\[(?P<label>[^\[\]^][^\[\]]*)\](?![(\[:])(?!$)|[\[\]]")
 _BLOCK_MARKER = regex.compile(
-    r"\s*(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|:::|(?:[-+=]+|#{1,6}|:|!!!|\?\?\?|///)(?:\s|$)))"
+    r"\s*(?:\d{1,9}(?=[.)](?:\s|$))|(?=>|:::|(?:[-+=]+|#{1,6}|:|%|!!!|\?\?\?|///)(?:\s|$)))"
 )
 _SCRIPT = regex.compile(r"(?:import|export)(?:[ ]|$)")  # MDX takes such a paragraph for code.
 _TILDES = pyromark.Options.ENABLE_STRIKETHROUGH

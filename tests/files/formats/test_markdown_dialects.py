@@ -27,6 +27,8 @@ DIALECTS = [
     "«Mix» H~2~o «with» x^n^ «at» $5-$10, «press» ++ctrl+c++ :smile:{ .big }",
     "(a-label)=\n# «Title»\n\n«See» {ref}`a b` «and» [«this»](a){ .wide } `b`{.c}",
     "```{note} «Mind»\n:class: wide\n\n«Body»\n```\n\n:::{toctree}\nfirst page\n:::\n\n«End»",
+    "% a note\n% for us\n\n$$\na\n$$ (first)\n\n«Term»\n:   !!! tip\n\n        «Body»",
+    '- «Item»\n\n    ```\n    never closed\n\n=== "«Tab»"',
     "`a` «and» `{b}` «or» `c`",
     "```\n    ```\n```\n\n!!! tip\n    «Body»",
     "<figure markdown>\n  ![«A mill»](a.png)\n</figure>\n\n*[HTML]: Hyper text",
