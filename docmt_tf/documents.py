@@ -80,7 +80,7 @@ class Translation(_Checked):
         self.confidence, self.weak_words, self.is_given = confidence, weak_words, is_given
         return self
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[override]
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**(self._asdict() | vars(self) | changes))
 
 

@@ -67,7 +67,9 @@ class Translator:
         self._usual_request = RequestOptions()
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
         self._journal: Journal | None = None
-        self._last_read: dict[str, tuple[object, Any]] = {}  # By option: its content, and that read.
+        self._last_read: dict[
+            str, tuple[object, Any]
+        ] = {}  # By option: its content, and that read.
 
     @classmethod
     def load(
@@ -315,7 +317,9 @@ class Translator:
         languages = self.config.language_pair
         if (terms := request.glossary) is not None:
             read = functools.partial(Glossary.of, terms, *languages)
-            request = request.updated({"glossary": self._once("glossary", _content_of(terms), read)})
+            request = request.updated(
+                {"glossary": self._once("glossary", _content_of(terms), read)}
+            )
         if request.translation_memory is not None:
             from docmt_tf.files.review.memory import Memory, memory_paths
 

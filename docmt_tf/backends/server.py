@@ -62,7 +62,10 @@ def _are_translations(outputs: Any, count: int) -> bool:
         case {"translations": [*texts], "scores": [*scores], "status": [*status]}:
             columns = [texts, *(outputs[name] for name in BY_LINE if name in outputs)]
             return (
-                all(isinstance(own, list) and len(own) == count for own in (scores, status, *columns))
+                all(
+                    isinstance(own, list) and len(own) == count
+                    for own in (scores, status, *columns)
+                )
                 and all(isinstance(text, str) for own in columns for text in own)
                 and all(isinstance(code, int) for code in status)
             )

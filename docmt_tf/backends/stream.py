@@ -139,7 +139,11 @@ def search_stream(
 
 def _unless_given(sentence: object, found: Found) -> Found:
     """What came with its translation is not ours to change or to doubt."""
-    return Found([(sentence.target, 0.0)], is_given=True) if isinstance(sentence, Translated) else found
+    return (
+        Found([(sentence.target, 0.0)], is_given=True)
+        if isinstance(sentence, Translated)
+        else found
+    )
 
 
 def _search_all(

@@ -9,9 +9,9 @@ from docmt_tf.cli.command import MODES, Command
 from docmt_tf.cli.flags import GROUPS
 from docmt_tf.cli.systems import HypothesesFolder, SystemName, refuse_training_precision
 from docmt_tf.config import ContextConfig, ModelConfig, NetworkConfig
+from docmt_tf.files.kinds import check_output_name, check_translation_name, is_catalogue
 from docmt_tf.files.review.memory import memory_paths
 from docmt_tf.files.review.review_file import review_format
-from docmt_tf.files.kinds import check_output_name, check_translation_name, is_catalogue
 from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, EngineOptions
 from docmt_tf.options.request import RequestOptions

@@ -17,12 +17,16 @@ def decoding_settings(config: ModelConfig, request: RequestOptions) -> dict[str,
     """By the names of the flags."""
     search = dataclasses.asdict(config.search)
     del search["decode_batch_size"]  # It changes only the speed.
-    return search | {
-        "use_context": request.use_context and config.search.use_context,
-        "formality": request.formality or (AUTO if request.settles_form(config) else FREE),
-        "control": request.control,
-        "glossary": None if request.glossary is None else f"{len(request.glossary)} term(s)",
-    } | ({"translation_memory": "used"} if request.translation_memory else {})
+    return (
+        search
+        | {
+            "use_context": request.use_context and config.search.use_context,
+            "formality": request.formality or (AUTO if request.settles_form(config) else FREE),
+            "control": request.control,
+            "glossary": None if request.glossary is None else f"{len(request.glossary)} term(s)",
+        }
+        | ({"translation_memory": "used"} if request.translation_memory else {})
+    )
 
 
 def format_settings(settings: Mapping[str, Any]) -> str:

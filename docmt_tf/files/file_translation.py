@@ -1,26 +1,26 @@
 """Translates a file, standard input or a folder of files, given a function that translates."""
 
 import collections
-import functools
 import dataclasses
+import functools
 import itertools
 import json
 import logging
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from docmt_tf.documents import Mark, Problem, Translated, Translation
 from docmt_tf.errors import UserError
-from docmt_tf.files.review.corrections import Corrections
-from docmt_tf.files.review.review_file import Row, review_text
 from docmt_tf.files.folders import Contents, survey
 from docmt_tf.files.kinds import check_translation_name, is_catalogue
 from docmt_tf.files.layout import FileProblem, Layout, line_number, lines_layout
 from docmt_tf.files.markup.placer import LinkWords, Placer
 from docmt_tf.files.mirror import Mirror
 from docmt_tf.files.reading import FileOptions, opened, read_layout
+from docmt_tf.files.review.corrections import Corrections
+from docmt_tf.files.review.review_file import Row, review_text
 from docmt_tf.languages.words import as_one_line
 from docmt_tf.options import require
 from docmt_tf.storage.output_file import (
@@ -98,7 +98,9 @@ class _Job:
             return
         with open_output(output, [input]) as write:
             layout = read_layout(input, self.options, output)
-            can_be_edited = is_replaced(output) and not is_catalogue(input, self.options.input_format)
+            can_be_edited = is_replaced(output) and not is_catalogue(
+                input, self.options.input_format
+            )
             earlier = None
             if can_be_edited and layout.documents:
                 earlier = Corrections(layout, output, self.options.target_language, self._settings)
@@ -120,7 +122,7 @@ class _Job:
         return own and f"{own} {self.options.line_width} {self.options.input_format}"
 
     def _translated(self, documents: list[list[str]]) -> list[Translation]:
-        """What is translated already goes to the model in parts of its own, unless it is context."""
+        """What is translated already is a document of its own, unless it is context."""
         parts = [part for document in documents for part in _parted(document)]
         has_new = any(not isinstance(x, Translated) for part in parts for x in part)
         found = self.model.translate(parts) if has_new else [[]] * len(parts)
@@ -188,7 +190,9 @@ def _rendered(
     except UserError:
         if not (earlier and earlier.kept):
             raise
-        logger.warning("%s: the earlier output's markup no longer fits, so only its words stay.", name)
+        logger.warning(
+            "%s: the earlier output's markup no longer fits, so only its words stay.", name
+        )
         earlier.kept.clear()
         return _rendered(layout, translations, link_words, earlier, name)
     found += [(number, Problem.PLACEHOLDER) for number in placer.misplaced]
@@ -245,5 +249,3 @@ class _LineStream:
         yield Mark.END
         if is_preview:
             self.stream.seek(start)
-
-

@@ -3,8 +3,7 @@
 import collections
 import dataclasses
 import functools
-import itertools
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
 import regex
 
@@ -12,8 +11,8 @@ from docmt_tf.documents import Translated
 from docmt_tf.files.guard import guarded
 from docmt_tf.files.layout import FileProblem, Layout, Piece, Writing
 from docmt_tf.files.markup.inline import Inline, text_of
-from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
+from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.source import Source
 from docmt_tf.files.splice import Edit
 
@@ -48,6 +47,11 @@ class Paragraph:
 
 
 Flow = list[Paragraph]
+
+
+def only_escaped(_: Sequence[Inline]) -> bool:
+    """As `is_sound`, where no text can become markup, yet the reader picks text by its words."""
+    return True
 
 
 class Flows:
@@ -170,5 +174,3 @@ def _without_numbers(translation: str, text: MarkedText, sentence: str) -> str:
     for number, name in _numbers(sentence, text).items():
         translation = regex.sub(rf"(?<![\d{{]){number}(?!\d)", name, translation, count=1)
     return translation
-
-

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.layout import Layout, Reread
+from docmt_tf.files.layout import Reread
 from docmt_tf.files.markup.inline import Inline, text_of
 
 if TYPE_CHECKING:
@@ -40,7 +40,9 @@ def guarded(
     def written() -> tuple[str | bytes, list[int]]:
         file = assemble(contents)
         changed = [at for at, own in enumerate(contents) if own is not paragraphs[at].content]
-        unsound = [at for at in changed if (own := paragraphs[at].is_sound) and not own(contents[at])]
+        unsound = [
+            at for at in changed if (own := paragraphs[at].is_sound) and not own(contents[at])
+        ]
         if changed and reread:
             texts = {at: text_of(contents[at]) for at in changed if not paragraphs[at].is_sound}
             unsound += _missing(texts, file, reread)

@@ -128,7 +128,9 @@ class Layout:
 
         def write(translations: list[str], writing: Writing) -> str:
             contents = writing.placer([*itertools.chain(*marked)], translations)
-            return self._in_slots(["".join(flattened(content)) for content in contents], writing.kept)
+            return self._in_slots(
+                ["".join(flattened(content)) for content in contents], writing.kept
+            )
 
         documents = [[text.sentences[0] for text in texts] for texts in marked]
         return dataclasses.replace(self, documents=documents, read_tags=None, write=write)

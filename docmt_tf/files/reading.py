@@ -82,7 +82,13 @@ def read_layout(input: str, options: FileOptions, output: str = STANDARD_STREAM)
 
 
 def parse_layout(
-    text: str, input_format: str, *, name: str, language: str | None, line_width: int = 42, target_language: str | None = None
+    text: str,
+    input_format: str,
+    *,
+    name: str,
+    language: str | None,
+    line_width: int = 42,
+    target_language: str | None = None,
 ) -> Layout:
     """Finds the sentences of `text`, which is in `language` and came from the file `name`."""
     _check_layout_options(input_format, line_width)

@@ -47,7 +47,10 @@ class RequestOptions(Options):
     def check_against(self, config: ModelConfig) -> None:
         """Refuses what the model was not trained for."""
         if self.formality == AUTO and {FORMAL, INFORMAL} <= set(config.controls):
-            require(config.settles_formality, f"--formality=auto cannot tell the forms of address in {config.target_language}.")
+            require(
+                config.settles_formality,
+                f"--formality=auto cannot tell the forms of address in {config.target_language}.",
+            )
         elif (value := self.formality or self.control) and self.formality != FREE:
             require(
                 value.lower() in config.controls,

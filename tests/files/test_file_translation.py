@@ -209,6 +209,7 @@ def test_sentences_count_from_one_through_the_file(tmp_path):
             "source": 'Grüße "3".',
             "translation": 'GRÜSSE "3".',
             "problems": ["loop", "number"],
+            "location": "line 4",
         }
     ]
 

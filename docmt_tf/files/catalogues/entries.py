@@ -1,7 +1,6 @@
 """Lays out a file of one language's strings under keys. Each is a document: few are related."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 

@@ -44,6 +44,11 @@ _LANGUAGE_PLACE = regex.compile(
 )
 
 
+def is_name(text: str) -> bool:
+    """Whether it is spelt as only code spells: `maxSize`, `row_id`, an address."""
+    return bool(_NAME.fullmatch(text))
+
+
 def is_pattern(text: str) -> bool:
     """Whether it is a date's pattern, such as `MMM d, yyyy`."""
     return len(text) < 80 and bool(_DATE_PATTERN.fullmatch(text))
@@ -56,7 +61,7 @@ class Identifiers:
         self._reading, self._read_strings = reading, read_strings
 
     def has(self, keys: Keys, text: str) -> bool:
-        if _NAME.fullmatch(text) or is_pattern(text):
+        if is_name(text) or is_pattern(text):
             return True
         if not _WORD.fullmatch(text):
             return False

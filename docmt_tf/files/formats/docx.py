@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import langcodes
 
-from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout
+from docmt_tf.files.flows import Flow, Flows, Paragraph, flows_layout, only_escaped
 from docmt_tf.files.formats.docx_direction import (
     RIGHT_TO_LEFT_MARKS,
     directed_properties,
@@ -124,6 +124,7 @@ class _Part:
             self._location,
             lambda new: [Edit(span, runs_of(new, style, self._direction))],
             is_heading=is_quoted or self._styles.is_heading(style_of(node)),
+            is_sound=only_escaped,
             adopt=lambda raw: _with_own_references(raw, source, span),
         )
         flow.append(paragraph)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import regex
 
-from docmt_tf.files.flows import Flow, Flows, Paragraph
+from docmt_tf.files.flows import Flow, Flows, Paragraph, only_escaped
 from docmt_tf.files.formats.html_elements import Elements, is_address, may_be_drop_cap
 from docmt_tf.files.formats.html_text import escaped, text_items, without_templates
 from docmt_tf.files.formats.reader import ByteReader, Reading
@@ -221,6 +221,7 @@ class HtmlReader:
                 self._location(span.stop - len(text.lstrip())),
                 lambda content: [Edit(span, as_part(content, escaped))],
                 block.is_heading,
+                is_sound=only_escaped if self._open["pre"] else None,
             )
             block.flow.append(paragraph)
 

@@ -39,7 +39,9 @@ class ByteReader:
 
     def read(self, data: bytes, reading: Reading) -> Layout:
         def reread(output: str | bytes, as_source: bool = False) -> Layout:
-            language = reading.language if as_source else reading.target_language or reading.language
+            language = (
+                reading.language if as_source else reading.target_language or reading.language
+            )
             own = reading._replace(language=language, is_output=True)
             if isinstance(output, str):
                 return self.parse(output.encode(), own._replace(encoding="utf-8"))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import regex
 
 from docmt_tf.errors import UserError
+from docmt_tf.files.catalogues.identifiers import is_name
 from docmt_tf.files.flows import Flows, Paragraph
 from docmt_tf.files.formats.reader import Reading
 from docmt_tf.files.markdown.extensions import ADDRESS, CODE_SPAN
@@ -53,7 +54,7 @@ def read_front_matter(source: Source, end: int, reading: Reading, flows: Flows) 
         values = [*(_toml_values if source.text[0] == "+" else _yaml_values)(source, span)]
     except (UserError, tomllib.TOMLDecodeError):
         return
-    if shown := [value for value in values if _is_shown(value.path, reading)]:
+    if shown := [value for value in values if _is_shown(value, reading)]:
         flows.aside().extend(_paragraph(source, value) for value in shown)
 
 
@@ -68,8 +69,9 @@ def plain_content(text: str) -> list[Inline]:
     return [*content, text[start:]]
 
 
-def _is_shown(path: Sequence[str], reading: Reading) -> bool:
-    return bool(path and _SHOWN_KEY.fullmatch(path[-1])) and not reading.skips(*path)
+def _is_shown(value: _Value, reading: Reading) -> bool:
+    is_for_readers = value.path and _SHOWN_KEY.fullmatch(value.path[-1])
+    return bool(is_for_readers) and not (reading.skips(*value.path) or is_name(value.text))
 
 
 def _paragraph(source: Source, value: _Value) -> Paragraph:

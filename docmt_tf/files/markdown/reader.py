@@ -123,7 +123,12 @@ class _Reader:
             keeps_id = not anchor or text_of(new).lower() == text_of(content).lower()
             return [Edit(span, (self._writer(new, name), "" if keeps_id else anchor))]
 
-        return Paragraph(content, self._source, self._source.line_of(span.start), write, is_heading)
+        def adopt(raw: str) -> Edit:
+            keeps_id = anchor.strip() in raw or raw == self._source[span]
+            return Edit(span, raw if keeps_id else raw + anchor)
+
+        location = self._source.line_of(span.start)
+        return Paragraph(content, self._source, location, write, is_heading, adopt=adopt)
 
     def _items(self, events: Sequence[Event]) -> Iterator[Item]:
         source, ends = self._source, _ends(events)

@@ -52,8 +52,8 @@ class ParallelText:
             known = links.get(self._texts(number), ())
             sentences.append(SentencePair(old, new, [x for x in known if isinstance(x, Link)]))
             for own, theirs in (x for x in known if isinstance(x, Stretch)):
-                edges = old.start + own.start, old.start + own.stop
-                self.given[edges] = new.start + theirs.start, new.start + theirs.stop
+                pair = old.start + own.start, old.start + own.stop
+                self.given[pair] = new.start + theirs.start, new.start + theirs.stop
         pairs = (mark for mark in self.source.all_marks() if mark.holds_text)
         edges = sorted({edge for mark in pairs for edge in (mark.start, mark.end)})
         return Correspondence(self.source.text, self.text, sentences, edges, self.source.initials)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import regex
 
-from docmt_tf.files.markup.names import numeral_length
 from docmt_tf.files.kinds import code_share
+from docmt_tf.files.markup.names import numeral_length
 from docmt_tf.languages.words import CODE_SPAN, ends_sentence, has_words
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=\s+\p{Lu})"

@@ -1,7 +1,7 @@
 """A second run keeps what stands in the output for all that has not changed in the source.
 
 A record of hashes says which piece of the last output came from which piece of the source. The
-output is read again as it is now, its pieces are matched with those, and their text is carried over.
+output is read again as it is now, its pieces are matched with those, and their text is kept.
 """
 
 import itertools
@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 class _Unit(NamedTuple):
-    """Pieces that share sentences, such as the cues of one sentence. They stand or fall together."""
+    """Pieces that share sentences, such as the cues of one. They stand or fall together."""
 
     pieces: list[int]
     sentences: list[int]
@@ -64,7 +64,10 @@ class Corrections:
         """The layout's, in which what is kept is `Translated`."""
         numbers, known = itertools.count(), self.translations
         return [
-            [Translated(x, known[at].text) if at in known else x for x, at in zip(own, numbers, strict=False)]
+            [
+                Translated(x, known[at].text) if at in known else x
+                for x, at in zip(own, numbers, strict=False)
+            ]
             for own in self._layout.documents
         ]
 
@@ -73,7 +76,9 @@ class Corrections:
         pieces, own = output.all_pieces(), self._layout.all_pieces()
         prints = list(map(_print, pieces))
         extra = {kept.first: kept.pieces - (kept.last - kept.first + 1) for kept in self.kept}
-        firsts = list(itertools.accumulate((1 + extra.get(at, 0) for at in range(len(own))), initial=0))
+        firsts = list(
+            itertools.accumulate((1 + extra.get(at, 0) for at in range(len(own))), initial=0)
+        )
         if firsts[-1] == len(pieces):
             places = [list(range(*pair)) for pair in itertools.pairwise(firsts)]
         else:  # Its reader tells text from the rest by the words, and those have changed.
@@ -82,7 +87,10 @@ class Corrections:
             places = [[found[at]] if at in found else [] for at in range(len(own))]
         record = _Record(self._settings, prints, [], [], [])
         for number, unit in enumerate(self._units):
-            verdicts = [(list(translations[at].problems), translations[at].confidence) for at in unit.sentences]
+            verdicts = [
+                (list(translations[at].problems), translations[at].confidence)
+                for at in unit.sentences
+            ]
             record.units.append(unit.digest)
             record.outputs.append([place for at in unit.pieces for place in places[at]])
             record.verdicts.append(None if number in self._edited else verdicts)
@@ -123,17 +131,27 @@ class Corrections:
         written = {x.digest for x in record.prints}
         edits = {at for at, own in enumerate(prints) if own.digest not in written}
         for number, before in sorted(earlier.items()):
-            unit, outputs, verdicts = self._units[number], record.outputs[before], record.verdicts[before]
+            unit, outputs, verdicts = (
+                self._units[number],
+                record.outputs[before],
+                record.verdicts[before],
+            )
             places = [at for place in outputs for at in now.get(place, ())]
-            as_written = [prints[at].digest for at in places] == [record.prints[at].digest for at in outputs]
+            as_written = [prints[at].digest for at in places] == [
+                record.prints[at].digest for at in outputs
+            ]
             is_edited = verdicts is None or not as_written
-            has_same_context = earlier.get(number - 1, -1) == before - 1 and (number - 1 in earlier or not number)
+            has_same_context = earlier.get(number - 1, -1) == before - 1 and (
+                number - 1 in earlier or not number
+            )
             is_whole = outputs and all(place in now for place in outputs)
             if not (places and (is_edited or (is_whole and is_same_model and has_same_context))):
                 continue
             pieces = [theirs[at] for at in places]
             numbers = dict.fromkeys(at for piece in pieces for at in piece.sentences)
-            self._keep(unit, pieces, [sentences[at] for at in numbers], None if is_edited else verdicts)
+            self._keep(
+                unit, pieces, [sentences[at] for at in numbers], None if is_edited else verdicts
+            )
             self._kept_units += 1
             self._edited |= {number} if is_edited else set()
             edits -= set(places)
@@ -150,7 +168,9 @@ class Corrections:
             targets = divided(" ".join(targets), [self._sentences[at] for at in unit.sentences])
         for index, (at, target) in enumerate(zip(unit.sentences, targets, strict=True)):
             problems, confidence = verdicts[index] if verdicts else ((), 1.0)
-            self.translations[at] = Translation(target, tuple(problems), confidence, (), not verdicts)
+            self.translations[at] = Translation(
+                target, tuple(problems), confidence, (), not verdicts
+            )
         if len(pieces) == len(unit.pieces):
             self.kept += [Kept(at, at, x.raw, 1) for at, x in zip(unit.pieces, pieces, strict=True)]
         elif unit.pieces[-1] - unit.pieces[0] < len(unit.pieces):

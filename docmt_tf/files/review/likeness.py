@@ -1,5 +1,6 @@
 """Finds a file's paragraphs again after someone has edited it, from hashes alone."""
 
+import collections
 import difflib
 import hashlib
 import itertools
@@ -39,7 +40,8 @@ def equal_ones(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """For each of `new` that `old` has, its place there: in order if it can be, else anywhere."""
     blocks = difflib.SequenceMatcher(None, old, new).get_matching_blocks()
     in_order = {b + step: a + step for a, b, size in blocks for step in range(size)}
-    used, spare = set(in_order.values()), {}
+    used = set(in_order.values())
+    spare: dict[str, list[int]] = {}
     for at in reversed(range(len(old))):
         if at not in used:
             spare.setdefault(old[at], []).append(at)
@@ -48,8 +50,17 @@ def equal_ones(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
 
 
 def counterparts(old: Sequence[Print], new: Sequence[Print]) -> dict[int, int]:
-    """For each of `old`, which of `new` it has become. Nothing, if the files have little in common."""
-    matcher = difflib.SequenceMatcher(None, *([x.digest for x in own] for own in (old, new)))
+    """For each of `old`, which of `new` it has become; nothing if the two have little in common."""
+    counts = collections.Counter(x.digest for x in old), collections.Counter(x.digest for x in new)
+
+    def anchors(prints: Sequence[Print]) -> list[object]:
+        """A text that recurs does not tell where one is."""
+        return [
+            x.digest if counts[0][x.digest] == counts[1][x.digest] == 1 else object()
+            for x in prints
+        ]
+
+    matcher = difflib.SequenceMatcher(None, anchors(old), anchors(new))
     pairs: list[tuple[int, int]] = []
     for kind, a, a_end, b, b_end in matcher.get_opcodes():
         if kind == "equal":
@@ -73,6 +84,7 @@ def _alike(old: Sequence[Print], new: Sequence[Print]) -> Iterator[tuple[int, in
         middle = at * len(new) // len(old)
         first, end = max(middle - _MOST_SHIFT, 0), min(middle + _MOST_SHIFT + 1, len(new))
         gain = (theirs[first:end] == list(own.sketch.encode())).mean(1) - _LEAST_LIKENESS
+        gain -= 1e-4 * abs(np.arange(first, end) - middle)  # Of equal ones, the nearest.
         skipped = np.maximum.accumulate(best[first : end + 1])
         paired = skipped[:-1] + gain
         best[first + 1 : end + 1] = np.maximum.accumulate(np.maximum(skipped[1:], paired))

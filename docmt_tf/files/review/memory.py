@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import regex
 
 from docmt_tf.documents import Mark, Stretch, Translated
-from docmt_tf.files.markup.inline import Inline, Kind, Tag, nest
+from docmt_tf.files.markup.inline import Inline, Kind, nest
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
 from docmt_tf.files.markup.special_text import Kept
 from docmt_tf.files.review.memory_files import Unit, read_units
@@ -54,7 +54,9 @@ class Memory:
             names.append(entry_name(repr(key).encode()))
             content = cache and cache.read(names[-1])
             if not content:
-                content = json.dumps(_index(read_units(path, source, target), source, target)).encode()
+                content = json.dumps(
+                    _index(read_units(path, source, target), source, target)
+                ).encode()
                 if cache:
                     cache.write(names[-1], content)
                     cache.evict(most_entries=_INDEXES_KEPT)
@@ -92,11 +94,12 @@ class Memory:
         keys, at = [before, *map(_key, sentences)], 0
         while at < len(sentences):
             unit = self._best(keys, at + 1)
-            for known in unit or [None]:
-                own = sentences[at]
-                is_open = known and not isinstance(own, Translated)
-                yield Translated(own, _renamed(known.target, own)) if known and is_open else own
-                at += 1
+            for own, known in zip(sentences[at : at + len(unit)], unit, strict=True):
+                is_given = isinstance(own, Translated)
+                yield own if is_given else Translated(own, _renamed(known.target, own))
+            if not unit:
+                yield sentences[at]
+            at += len(unit) or 1
 
     def _best(self, keys: Sequence[str], at: int) -> list[_Sentence]:
         """From the first file that has any. "It is old." may stand in it with several genders."""
@@ -124,7 +127,7 @@ def memory_paths(given: object) -> list[Path]:
 
 def _key(sentence: str) -> str:
     numbers = itertools.count(1)
-    return STAND_IN.sub(lambda _: f"{{{next(numbers)}}}", as_one_line(sentence))
+    return STAND_IN.sub(lambda _: f"{{{next(numbers)}}}", " ".join(sentence.split()))
 
 
 def _renamed(target: str, source: str) -> str:
@@ -144,11 +147,11 @@ def _index(units: Iterable[Unit], source: str | None, target: str | None) -> _In
     index: dict[str, dict[tuple[str, ...], tuple[str, list[Any]]]] = {}
     before = ""
     for own, theirs in units:
-        if not (own.text.strip() and theirs.text.strip()):
+        if not (own.message.strip() and theirs.message.strip()):
             continue
         whole = [_Sentence(_key(own.text), _numbered(as_one_line(theirs.text), own.text))]
         clean = _clean_units(own.message, theirs.message, source, target)
-        for run in [[whole] * (own.text == own.message or "<" in own.text), clean]:
+        for run in [[whole] * bool(own.text and theirs.text), clean]:
             previous = before
             for unit in run:
                 key = previous, *(sentence.source for sentence in unit)
@@ -173,7 +176,9 @@ def _clean_units(
     translation = _Translation(marked)
     translation.add(nest(message_items(target, str)))
     lines = translation.text.split("\n")
-    parts = [x for line in lines if _WORD.search(line) for x in split_sentences(line, target_language)]
+    parts = [
+        x for line in lines if _WORD.search(line) for x in split_sentences(line, target_language)
+    ]
     is_parallel = len(parts) == len(marked.sentences)
     if not is_parallel:
         parts = divided(" ".join(parts), marked.sentences)
@@ -188,7 +193,8 @@ def _clean_units(
         tags = [
             [*(ends[0](x - span.start) for x in own), *(ends[1](x - start) for x in theirs)]
             for own, theirs in translation.pairs
-            if span.start <= own[0] < own[1] <= span.stop and 0 <= start <= theirs[0] < theirs[1] <= end
+            if span.start <= own[0] < own[1] <= span.stop
+            and 0 <= start <= theirs[0] < theirs[1] <= end
         ]
         sentences.append(known._replace(tags=tags))
     return [[sentence] for sentence in sentences] if is_parallel else [sentences]
@@ -204,7 +210,9 @@ class _Translation:
         self.text = ""
         self.pairs: list[tuple[tuple[int, int], tuple[int, int]]] = []
         self._names = [(tag.opening, name) for name, tag in source.stand_ins.items()]
-        self._spans = [(x.tag.opening, (x.start, x.end)) for x in source.all_marks() if x.holds_text]
+        self._spans = [
+            (x.tag.opening, (x.start, x.end)) for x in source.all_marks() if x.holds_text
+        ]
 
     def add(self, content: Sequence[Inline]) -> None:
         for inline in content:
@@ -219,7 +227,6 @@ class _Translation:
                 self.text += _take(self._names, inline.opening) or ""
             elif inline.kind is not Kind.POINT:
                 self.text += "\n"
-
 
     def _with_names_hidden(self, text: str) -> str:
         for kept in [own for own, _ in self._names if isinstance(own, Kept) and own in text]:

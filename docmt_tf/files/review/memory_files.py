@@ -27,7 +27,7 @@ _INVISIBLE = {"sm", "em"}
 
 
 class Side(NamedTuple):
-    text: str  # As its own file had it, with any native markup.
+    text: str  # As its own file had it, with any native markup; empty if a code is not given.
     message: str  # With XML's codes as tags and placeholders, which `message_items` reads.
 
 
@@ -64,7 +64,8 @@ def _elements(path: Path, *names: str) -> Iterator[Element]:
 
 
 def _tmx_units(path: Path, source: str, target: str) -> Iterator[Unit]:
-    languages, has_pair = set(), False
+    languages: set[str] = set()
+    has_pair = False
     for unit in _elements(path, "tu"):
         variants = {x.get(XML_LANG) or x.get("lang", ""): x for x in descendants(unit, "tuv")}
         languages |= variants.keys()
@@ -97,9 +98,14 @@ def _xliff_units(path: Path, source: str | None, target: str | None) -> Iterator
     for unit in _elements(path, "trans-unit", "unit", "xliff"):
         is_xliff = True
         declared = {k: v for x in unit.iterancestors() for k, v in x.attrib.items()}
-        for wanted, *names in (source, "source-language", "srcLang"), (target, "target-language", "trgLang"):
+        for wanted, *names in (
+            (source, "source-language", "srcLang"),
+            (target, "target-language", "trgLang"),
+        ):
             own = next(filter(None, map(declared.get, names)), None)
-            fits = not (base_language(own) and wanted) or base_language(own) == base_language(wanted)
+            fits = not (base_language(own) and wanted) or base_language(own) == base_language(
+                wanted
+            )
             require(fits, f"{path} has {own} as its {names[0].replace('-', ' ')}, not {wanted}.")
         for holder in [unit] if name_of(unit) == "trans-unit" else descendants(unit, "segment"):
             parts = {name_of(child): child for child in holder}
@@ -126,7 +132,8 @@ def _is_corrected(unit: Element, translation: Side) -> bool:
 
 
 def _side(element: Element) -> Side:
-    return Side("".join(element.itertext()), "".join(_message(element)))
+    is_whole = all(x.text for x in element.iterdescendants() if name_of(x) in ("x", "ph"))
+    return Side("".join(element.itertext()) * is_whole, "".join(_message(element)))
 
 
 def _message(element: Element) -> Iterator[str]:

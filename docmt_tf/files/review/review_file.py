@@ -27,12 +27,16 @@ class Row(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         confidence = self.translation.confidence
-        return bool(self.translation.problems) or (confidence is not None and confidence < DOUBTFUL_BELOW)
+        return bool(self.translation.problems) or (
+            confidence is not None and confidence < DOUBTFUL_BELOW
+        )
 
 
 def review_format(name: str) -> str:
     kind = "tmx" if suffix_of(name) == "tmx" else format_of(name)
-    require(kind in ("html", "xliff", "tmx"), f"--review_file={name} must end in .html, .xlf or .tmx.")
+    require(
+        kind in ("html", "xliff", "tmx"), f"--review_file={name} must end in .html, .xlf or .tmx."
+    )
     return kind
 
 
@@ -57,8 +61,19 @@ def review_text(name: str, rows: Sequence[Row], source: str | None, target: str 
 
 def _page_rows(rows: Sequence[Row]) -> Iterator[list[object]]:
     for row in rows:
-        own, status = row.translation, "given" if row.translation.is_given else "doubtful" * row.is_doubtful
-        yield [row.location, row.source, own.text, own.confidence, own.problems, own.weak_words, status]
+        own, status = (
+            row.translation,
+            "given" if row.translation.is_given else "doubtful" * row.is_doubtful,
+        )
+        yield [
+            row.location,
+            row.source,
+            own.text,
+            own.confidence,
+            own.problems,
+            own.weak_words,
+            status,
+        ]
 
 
 def _as_xml(text: str) -> Markup:
@@ -67,4 +82,6 @@ def _as_xml(text: str) -> Markup:
 
 def _with_codes(text: str, attribute: str) -> Markup:
     """A tool protects a <ph>, so a translator cannot lose a stand-in."""
-    return Markup(STAND_IN.sub(lambda x: f'<ph {attribute}="{x[0][1:-1]}">{x[0]}</ph>', escape(text)))
+    return Markup(
+        STAND_IN.sub(lambda x: f'<ph {attribute}="{x[0][1:-1]}">{x[0]}</ph>', escape(text))
+    )

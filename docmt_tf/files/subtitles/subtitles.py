@@ -90,7 +90,7 @@ class _Script:
             for part in sentence.parts:
                 by_turn[part.turn].append(number)
         spoken = [[number for turn in turns for number in by_turn[turn]] for turns in self.turns]
-        by_cue = {}
+        by_cue: dict[int, list[int]] = {}
         for stages, rows in zip(self.growth.captions, self.captions.shown, strict=True):
             own = [rows] if isinstance(rows, int) else [row.spoken for row in rows]
             by_cue |= dict.fromkeys(stages, sorted({number for at in own for number in spoken[at]}))

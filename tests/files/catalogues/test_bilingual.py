@@ -89,12 +89,12 @@ def test_xliff_2_gets_its_language_and_state_and_skips_what_is_protected():
     assert ' trgLang="de">' in result
 
 
-def test_existing_translations_stay_and_only_near_ones_are_context():
+def test_existing_translations_stay_and_are_context():
     done = [unit(f"Lamp {n}.", f"<target>Lampe {n}.</target>") for n in range(20)]
     text = xliff(*done, unit("It is old."))
     (document,) = layout_of(text, "xliff").documents
     assert [getattr(s, "target", None) for s in document] == [
-        *(f"Lampe {n}." for n in range(16, 20)),
+        *(f"Lampe {n}." for n in range(20)),
         None,
     ]
     assert "".join(done) in translated(text, "xliff")

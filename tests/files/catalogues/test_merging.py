@@ -166,6 +166,6 @@ def test_translations_far_from_a_new_entry_still_reach_the_translator(tmp_path, 
     (tmp_path / "de.po").write_text(old + 'msgid "New"\nmsgstr ""\n')
     given = []
     translate_with("de.po", "de.po", lambda x: given.extend(x) or shout(x), OPTIONS)
-    assert [len(document) for document in given] == [5, 6]
-    assert [sentence.target for sentence in given[1]] == [f"Alt {n}" for n in range(6)]
+    assert [len(document) for document in given] == [6, 5]
+    assert [sentence.target for sentence in given[0]] == [f"Alt {n}" for n in range(6)]
     assert old in (tmp_path / "de.po").read_text()
