@@ -30,7 +30,7 @@ from docmt_tf.config import ModelConfig, SearchConfig
 from docmt_tf.documents import Document, Link, Mark, Passage, Translation, sentence_lists
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.provenance import EXPORTED, decoding_settings
-from docmt_tf.glossaries.glossary import Glossary
+from docmt_tf.glossaries.glossary import Glossary, Term
 from docmt_tf.options import Flags, require
 from docmt_tf.options.engine import EXPORTS_ARE_FLOAT, INT8, TRAINING_PRECISIONS, EngineOptions
 from docmt_tf.options.request import AUTO, RequestOptions
@@ -176,6 +176,26 @@ class Translator:
         if request.translation_memory:
             sentences = request.translation_memory.recalled(sentences)
         return SectionOptions(self._backend, request).settled_formality(sentences)
+
+    def settle_terms(
+        self, documents: Documents, translations: Iterable[Iterable[Translation]], **options: Any
+    ) -> tuple[list[list[Translation]], list[Term]]:
+        """What `translate_checked` gave, with one rendering of each recurring term; and those."""
+        from docmt_tf.backends.cohesion import with_settled_terms
+
+        sentences, drafts = list(sentence_lists(documents)), list(map(list, translations))
+        require(
+            list(map(len, sentences)) == list(map(len, drafts))
+            and all(isinstance(x, Translation) for own in drafts for x in own),
+            "translations must be what translate_checked gave for these documents.",
+        )
+
+        def translate(some: Documents, terms: Glossary) -> list[list[Translation]]:
+            request = self._request(options | {"glossary": terms})
+            return check_documents(self._backend, some, request, report_problems=False)
+
+        glossary, language = self._request(options).glossary, self.config.source_language
+        return with_settled_terms(sentences, drafts, language, glossary, self.link_words, translate)
 
     def in_one_form(self, documents: Documents, **options: Any) -> dict[str, Any]:
         """`options` with which the parts of one file, such as its strings, address alike."""

@@ -1,5 +1,6 @@
 """The promises of every mode, on untrained models."""
 
+import copy
 import functools
 import logging
 import multiprocessing
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from docmt_tf import Problem, Translator, UserError
+from docmt_tf import Problem, Translated, Translator, UserError
 from docmt_tf.backends.journal import Journal
 from docmt_tf.backends.live import LiveBackend
 from docmt_tf.backends.scorer import _Request
@@ -62,6 +63,26 @@ def test_doubtful_translations_are_counted_and_named(caplog):
     assert doubtful and {kind for kinds in doubtful for kind in kinds} <= set(Problem)
     assert f"{len(doubtful)} of {len(DOCUMENTS[0])} translations are doubtful" in caplog.text
     assert [[text for text, _ in checked]] == translator.translate([["", *DOCUMENTS[0]]])
+
+
+def test_a_translation_has_its_confidence_whatever_the_batch():
+    translator = translator_for("force")
+    (alone,) = translator.translate_checked([["", "* * *", *DOCUMENTS[0]]])
+    _, together = translator.translate_checked([DOCUMENTS[1], ["", "* * *", *DOCUMENTS[0]]])
+    confidences = [x.confidence for x in alone]
+    assert confidences == pytest.approx([x.confidence for x in together], abs=0.011)
+    assert confidences[:2] == [1, 1] and 0 <= min(confidences) < 0.5
+    assert any(x.weak_words for x in alone)
+    assert copy.copy(alone[2]).confidence == alone[2]._replace(text="").confidence == confidences[2]
+
+
+def test_a_memorys_translation_is_context_like_a_given_one(tmp_path):
+    translator, (first, second) = translator_for("force"), ("we see the lamp", "the lamp")
+    memory = tmp_path / "memory.po"
+    memory.write_text(f'msgid "{first}"\nmsgstr "the lamp we see"\n')
+    expected = translator.translate([[Translated(first, "the lamp we see"), second]])
+    assert translator.translate([[first, second]], translation_memory=memory) == expected
+    assert translator.fingerprint(translation_memory=[memory]) != translator.fingerprint()
 
 
 def test_blank_and_wordless_lines_come_back_as_they_were():

@@ -57,9 +57,14 @@ def translate_documents(
 
 
 def check_documents(
-    backend: Backend, documents: Iterable[Iterable[str]], request: RequestOptions = _USUAL
+    backend: Backend,
+    documents: Iterable[Iterable[str]],
+    request: RequestOptions = _USUAL,
+    *,
+    report_problems: bool = True,
 ) -> list[list[Translation]]:
-    return [[x.translation for x in lines] for lines in _search_all(backend, documents, request)]
+    found = _search_all(backend, documents, request, report_problems)
+    return [[sentence.translation for sentence in lines] for lines in found]
 
 
 def search_documents(

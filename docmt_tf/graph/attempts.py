@@ -108,7 +108,7 @@ class Attempts:
         rows, log_prob = padded.indices(clause_counts > 0), found.log_prob[:, 0]
         problems = self._check(*take((whole.source, texts[:, 0], whole.line, whole.form), rows))
         best = found.tokens[:, 0], found.token_log_probs[:, 0]
-        log_confidence = tf.where(task.wanted, log_confidence_of(*best, log_prob), 0.0)
+        log_confidence = tf.where(task.wanted, log_confidence_of(*best), 0.0)
         return Outcome(
             texts=texts,
             ranks=total(found.rank) / tf.maximum(clause_counts, 1.0)[:, None],

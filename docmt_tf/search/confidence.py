@@ -5,19 +5,24 @@ import tensorflow as tf
 from docmt_tf.data import padded, ragged
 from docmt_tf.data.vocabulary import Vocabulary
 
-# A logistic regression, fitted by `benchmarks/confidence.py`.
-_BIAS, _BY_TOTAL, _BY_MEAN, _BY_WEAKEST = 1.0, 0.1, 2.0, 0.5
+# Of `features_of`, in a logistic regression that `benchmarks/confidence.py` has fitted.
+WEIGHTS = 1.0, 0.1, 2.0, 0.5
 WITH_PROBLEM = 0.3  # What is left of the confidence if a check fails.
 _WEAK = -1.6  # A log-probability: the model gave the token less than one chance in five.
 _MARK = "\x01"  # No piece spells a control character.
 
 
-def log_confidence_of(tokens: tf.Tensor, log_probs: tf.Tensor, total: tf.Tensor) -> tf.Tensor:
-    """[B], for `tokens` and their `log_probs` [B, L]. `total` includes that of the end."""
-    length = tf.cast(padded.lengths(tokens), tf.float32) + 1
-    weakest = tf.reduce_min(tf.where(tokens == padded.PAD, 0.0, log_probs), 1)
-    logit = _BIAS + _BY_TOTAL * total + _BY_MEAN * total / length + _BY_WEAKEST * weakest
-    return tf.math.log(tf.sigmoid(logit))
+def features_of(tokens: tf.Tensor, log_probs: tf.Tensor) -> tf.Tensor:
+    """From [B, L] to [B, 4]: a constant, and the sum, mean and least of the log-probabilities."""
+    log_probs = tf.where(tokens == padded.PAD, 0.0, log_probs)
+    total, length = tf.reduce_sum(log_probs, 1), tf.cast(padded.lengths(tokens), tf.float32)
+    return tf.stack(
+        [tf.ones_like(total), total, total / (length + 1), tf.reduce_min(log_probs, 1)], 1
+    )
+
+
+def log_confidence_of(tokens: tf.Tensor, log_probs: tf.Tensor) -> tf.Tensor:
+    return tf.math.log(tf.sigmoid(tf.reduce_sum(features_of(tokens, log_probs) * WEIGHTS, 1)))
 
 
 def weak_words(vocabulary: Vocabulary, tokens: tf.Tensor, log_probs: tf.Tensor) -> tf.Tensor:
