@@ -14,6 +14,7 @@ from typing import BinaryIO
 from docmt_tf.documents import Mark, Problem, Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.files.folders import Contents, survey
+from docmt_tf.files.formats.reader import Folder
 from docmt_tf.files.kinds import check_translation_name, is_catalogue
 from docmt_tf.files.layout import FileProblem, Layout, line_number, lines_layout
 from docmt_tf.files.markup.placer import LinkWords, Placer
@@ -64,7 +65,7 @@ def translate_files(input: str, output: str, model: Model, options: FileOptions)
         check_output_folder(output, input)
         contents = survey(Path(input), options)
         _check_contents(contents, input, options)
-        options = dataclasses.replace(options, folder=frozenset(contents.documents))
+        options = dataclasses.replace(options, folder=Folder(contents.documents))
     else:
         check_output(output, [] if is_catalogue(input, options.input_format) else [input])
         check_translation_name(output, input, options.input_format)

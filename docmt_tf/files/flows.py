@@ -3,13 +3,13 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
 import regex
 
 from docmt_tf.documents import Translated
 from docmt_tf.files.guard import guarded
-from docmt_tf.files.layout import FileProblem, Layout, Piece, Writing
+from docmt_tf.files.layout import FileProblem, Kept, Layout, Piece, Writing
 from docmt_tf.files.markup.inline import Inline, text_of
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
 from docmt_tf.files.markup.placer import Placer
@@ -33,6 +33,7 @@ class Paragraph:
     # Puts in what an earlier output has in its place, if that takes more than replacing it.
     adopt: Callable[[str], Edit | None] | None = None
     span: range | None = None  # Where it stands, if that is not where it is written.
+    key: str = ""  # As in `Piece`.
 
     def place(self) -> tuple[str, range]:
         return self.source.text, self._span
@@ -99,10 +100,12 @@ class _Paragraphs:
         text = MarkedText(paragraph.content, self._language)
         sentences = [_with_numbers(sentence, text) for sentence in text.sentences]
         if paragraph.existing is None:
-            if sentences or paragraph.is_added:
+            if sentences or paragraph.is_added or paragraph.key:
                 numbers = range(len(self.locations), len(self.locations) + len(sentences))
                 self._wanted.append((paragraph, text))
-                self.pieces.append(Piece(text_of(paragraph.content), numbers, paragraph.place))
+                self.pieces.append(
+                    Piece(text_of(paragraph.content), numbers, paragraph.place, paragraph.key)
+                )
         elif sentences:
             targets = MarkedText(paragraph.existing, None).sentences or [""]
             if len(targets) != len(sentences):
@@ -113,7 +116,7 @@ class _Paragraphs:
 
     def write(self, texts: list[str], writing: Writing) -> str | bytes:
         paragraphs = [paragraph for paragraph, _ in self._wanted]
-        kept = {x.first: edit for x in writing.kept if (edit := paragraphs[x.first].keeping(x.raw))}
+        kept = dict(self._keeping(writing.kept))
         contents = self._placed(texts, kept, writing.placer)
         assemble = functools.partial(self._assembled, kept)
         file, unsound = guarded(paragraphs, contents, assemble, writing.reread)
@@ -124,6 +127,15 @@ class _Paragraphs:
                 elif paragraph.is_too_long and paragraph.is_too_long(contents[index]):
                     writing.report(at, FileProblem.TOO_LONG)
         return file
+
+    def _keeping(self, kept: Iterable[Kept]) -> Iterator[tuple[int, Edit]]:
+        for first, last, raw, _ in kept:
+            paragraph, end = self._wanted[first][0], self._wanted[last][0].place()[1]
+            if edit := paragraph.keeping(raw):
+                edit = (
+                    edit._replace(span=range(edit.span.start, end.stop)) if last > first else edit
+                )
+                yield from ((index, edit) for index in range(first, last + 1))
 
     def _placed(
         self, texts: list[str], kept: Container[int], placer: Placer

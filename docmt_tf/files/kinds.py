@@ -136,7 +136,11 @@ def _holds_strings(name: str, kind: str) -> bool:
     is_placed = any(map(LOCALE_PLACE.fullmatch, [*path.absolute().parts[-3:-1], *words]))
     codes = [*filter(LANGUAGE_TAG.fullmatch, words[-1:]), key["code"] if key else ""]
     # "ci.yml" and a workflow's "on:" name no language.
-    return is_placed or any(babel.localedata.exists(base_language(x) or "-") for x in codes)
+    return is_placed or any(map(is_locale, codes))
+
+
+def is_locale(code: str) -> bool:
+    return babel.localedata.exists(base_language(code) or "-")
 
 
 def refusal_by_content(text: str, name: str) -> Refusal | None:

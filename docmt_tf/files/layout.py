@@ -6,16 +6,11 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-import regex
-
 from docmt_tf.files.markup.inline import Inline, flattened
 from docmt_tf.files.markup.marked_text import MarkedText
 from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.splice import Edit, splice
 from docmt_tf.languages.words import as_one_line, visible
-
-_BLANK = regex.compile(r"\s*")
-_TO_NEXT_CUE = regex.compile(r"\s*(?:.*\n)?.*-->.*\n\s*|\s*Dialogue:.*")
 
 
 class Slot(NamedTuple):
@@ -41,20 +36,16 @@ class Piece:
     """A paragraph, a cue or a string."""
 
     text: str  # Without its tags.
-    sentences: Sequence[int]  # Those that it shows all or some of, counted over all documents.
+    sentences: Sequence[
+        int
+    ]  # Those that it shows some of, ascending and counted over all documents.
     place: Callable[[], tuple[str, range]]  # The text that it stands in, and where.
-    # What may stand between two pieces that are read as one, if a person has divided it.
-    gap: regex.Pattern = _BLANK
+    key: str = ""  # What names it in its file, whatever it says.
 
     @property
     def raw(self) -> str:
         text, span = self.place()
         return text[span.start : span.stop]
-
-    def continues(self, before: "Piece") -> bool:
-        (text, span), (other, earlier) = self.place(), before.place()
-        is_next = text is other and earlier.stop <= span.start
-        return is_next and bool(self.gap.fullmatch(text, earlier.stop, span.start))
 
 
 class Kept(NamedTuple):
@@ -69,7 +60,9 @@ class Kept(NamedTuple):
 class Reread(Protocol):
     """Reads what `render` has made. Some readers pass over what is in another language."""
 
-    def __call__(self, output: str | bytes, as_source: bool = False) -> "Layout": ...
+    def __call__(
+        self, output: str | bytes, as_source: bool = False, name: str = ""
+    ) -> "Layout": ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -114,9 +107,8 @@ class Layout:
         owners = self.slot_sentences or [
             [at] if count == len(spans) else range(count) for at in range(len(spans))
         ]
-        gap = _TO_NEXT_CUE if self.times else _BLANK
         return [
-            Piece(visible(text[span.start : span.stop]), own, lambda span=span: (text, span), gap)  # type: ignore[misc]
+            Piece(visible(text[span.start : span.stop]), own, lambda span=span: (text, span))  # type: ignore[misc]
             for span, own in zip(spans, owners, strict=True)
         ]
 

@@ -13,7 +13,7 @@ from typing import BinaryIO
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.formats.reader import ArchiveReader, ByteReader, Reading
+from docmt_tf.files.formats.reader import ArchiveReader, ByteReader, Folder, Reading
 from docmt_tf.files.kinds import refusal_by_content, resolved_format
 from docmt_tf.files.layout import Layout
 from docmt_tf.files.subtitles.srt_vtt import has_cue_times
@@ -50,7 +50,7 @@ class FileOptions:
     exclude: tuple[str, ...] = ()
     skip_keys: tuple[str, ...] = ()
     review_file: str | None = None
-    folder: frozenset[Path] = frozenset()  # All documents that are translated in one go.
+    folder: Folder | None = None
 
     def __post_init__(self) -> None:
         _check_layout_options(self.input_format, self.line_width)
@@ -98,14 +98,15 @@ def parse_layout(
     lines = split_lines(text, name)
     if input_format == "auto" and actual == "text":
         actual = _format_by_content(text, lines, name)
-    read = functools.partial(LAYOUTS[actual], name=name, line_width=line_width)
+    read, own_name = functools.partial(LAYOUTS[actual], line_width=line_width), name
 
-    def reread(output: str | bytes, as_source: bool = False) -> Layout:
+    def reread(output: str | bytes, as_source: bool = False, name: str = "") -> Layout:
+        name = name or own_name
         text = output if isinstance(output, str) else decode_text(output, name, None)
         own = language if as_source else target_language or language
-        return read(split_lines(text, name), language=own).without_tags()
+        return read(split_lines(text, name), name=name, language=own).without_tags()
 
-    return dataclasses.replace(read(lines, language=language), reread=reread)
+    return dataclasses.replace(read(lines, name=name, language=language), reread=reread)
 
 
 def _format_by_content(text: str, lines: list[str], name: str) -> str:

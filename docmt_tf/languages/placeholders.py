@@ -11,9 +11,12 @@ TEMPLATE = r"\{\{[^`\n]{0,300}?\}\}+|\{%[^`]{0,500}?%\}"  # Of Jinja, Liquid and
 
 _CONVERSION = r"[-+#0',]*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLjzt])?[diouxXeEfFgGcspr@]"
 PRINTF = rf"%{_CONVERSION}"  # It takes the next argument, so it must keep its order.
-NAMED_PRINTF = rf"%#@\w+@|%arg\b|%(?:\d+\$|\([^()%]*\))(?:{_CONVERSION}|<\w+>)"
+NAMED_PRINTF = (
+    r"%(?:\d+\$)?#@\w+@|%arg\b"
+    rf"|%(?:\d+\$|\([^()%]*\))(?:[tT][A-Za-z]|{_CONVERSION}|[A-Zabhn]|<\w+>)"
+)
 # In a string that is flagged as a format, where no % is text.
-ANY_DIRECTIVE = r"%@|%[-+#0', I\d.*]*(?:<\w+>|[hlLjzt]*[A-Za-z])"
+ANY_DIRECTIVE = r"%@|%[-+#0',I\d.*]*(?:<\w+>|[tT][A-Za-z]\b|[hlLjzt]*[A-Za-z])"
 PRINTF_IN_PROSE = r"%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*(?:\.[0-9]+)?l{0,2}(?:[sdifux]\b|@)"
 # A date or time for strftime, with the marks between its fields.
 STRFTIME = r"(?:%-?[de][-/. ]+)?%[-_^]?[A-Zabjklmy](?:[-/:., ]*%[-_^]?[A-Za-z])*\b"
@@ -24,10 +27,10 @@ QT_ARGUMENT = r"%L?\d\b"
 # `{name}` with any format or filter, and the references to other messages of i18next and Vue.
 BRACES = r"[%$#]?\{(?:[^{}\n]|\{[^{}]*\})+\}"
 REFERENCE = r"\$t\([^()]*\)|@(?:\.\w+)?:[\w.]*\w"
-# Of shells and Chrome, Symfony, Ruby, and several libraries for JavaScript.
+# Of shells, Chrome and Xcode, Symfony, Ruby, and several libraries for JavaScript.
 VARIABLE = (
-    r"\$(?:[A-Za-z_]\w*\$?|\d\b)|%[A-Za-z_]\w+%|%<\w+>[-+#0-9.]*[a-z]"
-    r"|__\w+?__|\[\[[\w.]+\]\]"
+    r"\$(?:[A-Za-z_]\w*\$?|\d\b|\(\w+\))|%[A-Za-z_]\w+%|%<\w+>[-+#0-9.]*[a-z]"
+    r"|<%=?[^<>]*%>|__\w+?__|\[\[[\w.]+\]\]"
 )
 BRACES_IN_PROSE = r"\$?\{\{[^{}]*\}\}|\$?\{[^{}]*\}"
 SHELL_VARIABLE = r"%[A-Z_]{2,}%|\$[A-Z_]{2,}\b"

@@ -34,9 +34,10 @@ def read_android(data: bytes, reading: Reading) -> tuple[Source, list[Entry]]:
 
 
 def _entries(source: Source, resource: Node) -> Iterator[Entry]:
-    if resource.name not in ("string", "string-array", "plurals") or _is_fixed(resource):
+    kind = resource.attributes.get("type") if resource.name == "item" else resource.name
+    if kind not in ("string", "string-array", "plurals") or _is_fixed(resource):
         return
-    for node in [resource] if resource.name == "string" else resource.find("item"):
+    for node in [resource] if kind == "string" else resource.find("item"):
         if _is_fixed(node) or _REFERENCE.fullmatch(node.text):
             continue
         quantity, codes = node.attributes.get("quantity"), Codes()

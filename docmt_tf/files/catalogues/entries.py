@@ -1,5 +1,6 @@
 """Lays out a file of one language's strings under keys. Each is a document: few are related."""
 
+import collections
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from docmt_tf.languages.plurals import CATEGORIES, plural_forms
 
 # As Rails, Android and Xcode nest a plural's forms, or as i18next names them.
 _PLURAL_KEY = regex.compile(rf"(?s)(.*_|)({'|'.join(CATEGORIES)})")
+_YAML_ANCHOR = regex.compile(r"&\S+\s+")  # A copy must not define it again.
 
 
 class Member(NamedTuple):
@@ -51,13 +53,8 @@ def entries_reader(read: ReadEntries) -> ByteReader:
 
     def layout(data: bytes, reading: Reading) -> Layout:
         (source, entries), flows = read(data, reading), Flows()
-        identifiers = Identifiers(reading, strings)
-        wanted = [
-            entry
-            for entry in entries
-            if not (reading.skips(*entry.keys) or identifiers.has(entry.keys, entry.text))
-        ]
-        for flow in _Entries(source, reading, wanted).flows():
+        own = _Entries(source, reading, entries, Identifiers(reading, strings))
+        for flow in own.flows():
             flows.aside().extend(flow)
         return flows.layout(source, reading.language)
 
@@ -65,25 +62,44 @@ def entries_reader(read: ReadEntries) -> ByteReader:
 
 
 class _Entries:
-    def __init__(self, source: Source, reading: Reading, entries: Sequence[Entry]) -> None:
+    def __init__(
+        self, source: Source, reading: Reading, entries: Sequence[Entry], identifiers: Identifiers
+    ) -> None:
         self._source, self._entries = source, entries
+        self._fixed = {
+            x.at for x in entries if reading.skips(*x.keys) or identifiers.has(x.keys, x.text)
+        }
         marks = marks_in(entry.text for entry in entries)
         self._dialect = Dialect(reading.language, reading.target_language, marks)
+        self._seen: collections.Counter[Keys] = collections.Counter()  # A list's items share keys.
 
     def flows(self) -> Iterator[list[Paragraph]]:
         """The forms of a plural stay together, so that they get the same words."""
-        plurals: dict[Keys, dict[str, Entry]] = {}
-        for entry in self._entries:
-            if entry.member and (key := _PLURAL_KEY.fullmatch(entry.keys[-1])):
-                plurals.setdefault((*entry.keys[:-1], key[1]), {}).setdefault(key[2], entry)
-        # A list of choices may end in "other" too.
-        whole = [forms for forms in plurals.values() if {"one", "other"} <= forms.keys()]
-        owners = {entry.at: forms for forms in whole for entry in forms.values()}
+        owners = {entry.at: forms for forms in self._plurals() for entry in forms.values()}
         for entry in self._entries:
             if entry.at not in owners:
                 yield [self._paragraph(entry, entry.text, entry.number)]
             elif owners[entry.at]["other"] is entry:
                 yield list(self._plural(owners[entry.at]))
+
+    def _plurals(self) -> Iterator[dict[str, Entry]]:
+        """Steps and choices may be called "one" and "other" too, but have further keys."""
+        found: dict[Keys, list[dict[str, Entry]]] = collections.defaultdict(lambda: [{}])
+        mixed = set()
+        for entry in self._entries:
+            key = (
+                entry.member
+                and entry.at not in self._fixed
+                and _PLURAL_KEY.fullmatch(entry.keys[-1])
+            )
+            if key:
+                plurals = found[*entry.keys[:-1], key[1]]
+                plurals += [{}] * (key[2] in plurals[-1])
+                plurals[-1][key[2]] = entry
+            else:
+                mixed.add((*entry.keys[:-1], ""))
+        for keys, plurals in found.items():
+            yield from (x for x in plurals if keys not in mixed and {"one", "other"} <= x.keys())
 
     def _plural(self, entries: Mapping[str, Entry]) -> Iterator[Paragraph]:
         is_ordinal = "ordinal_" in entries["other"].keys[-1]
@@ -94,7 +110,9 @@ class _Entries:
                 yield self._paragraph(entries[name], texts[name], "")
             elif name in forms:
                 entry, text = entries.get(name, entries["other"]), forms[name].among(texts)
-                paragraph = self._paragraph(entry, text, forms[name].number)
+                keys = *entry.keys[:-1], regex.sub("[a-z]+$", name, entry.keys[-1])
+                renamed = dataclasses.replace(entry, keys=keys)
+                paragraph = self._paragraph(renamed, text, forms[name].number)
                 paragraph = dataclasses.replace(paragraph, is_added=texts.get(name) != text)
                 yield paragraph if name in entries else self._as_new_form(paragraph, entry, name)
 
@@ -105,9 +123,12 @@ class _Entries:
         at = source.text.rindex("other", key.start, key.stop)
         renaming, (_, value) = Edit(range(at, at + len("other")), name), paragraph.place()
 
+        found = _YAML_ANCHOR.finditer(source.text, key.stop, max(value.start, key.stop))
+        anchors = [Edit(range(*anchor.span()), "") for anchor in found]
+
         def added(edits: Iterable[Edit]) -> Edit:
-            copy = source.stretch(span, [renaming, *edits])
-            return Edit.inserting(span.start, copy + separator + source.margin_before(span.start))
+            copy = source.stretch(span, [renaming, *edits, *anchors])
+            return Edit.inserting(span.start, copy + separator + self._margin(span.start))
 
         return dataclasses.replace(
             paragraph,
@@ -116,8 +137,22 @@ class _Entries:
             span=value,
         )
 
+    def _margin(self, at: int) -> str:
+        """In YAML, a list's dash may stand before the first key."""
+        margin, text = self._source.margin_before(at), self._source.text
+        if "\n" in margin or text[at - len(margin) - 1] != "-":
+            return margin
+        return self._source.line_end + " " * (at - text.rfind("\n", 0, at) - 1)
+
     def _paragraph(self, entry: Entry, text: str, number: str) -> Paragraph:
         dialect = dataclasses.replace(self._dialect, is_printf=entry.is_printf)
         location = ", ".join(filter(None, [self._source.line_of(entry.at), ".".join(entry.keys)]))
         message = Message(text, dialect, number, entry.codes)
-        return message.paragraph(self._source, location, lambda new: [entry.edit(new)])
+        paragraph = message.paragraph(self._source, location, lambda new: [entry.edit(new)])
+        self._seen[entry.keys] += 1
+        return dataclasses.replace(
+            paragraph,
+            content=[] if entry.at in self._fixed else paragraph.content,
+            span=entry.edit("").span,
+            key=repr((entry.keys, self._seen[entry.keys])),
+        )

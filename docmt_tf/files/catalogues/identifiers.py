@@ -19,24 +19,27 @@ ReadStrings = Callable[[bytes, Reading], Mapping[Keys, str]]
 _MOST_SIBLINGS = 4
 _NAME = regex.compile(
     r"""(?x)(?=[!-~]++$)(?:
-        (?:[\#@$.]|\w++://|data:|mailto:)(?!\{).*   # A colour, a reference, an address.
-      | (?![^%{<]*+.)(?!\d++-?\p{Ll}{2,}$)\D*+\d.*  # An id, a date, a version; but not "30-day".
-      | [a-z]{2}[-_][A-Z]{2}                        # A locale.
-      | [a-z]++[A-Z.][\w./]*\w | /[\w./-]++         # A name in code, a path.
-      | [A-Za-z][A-Za-z]++(?:_[a-z]++)++(?<=^[a-z].*) | [A-Z]++(?:_[A-Z]++)++
-    )"""
+        (?:\w++://|data:|mailto:).* | \#[\da-fA-F]{3,8} | [@$.]{1,2}\w*[/:_.][\w/:.-]*\w  # A place.
+      | (?![^%{<]*+.)(?!\d++-?\p{L}\p{Ll}++$)\D*+\d.*  # An id, a date, a version; but not "30-day".
+      | [a-z]{2}[-_][A-Z]{2}                          # A locale.
+      | [a-z]++[A-Z.][\w./]*\w | /[\w-]*+[./][\w./-]*+  # A name in code, a path.
+      | [a-z]++(?:_[a-z]++)++ | [A-Z]++(?:_[A-Z]++)++
+    )(?<!^\.\.\.\w*)"""
 )
-# The fields of Unicode's, Moment's and PHP's date patterns.
-_DATE_FIELD = r"(?:(?P<letter>[yYMLdDEehHkKmsSaAzZ])(?P=letter){0,4}|Do|LTS?|[FNPjGgiln])"
+# The fields of Unicode's, Moment's and PHP's date patterns, and the text between them.
+_DATE_FIELD = (
+    r"(?:(?P<letter>[yYMLdDEehHkKmsS])(?P=letter){1,4})++[aZ]?|[yYMLdDEehHkKmsSaAzZFNPjGgiln]|Do"
+)
 _DATE_PATTERN = regex.compile(
-    rf"(?!\p{{L}}{{1,2}}$|[aAsS]\W[a-z]\W?$)(?:(?:{_DATE_FIELD}(?!\p{{L}})|'[^']*+'|\[[^\]]*+\])"
-    r"[-/:., ]*+)++"
+    rf"(?:(?:(?P<field>{_DATE_FIELD})(?!\p{{L}})|'[^']*+'|\[[^\]]*+\])[-–/:., ]*+)++"
 )
-_WORD = regex.compile(r"[a-z]++(?:-[a-z]++)*+")
+# One of these shows a pattern, where "N/A" has only its letters.
+_SURE_FIELD = regex.compile(r"yy|YY|MM|dd|DD|EEE|HH|hh|mm|^[Yyj]$|^[Hi]$")
+_WORD = regex.compile(r"[#@./]?[a-z]++(?:-[a-z]++)*+")
 _SETTING = regex.compile(
     r"(?:.*(?:[-_.]|(?=\p{Lu})))?(?i:type|kind|id|key|slug|icon|align(?:ment)?|variant|colou?r|size"
     r"|style|class(?:name)?|mode|format|position|layout|theme|role|target|dir(?:ection)?|locale"
-    r"|lang|component|event|method)"
+    r"|lang|component|event|method|order|values|path|url|href|route|selector|ext(?:ension)?)"
 )
 # Of a file's name or folder: en.json, messages.en.yml, app_en.arb, en.lproj, values-en.
 _LANGUAGE_PLACE = regex.compile(
@@ -51,7 +54,9 @@ def is_name(text: str) -> bool:
 
 def is_pattern(text: str) -> bool:
     """Whether it is a date's pattern, such as `MMM d, yyyy`."""
-    return len(text) < 80 and bool(_DATE_PATTERN.fullmatch(text))
+    found = len(text) < 80 and _DATE_PATTERN.fullmatch(text)
+    fields = found.captures("field") if found else []
+    return len(text) > 2 and any(map(_SURE_FIELD.search, fields))
 
 
 class Identifiers:
@@ -69,7 +74,8 @@ class Identifiers:
         if any(other != text for other in theirs):
             return False
         key = keys[-1] if keys else ""
-        return len(theirs) > 1 or (bool(_SETTING.fullmatch(key)) and not key.endswith(text))
+        is_setting = bool(_SETTING.fullmatch(key) and not key.endswith(text)) or "_key_" in key
+        return len(theirs) > 1 or is_setting
 
     @functools.cached_property
     def _siblings(self) -> list[Mapping[Keys, str]]:

@@ -16,6 +16,7 @@ from docmt_tf.languages.codes import language_tag
 from docmt_tf.storage.json_text import parse_json
 
 _TOKEN = regex.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[\[\]{}]')
+_METADATA = regex.compile(r"@.*|\$\w+")  # Of ARB, and of a schema.
 _MESSAGE_KEYS = {"message", "defaultMessage"}
 _NOTE_KEYS = {"description", "placeholders", "comment", "context", "meaning", "id", "file"}
 
@@ -23,12 +24,14 @@ _NOTE_KEYS = {"description", "placeholders", "comment", "context", "meaning", "i
 @entries_reader
 def read_json(data: bytes, reading: Reading) -> tuple[Source, list[Entry]]:
     source = Source(data, reading.name, reading.encoding)
-    metadata = set(_metadata(json_value(source), ()))
+    notes = set(_notes(json_value(source)))
     entries = []
     for entry in json_entries(source):
         if entry.keys == ("@@locale",) and (target := language_tag(reading.target_language)):
             source.settings.append(entry.edit(target.replace("-", "_")))
-        elif not any(entry.keys[: depth + 1] in metadata for depth in range(len(entry.keys))):
+        elif not (
+            {entry.keys[:1], entry.keys[:2]} & notes or any(map(_METADATA.fullmatch, entry.keys))
+        ):
             entries.append(entry)
     return source, entries
 
@@ -60,17 +63,12 @@ def json_entries(source: Source) -> Iterator[Entry]:
             around = [*around, None] if found[0] in "[{" else around[:-1]
 
 
-def _metadata(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """The keys of ARB and of a schema, and the notes beside a message."""
-    if isinstance(value, list):
-        for item in value:
-            yield from _metadata(item, keys)
-    elif isinstance(value, dict):
-        is_message = (
-            keys and value.keys() & _MESSAGE_KEYS and value.keys() <= _MESSAGE_KEYS | _NOTE_KEYS
-        )
-        for key, item in value.items():
-            if regex.fullmatch(r"@.*|\$\w+", key) or (is_message and key in _NOTE_KEYS):
-                yield (*keys, key)
-            else:
-                yield from _metadata(item, (*keys, key))
+def _notes(value: Any) -> Iterator[tuple[str, ...]]:
+    """Their keys, if the whole file is of messages with notes, as Chrome's and FormatJS's are."""
+    items = list(value.values()) if isinstance(value, dict) else value
+    has_notes = isinstance(items, list) and all(
+        isinstance(item, dict) and item.keys() & _MESSAGE_KEYS for item in items
+    )
+    if has_notes:
+        owners = [(key,) for key in value] if isinstance(value, dict) else [()]
+        yield from ((*owner, note) for owner in owners for note in _NOTE_KEYS)

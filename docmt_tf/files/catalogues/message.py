@@ -120,12 +120,17 @@ class Message:
         ]
 
     @functools.cached_property
+    def _doubles_percent(self) -> bool:
+        """A source with a bare one, as in "100% done", is not read by printf after all."""
+        return self.dialect.is_printf and "% " not in self.text.replace("%%", "")
+
+    @functools.cached_property
     def _doubles_apostrophes(self) -> bool:
         return self.dialect.is_java or ("''" in self.text and "{" in self.text)
 
     def _escaped(self, text: str) -> str:
         """Where a file does not say who reads it, a curly apostrophe is safe for all."""
-        text = text.replace("%", "%%") if self.dialect.is_printf else text
+        text = text.replace("%", "%%") if self._doubles_percent else text
         if self._doubles_apostrophes:
             return text.replace("'", "''")
         if self._has_numbered_arguments:

@@ -6,11 +6,18 @@ A reader without one of these decorators gets a file's decoded lines, as in `sub
 import dataclasses
 import fnmatch
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from docmt_tf.files.layout import Layout
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Folder:
+    """The documents of one job. A reader may keep what it learns of them while this lives."""
+
+    documents: Sequence[Path]
 
 
 class Reading(NamedTuple):
@@ -19,7 +26,7 @@ class Reading(NamedTuple):
     language: str | None = None
     target_language: str | None = None
     skip_keys: tuple[str, ...] = ()  # Globs.
-    folder: frozenset[Path] = frozenset()  # All documents that are translated with this one.
+    folder: Folder | None = None
     is_output: bool = False  # It is what we have just made, and is read to check it.
 
     def skips(self, *path: str) -> bool:
@@ -38,11 +45,11 @@ class ByteReader:
     parse: Callable[[bytes, Reading], Layout]
 
     def read(self, data: bytes, reading: Reading) -> Layout:
-        def reread(output: str | bytes, as_source: bool = False) -> Layout:
+        def reread(output: str | bytes, as_source: bool = False, name: str = "") -> Layout:
             language = (
                 reading.language if as_source else reading.target_language or reading.language
             )
-            own = reading._replace(language=language, is_output=True)
+            own = reading._replace(name=name or reading.name, language=language, is_output=True)
             if isinstance(output, str):
                 return self.parse(output.encode(), own._replace(encoding="utf-8"))
             return self.parse(output, own._replace(encoding=None))

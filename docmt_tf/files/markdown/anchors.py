@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import regex
 
 from docmt_tf.errors import UserError
-from docmt_tf.files.formats.reader import Reading
+from docmt_tf.files.formats.reader import Folder, Reading
 from docmt_tf.files.kinds import format_of, suffix_of
 from docmt_tf.files.markdown.events import Event, Page
 from docmt_tf.files.source import Source
@@ -92,7 +92,7 @@ class _Site:
 
 
 # A folder is read once for all its pages, and forgotten when they are done.
-_SITES: weakref.WeakKeyDictionary[frozenset[Path], _Site] = weakref.WeakKeyDictionary()
+_SITES: weakref.WeakKeyDictionary[Folder, _Site] = weakref.WeakKeyDictionary()
 
 
 class Anchors:
@@ -133,7 +133,7 @@ def _site_of(reading: Reading) -> _Site:
 
 
 def _outlines(reading: Reading) -> Iterator[Outline]:
-    for path in reading.folder:
+    for path in reading.folder.documents if reading.folder else ():
         if format_of(path.name) in ("markdown", "mdx"):
             try:
                 source = Source(read_text(path, reading.encoding).encode(), str(path), "utf-8")

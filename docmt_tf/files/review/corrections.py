@@ -12,10 +12,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from docmt_tf.documents import Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.files.layout import Kept, Layout, Piece
-from docmt_tf.files.review.likeness import Print, counterparts, digest_of, equal_ones
+from docmt_tf.files.review.likeness import Match, Print, digest_of, equal_ones, matches
+from docmt_tf.languages.codes import base_language
 from docmt_tf.languages.sentences import divided
 from docmt_tf.limits import MAX_ARCHIVE_BYTES
 from docmt_tf.storage.disk_cache import Cache, entry_name
@@ -25,22 +28,36 @@ from docmt_tf.storage.text_file import open_input
 
 _log = logging.getLogger(__name__)
 
+_TAG = regex.compile(r"<(?P<end>/?)(?P<name>[^\s<>/]+)[^<>]*?(?P<empty>/?)>")
+# How a paragraph is wrapped, indented or quoted does not change what it says.
+_MARGINS = regex.compile(r"\s*\n[\s>]*|\s+")
+
+_Verdict = tuple[list[str], float | None]  # A sentence's problems and confidence.
+
 
 class _Unit(NamedTuple):
     """Pieces that share sentences, such as the cues of one. They stand or fall together."""
 
     pieces: list[int]
     sentences: list[int]
-    digest: str  # Of their source.
+    digest: str  # Of their keys and source.
+    exact: str  # Of their source with its margins.
+
+
+class _Passage(NamedTuple):
+    """Mostly one unit, and its pieces in the output. A person may have joined several."""
+
+    units: list[int]
+    outputs: list[int]
+    verdicts: list[_Verdict] | None  # None once a person has edited it.
 
 
 class _Record(NamedTuple):
     settings: str | None  # All that decided the model's translations.
     prints: list[Print]  # Of the output's pieces.
-    units: list[str]  # The digests.
-    outputs: list[list[int]]  # For each unit, its pieces in the output.
-    # For each unit, its sentences' problems and confidence; None if a person has edited it.
-    verdicts: list[list[tuple[list[str], float | None]] | None]
+    digests: list[str]  # Of the source's units.
+    exact: list[str]
+    passages: list[_Passage]
 
 
 class Corrections:
@@ -49,12 +66,13 @@ class Corrections:
     def __init__(self, layout: Layout, output: str, language: str | None, settings: str | None):
         self._layout, self._output, self._settings = layout, output, settings
         self._cache = Cache(default_cache_dir() / "outputs")
-        self._name = entry_name(os.fsencode(real_path(output)) + f"\0{language}".encode())
+        self._name = entry_name(os.fsencode(f"{real_path(output)}\0{base_language(language)}"))
         self._sentences = list(itertools.chain(*layout.documents))
-        self._units = list(_units(layout.all_pieces()))
+        self._pieces = layout.all_pieces()
+        self._units = list(_units(self._pieces))
         self.translations: dict[int, Translation] = {}  # By sentence.
-        self.kept: list[Kept] = []
-        self._edited: set[int] = set()  # Units.
+        self.kept: list[Kept] = []  # The rest of those go in as words, like the model's.
+        self._edited: list[list[int]] = []  # The units of each such passage.
         self._kept_units = self._lost = 0
         if (record := self._record()) and (old := self._old_output()):
             self._carry_over(record, old)
@@ -62,155 +80,182 @@ class Corrections:
     @property
     def documents(self) -> list[list[str]]:
         """The layout's, in which what is kept is `Translated`."""
-        numbers, known = itertools.count(), self.translations
-        return [
-            [
-                Translated(x, known[at].text) if at in known else x
-                for x, at in zip(own, numbers, strict=False)
-            ]
-            for own in self._layout.documents
-        ]
+        known = self.translations
+        sentences = (
+            Translated(text, known[at].text) if at in known else text
+            for at, text in enumerate(self._sentences)
+        )
+        return [list(itertools.islice(sentences, len(own))) for own in self._layout.documents]
 
     def remember(self, output: Layout, translations: Sequence[Translation]) -> None:
         """After the file is written: `output` is that, read again."""
-        pieces, own = output.all_pieces(), self._layout.all_pieces()
-        prints = list(map(_print, pieces))
-        extra = {kept.first: kept.pieces - (kept.last - kept.first + 1) for kept in self.kept}
-        firsts = list(
-            itertools.accumulate((1 + extra.get(at, 0) for at in range(len(own))), initial=0)
-        )
-        if firsts[-1] == len(pieces):
-            places = [list(range(*pair)) for pair in itertools.pairwise(firsts)]
-        else:  # Its reader tells text from the rest by the words, and those have changed.
-            texts = (" ".join(translations[at].text for at in piece.sentences) for piece in own)
-            found = counterparts([Print.of(text, text) for text in texts], prints)
-            places = [[found[at]] if at in found else [] for at in range(len(own))]
-        record = _Record(self._settings, prints, [], [], [])
-        for number, unit in enumerate(self._units):
-            verdicts = [
-                (list(translations[at].problems), translations[at].confidence)
-                for at in unit.sentences
-            ]
-            record.units.append(unit.digest)
-            record.outputs.append([place for at in unit.pieces for place in places[at]])
-            record.verdicts.append(None if number in self._edited else verdicts)
-        self._cache.write(self._name, json.dumps(record).encode())
-        self._report()
+        prints = list(map(_print, output.all_pieces()))
+        places, edited = self._places(prints, translations), {x for xs in self._edited for x in xs}
 
-    def _report(self) -> None:
+        def passage(units: list[int], verdicts: list[_Verdict] | None) -> _Passage:
+            pieces = (at for number in units for at in self._units[number].pieces)
+            return _Passage(units, sorted({x for at in pieces for x in places[at]}), verdicts)
+
+        passages = [passage(units, None) for units in self._edited]
+        for number, unit in enumerate(self._units):
+            if number not in edited:
+                own = map(translations.__getitem__, unit.sentences)
+                passages.append(passage([number], [(list(x.problems), x.confidence) for x in own]))
+        digests, exact = [x.digest for x in self._units], [x.exact for x in self._units]
+        record = _Record(self._settings, prints, digests, exact, passages)
+        self._cache.write(self._name, json.dumps(record).encode())
         if self._kept_units:
             message = "%s: kept %d of %d passages, %d of them with corrections."
-            _log.info(message, self._output, self._kept_units, len(self._units), len(self._edited))
+            _log.info(message, self._output, self._kept_units, len(self._units), len(edited))
         if self._lost:
             message = "%s: %d edit(s) have no place in the new text, and are only in the backup."
             _log.warning(message, self._output, self._lost)
+
+    def _places(self, prints: Sequence[Print], texts: Sequence[Translation]) -> list[Sequence[int]]:
+        """For each piece of the source, those of the output that it has become."""
+        counts = [1] * len(self._pieces)
+        for first, last, _, pieces in self.kept:
+            counts[first : last + 1] = [pieces, *[0] * (last - first)]
+        if sum(counts) == len(prints) and not any(piece.key for piece in self._pieces):
+            ends = itertools.accumulate(counts, initial=0)
+            return list(itertools.starmap(range, itertools.pairwise(ends)))
+        # Its reader may tell text from the rest by the words, and those have changed.
+        words = (" ".join(texts[at].text for at in piece.sentences) for piece in self._pieces)
+        own = [Print.of(x, x, piece.key) for x, piece in zip(words, self._pieces, strict=True)]
+        found = {at: match.new for match in matches(own, prints) for at in match.old}
+        return [found.get(at, ()) for at in range(len(own))]
 
     def _record(self) -> _Record | None:
         if not (content := self._cache.read(self._name)):
             return None
         record = _Record(*json.loads(content))
-        return record._replace(prints=[Print(*pair) for pair in record.prints])
+        return record._replace(
+            prints=list(itertools.starmap(Print, record.prints)),
+            passages=list(itertools.starmap(_Passage, record.passages)),
+        )
 
     def _old_output(self) -> Layout | None:
         path = Path(self._output)
-        if not (self._layout.reread and path.is_file()):
+        if not (self._layout.reread and path.is_file() and path.stat().st_size):
             return None
         try:
             with open_input(path) as stream:
-                return self._layout.reread(stream.read(MAX_ARCHIVE_BYTES))
+                return self._layout.reread(stream.read(MAX_ARCHIVE_BYTES), name=self._output)
         except UserError as error:
-            _log.warning("Nothing of %s is kept, as it cannot be read. %s", self._output, error)
-            return None
+            raise UserError(f"{error} Mend it to keep its corrections, or delete it.") from error
 
     def _carry_over(self, record: _Record, old: Layout) -> None:
-        theirs, sentences = old.all_pieces(), list(itertools.chain(*old.documents))
-        prints = list(map(_print, theirs))
-        now = _with_additions(counterparts(record.prints, prints), theirs)
-        earlier = equal_ones(record.units, [unit.digest for unit in self._units])
-        is_same_model = bool(self._settings) and self._settings == record.settings
-        written = {x.digest for x in record.prints}
+        theirs, targets = old.all_pieces(), list(itertools.chain(*old.documents))
+        prints, written = list(map(_print, theirs)), {own.digest for own in record.prints}
         edits = {at for at, own in enumerate(prints) if own.digest not in written}
-        for number, before in sorted(earlier.items()):
-            unit, outputs, verdicts = (
-                self._units[number],
-                record.outputs[before],
-                record.verdicts[before],
-            )
-            places = [at for place in outputs for at in now.get(place, ())]
-            as_written = [prints[at].digest for at in places] == [
-                record.prints[at].digest for at in outputs
-            ]
-            is_edited = verdicts is None or not as_written
-            has_same_context = earlier.get(number - 1, -1) == before - 1 and (
-                number - 1 in earlier or not number
-            )
-            is_whole = outputs and all(place in now for place in outputs)
-            if not (places and (is_edited or (is_whole and is_same_model and has_same_context))):
+        sources = {piece.raw for piece in self._pieces}
+        if 2 * sum(theirs[at].raw in sources for at in edits) > len(theirs):
+            return  # The source has been copied over it.
+        now = equal_ones(record.digests, [unit.digest for unit in self._units])
+        is_same_model = bool(self._settings) and self._settings == record.settings
+        for passage, places in _passages_now(record.passages, matches(record.prints, prints)):
+            units = [now[number] for number in passage.units if number in now]
+            if len(units) < len(passage.units) or not passage.outputs:
                 continue
+            if not places:  # A person has deleted it.
+                self._lost += 1
+                continue
+            as_written = [record.prints[at].digest for at in passage.outputs]
+            is_edited = passage.verdicts is None or as_written != [prints[x].digest for x in places]
+            has_same_context = now.get(passage.units[0] - 1, -1) == units[0] - 1
             pieces = [theirs[at] for at in places]
-            numbers = dict.fromkeys(at for piece in pieces for at in piece.sentences)
-            self._keep(
-                unit, pieces, [sentences[at] for at in numbers], None if is_edited else verdicts
-            )
-            self._kept_units += 1
-            self._edited |= {number} if is_edited else set()
-            edits -= set(places)
-        self._lost = len(edits)
+            if is_edited or (is_same_model and (has_same_context or pieces[0].key)):
+                numbers = dict.fromkeys(at for piece in pieces for at in piece.sentences)
+                self._keep_words(
+                    units, [targets[x] for x in numbers], None if is_edited else passage.verdicts
+                )
+                exact = [record.exact[x] for x in passage.units] == [
+                    self._units[x].exact for x in units
+                ]
+                if exact or not any("\n" in piece.raw for piece in pieces):
+                    self._keep_markup(units, pieces)
+                self._kept_units += len(units)
+                self._edited += [units] * is_edited
+                edits.difference_update(places)
+        self._lost += len(edits)
 
-    def _keep(
-        self,
-        unit: _Unit,
-        pieces: Sequence[Piece],
-        targets: list[str],
-        verdicts: Sequence[tuple[list[str], float | None]] | None,
+    def _keep_words(
+        self, units: list[int], targets: list[str], verdicts: list[_Verdict] | None
     ) -> None:
-        if len(targets) != len(unit.sentences):
-            targets = divided(" ".join(targets), [self._sentences[at] for at in unit.sentences])
-        for index, (at, target) in enumerate(zip(unit.sentences, targets, strict=True)):
+        numbers = [at for number in units for at in self._units[number].sentences]
+        if len(targets) != len(numbers):
+            targets = divided(" ".join(targets), [self._sentences[at] for at in numbers])
+        for index, (at, target) in enumerate(zip(numbers, targets, strict=True)):
             problems, confidence = verdicts[index] if verdicts else ((), 1.0)
             self.translations[at] = Translation(
                 target, tuple(problems), confidence, (), not verdicts
             )
-        if len(pieces) == len(unit.pieces):
-            self.kept += [Kept(at, at, x.raw, 1) for at, x in zip(unit.pieces, pieces, strict=True)]
-        elif unit.pieces[-1] - unit.pieces[0] < len(unit.pieces):
+
+    def _keep_markup(self, units: list[int], theirs: Sequence[Piece]) -> None:
+        numbers = [at for number in units for at in self._units[number].pieces]
+        if len(numbers) == len(theirs):
+            self.kept += [Kept(at, at, x.raw, 1) for at, x in zip(numbers, theirs, strict=True)]
+        elif (
+            not self._layout.times
+            and _adjoin(theirs)
+            and _adjoin([self._pieces[x] for x in numbers])
+        ):
             # A person has divided or joined them, so what stands between them comes along.
-            (text, first), (_, last) = pieces[0].place(), pieces[-1].place()
-            raw = text[first.start : last.stop]
-            self.kept.append(Kept(unit.pieces[0], unit.pieces[-1], raw, len(pieces)))
+            (text, first), (_, last) = theirs[0].place(), theirs[-1].place()
+            self.kept.append(
+                Kept(numbers[0], numbers[-1], text[first.start : last.stop], len(theirs))
+            )
 
 
 def _print(piece: Piece) -> Print:
-    return Print.of(piece.raw, piece.text)
+    return Print.of(piece.raw, piece.text, piece.key)
 
 
 def _units(pieces: Sequence[Piece]) -> Iterator[_Unit]:
-    """In the order of their sentences."""
-    groups: list[tuple[list[int], set[int], int]] = []  # With the last of their sentences.
-    worded = (at for at, piece in enumerate(pieces) if piece.sentences)
-    for at in sorted(worded, key=lambda at: min(pieces[at].sentences)):
-        own = pieces[at].sentences
-        if not groups or min(own) > groups[-1][2]:
-            groups.append(([], set(), -1))
-        members, sentences, last = groups.pop()
-        members.append(at)
-        sentences.update(own)
-        groups.append((members, sentences, max(last, *own)))
-    for members, sentences, _ in groups:
-        members.sort()
-        yield _Unit(members, sorted(sentences), digest_of(*(pieces[at].raw for at in members)))
+    """In the order of their sentences. A string that is not translated has none."""
+    groups: list[list[int]] = []
+    worded, last = (at for at, piece in enumerate(pieces) if piece.sentences), -1
+    for at in sorted(worded, key=lambda at: pieces[at].sentences[0]):
+        if pieces[at].sentences[0] > last:
+            groups.append([])
+        groups[-1].append(at)
+        last = max(last, pieces[at].sentences[-1])
+    groups += [[at] for at, piece in enumerate(pieces) if piece.key and not piece.sentences]
+    for members in map(sorted, groups):
+        own = [pieces[at] for at in members]
+        sentences = sorted({number for piece in own for number in piece.sentences})
+        digest = digest_of(*(x for piece in own for x in (piece.key, _MARGINS.sub(" ", piece.raw))))
+        yield _Unit(members, sentences, digest, digest_of(*(piece.raw for piece in own)))
 
 
-def _with_additions(now: dict[int, int], pieces: Sequence[Piece]) -> dict[int, list[int]]:
-    """A new piece that only continues its neighbour goes with that: a paragraph cut in two."""
-    owners = {at: place for place, at in now.items()}
-    places = {place: [at] for place, at in now.items()}
-    for at in range(1, len(pieces)):
-        if at not in owners and at - 1 in owners and pieces[at].continues(pieces[at - 1]):
-            owners[at] = owners[at - 1]
-            places[owners[at]].append(at)
-    for at in reversed(range(len(pieces) - 1)):
-        if at not in owners and at + 1 in owners and pieces[at + 1].continues(pieces[at]):
-            owners[at] = owners[at + 1]
-            places[owners[at]].insert(0, at)
-    return places
+def _passages_now(
+    passages: Sequence[_Passage], found: Sequence[Match]
+) -> Iterator[tuple[_Passage, list[int]]]:
+    """Each with its pieces as they are now. Those that share a piece have been joined."""
+    places = {at: match.new for match in found for at in match.old}
+    passage = _Passage([], [], None)
+    own: set[int] = set()
+    for following in sorted(passages):
+        theirs = {place for at in following.outputs for place in places.get(at, ())}
+        if own & theirs:
+            passage = _Passage(
+                passage.units + following.units, passage.outputs + following.outputs, None
+            )
+            own |= theirs
+        else:
+            yield passage, sorted(own)
+            passage, own = following, theirs
+    yield passage, sorted(own)
+
+
+def _adjoin(pieces: Sequence[Piece]) -> bool:
+    """Whether no words lie between them, and each tag that ends there begins again."""
+    for (other, earlier), (text, span) in itertools.pairwise(piece.place() for piece in pieces):
+        if text is not other or span.start < earlier.stop:
+            return False
+        between = text[earlier.stop : span.start]
+        tags = [(tag["end"], tag["name"]) for tag in _TAG.finditer(between) if not tag["empty"]]
+        names = [sorted(name for end, name in tags if end == kind) for kind in ("", "/")]
+        if names[0] != names[1] or regex.search(r"\p{L}", _TAG.sub("", between)):
+            return False
+    return True

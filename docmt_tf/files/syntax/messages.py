@@ -30,7 +30,7 @@ _CODE_ELEMENT = r"<(?P<element>code|kbd|tt|samp|var)\b[^<>]*+>[^<]*+</(?P=elemen
 _LINE = r"\r\n|[\n\r\t\f\v\x85\u2028\u2029]"
 _NAMED_BREAK = r"(?i:\{\{?(?:br|newline|line_?break)\d?\}\}?)"
 # What stands between the parts of a message, and between the columns of a command's help.
-_OPTION = r"-[-\w?]++(?:\[?[= ]\[?(?:<[^<>\n]++>|[A-Z][A-Z_.:-]*+)\]?)?"
+_OPTION = r"-[-\w?]++(?<=[\w?])(?:\[?[= ]\[?(?:<[^<>\n]++>|[A-Z][A-Z_.:-]*+)\]?)?"
 _COUNTS = r"\{[\d,]++\}|[\[\]]-?\w++,\s?[\w*+]++[\[\]]"  # Of Laravel's and Symfony's plurals.
 _STOP = "|".join(
     [
@@ -54,6 +54,8 @@ _PAIRS = "|".join(
     ]
 )
 _SPHINX_NAME = rf"{_ROLE}[^`]++`|`[^`]++`__?|``[^`]++``|(?<!\S)\|\w[\w-]*+\|"
+_KEY_NAME = regex.compile(r"<(?!(?i:br|hr|p|li)>)\w+>")  # Never closed, as in "Press <Enter>".
+_CLOSING = regex.compile(r"</\w+>")
 _TAG_NAME = regex.compile(r"</?([^\s/>]+)")
 _BLOCKS = names("p div li ul ol h1 h2 h3 h4 h5 h6 table tr td th blockquote dt dd hr title")
 _ENDS_SENTENCE = regex.compile(r"(?r)\p{Ll}[.!?]")
@@ -67,6 +69,8 @@ def message_items(
     In one that `is_printf`, %% is a per cent sign, and any other % begins a directive.
     """
 
+    closings = set(_CLOSING.findall(text))
+
     def items_of(found: regex.Match) -> list[Item]:
         markup = escape(found[0])
         match found.lastgroup:
@@ -75,7 +79,10 @@ def message_items(
                 inside = message_items(found["inside"], escape, line_end, is_printf)
                 return [Opening(head, head), *inside, Closing(head, tail)]
             case "tag":
-                return [tag_item(found[0], markup) or Tag(Kind.WORD, markup)]
+                is_key = (
+                    _KEY_NAME.fullmatch(found[0]) and found[0].replace("<", "</") not in closings
+                )
+                return [(not is_key and tag_item(found[0], markup)) or Tag(Kind.WORD, markup)]
             case "line" if found[0] != "\t" or line_end is not Kind.BREAK:
                 return [Tag(line_end, markup)]
             case "break":
@@ -100,10 +107,10 @@ def message_items(
 
 @functools.cache
 def _pattern(is_printf: bool) -> regex.Pattern:
-    directive = placeholders.ANY_DIRECTIVE if is_printf else rf"(?<!\d){placeholders.PRINTF}"
+    directive = placeholders.ANY_DIRECTIVE if is_printf else rf"(?<!\d){placeholders.PRINTF}|%n\b"
     kinds = [
         rf"(?P<break>{_NAMED_BREAK})|(?P<pair>{_PAIRS})|{_SPHINX_NAME}|(?P<stop>{_STOP})",
-        rf"{placeholders.TEMPLATE}|{_CODE_ELEMENT}|(?P<tag>{ANGLE_TAG.pattern}|</\d+>)",
+        rf"{placeholders.TEMPLATE}|{_CODE_ELEMENT}|(?P<tag>{ANGLE_TAG.pattern}|</\d+>|<\d+/>)",
         rf"(?P<line>{_LINE})|(?P<percent>%%)|{CODE_SPAN.pattern}",
         *([] if is_printf else [rf"(?<!\d){placeholders.STRFTIME}"]),
         rf"{_NAMED}|(?P<ordered>{directive}|\{{\}}|\x1b\[[\d;]*m|[\x00-\x08])|(?P<stray>[{{}}])",

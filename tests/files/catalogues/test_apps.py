@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,7 @@ def test_identifiers_and_patterns_stay_and_words_do_not():
         "a": "row_id",
         "b": "EEE, d MMM yy",
         "c": "N j, Y",
+        "h": "yyyy-MM-dd'T'HH:mm:ssZ",
     }
     words = {"type": "Type", "d": "reply", "size": "size", "e": "I am", "f": "30-day", "g": "Yes"}
     result = json.loads(shouted("en.json", json.dumps({"x": kept, "placeholders": words})))
@@ -53,14 +55,44 @@ def test_other_locales_tell_what_is_a_word():
     )
 
 
-def test_notes_beside_a_message_stay_and_the_locale_changes():
-    notes = {"description": "For us", "placeholders": {"n": {"example": "Some one"}}}
-    source = {"@@locale": "en", "a": {"message": "Go", **notes}, "b": {"description": "Text"}}
-    assert json.loads(shouted("app_en.arb", json.dumps(source))) == {
-        "@@locale": "de",
-        "a": {"message": "GO", **notes},
-        "b": {"description": "TEXT"},
-    }
+@pytest.mark.parametrize(
+    "label",
+    ["[Deleted]", "'Untitled'", "n/a", "/month", "...more", "@mentions", "4-Star", "-or-", "Add"],
+)
+def test_a_label_with_marks_is_no_identifier(label):
+    assert translated(json.dumps([label]), "json", str.swapcase) == json.dumps([label.swapcase()])
+
+
+def test_notes_stay_only_in_a_file_of_messages_with_notes():
+    message = {"message": "Go", "description": "For us", "placeholders": {"n": {"example": "A b"}}}
+    assert sentences_of(json.dumps({"a": message}), "json") == ["Go"]
+    assert sentences_of(json.dumps({"a": message, "b": "Up"}), "json") == [
+        "Go",
+        "For us",
+        "A b",
+        "Up",
+    ]
+
+
+def test_arb_gets_its_locale():
+    text = '{"@@locale": "en", "a": "Go", "@a": {"description": "For us"}}'
+    assert shouted("app_en.arb", text) == text.replace('"en"', '"de"').replace("Go", "GO")
+
+
+@pytest.mark.parametrize(
+    "text", ["a %1$s on %2$tB or %3$S", "%2$#@files@ of %3$D", "%@ is 100% done"]
+)
+def test_a_rarer_directive_stays(text):
+    expected = re.sub(r"\b(a|on|or|of|is|done)\b", lambda word: word[0].upper(), text)
+    assert translated(f'a = "{text}";', "strings", str.upper) == f'a = "{expected}";'
+
+
+def test_plurals_in_a_list_with_an_anchor_and_what_only_looks_like_one():
+    text = "a:\n- other: &p Cats\n  one: Cat\n- {one: Dog, other: Dogs}\n"
+    text += "id:\n  one: Go\n  x: A b\n  other: Else"
+    result = yaml.safe_load(translated(text, "yaml", str.upper, "pl"))
+    assert [sorted(x) for x in result["a"]] == [["few", "many", "one", "other"]] * 2
+    assert result["id"] == {"one": "GO", "x": "A B", "other": "ELSE"}
 
 
 def test_keys_are_skipped_by_name_or_by_path():

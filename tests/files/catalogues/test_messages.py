@@ -27,6 +27,7 @@ def seen(message, target="de", beside=()):
         "«hello» __user__ «and» [[guest]] «and» $1 «and» { $name }",
         "«sum» {cart.total:.2f} «for» {0!r} «on» {day, date, ::yMMMd}",
         "«it has» %,d «fans and» %2$,d «foes»",
+        "«press» <Enter> «in» $(APP_NAME) «for» <%= who %> «and» <1/> «now»",
         "«since» %d.%m.%Y «at» %H:%M",
         "«no pears» | «one pear» | {n} «pears»",
         "{0} «none»|[1,19] «some»|[20,*] «many»",

@@ -5,7 +5,7 @@ import tomllib
 import pytest
 import yaml
 
-from docmt_tf.files.formats.reader import Reading
+from docmt_tf.files.formats.reader import Folder, Reading
 from docmt_tf.files.markup.placer import Placer
 from docmt_tf.registry import LAYOUTS
 from tests.files.formats.helpers import backwards, sentences_of, translated
@@ -128,7 +128,7 @@ def test_links_from_other_pages_count(tmp_path):
     pages["index.md"] = "[a](./mill.md#roof) [b](/site/barn/#door) [c](/moved#wall) [[Mill#Yard]]"
     for name, text in pages.items():
         (tmp_path / name).write_text(text)
-    folder = frozenset(tmp_path.iterdir())
+    folder = Folder(list(tmp_path.iterdir()))
     mill, barn = (
         shouted(headings, Reading(str(tmp_path / x), folder=folder)) for x in [*pages][:2]
     )

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from docmt_tf.documents import Translated
+from docmt_tf.errors import UserError
 from docmt_tf.files.reading import FileOptions
-from docmt_tf.files.review.likeness import Print, counterparts
+from docmt_tf.files.review.likeness import Print, matches
 from tests.files.file_helpers import translate_with, write
 from tests.files.formats.helpers import docx, paragraph, run, unzipped, zipped
 from tests.files.layout_helpers import srt
@@ -68,10 +69,11 @@ def test_a_correction_outlives_a_change_of_the_source(kind, caplog):
     project.translate(TEXTS)
     project.edit("WE SOLD A TABLE.", "Der Tisch ist weg.")
     changed = [*TEXTS[:2], "It was red.", TEXTS[2], "Snow fell all day."]
-    assert project.translate(changed) == changed[2:]
+    # The sentence after a change has a new context, unless it is a string under a key of its own.
+    assert project.translate(changed) == (changed[2::2] if kind == "json" else changed[2:])
     places = [project.text.index(x) for x in ("THE LAMP", "Der Tisch ist weg.", "IT WAS", "SNOW")]
     assert places == sorted(places)
-    assert "kept 2 of 5 passages, 1 of them with corrections" in caplog.text
+    assert " of 5 passages, 1 of them with corrections" in caplog.text
     assert "Der Tisch ist weg." in [getattr(x, "target", None) for x in project.given]
 
 
@@ -102,13 +104,65 @@ def test_a_correction_of_changed_text_is_in_the_backup_and_the_user_is_told(capl
     assert "1 edit(s) have no place" in caplog.text
 
 
-def test_a_divided_paragraph_stays_divided():
-    project, source = Project(), "One is here. Two is there.\n\n{}\n"
-    project.translate(source.format("Last."))
-    project.edit("HERE. TWO", "HERE.\n\nTWO")
-    for last in ("First.", "Other."):
-        project.translate(source.format(last))
-        assert project.text == f"ONE IS HERE.\n\nTWO IS THERE.\n\n{last.upper()}\n"
+@pytest.mark.parametrize("kind", ["txt", "md", "html", "docx"])
+@pytest.mark.parametrize(
+    "edited",
+    [
+        ["THE LAMP IS OLD.", "WE SOLD", "A TABLE, YES.", "NOBODY CAME HOME."],
+        ["THE LAMP IS OLD.", "Erster Teil.", "Zweiter Teil.", "NOBODY CAME HOME."],
+        ["THE LAMP IS OLD.", "WE SOLD A TABLE, AND NOBODY CAME HOME."],
+    ],
+    ids=["divided", "rewritten", "joined"],
+)
+def test_paragraphs_stay_as_a_person_has_cut_them(kind, edited):
+    project = Project(kind)
+    project.translate(TEXTS)
+    write(project.output, FILES[kind]([*edited, TEXTS[3].upper()]))
+    for last in ("It is a new end.", "Other words."):
+        project.translate([*TEXTS[:3], last])
+        expected = FILES[kind]([*edited, last.upper()])
+        assert project.text == (
+            unzipped(expected)["word/document.xml"] if kind == "docx" else expected
+        )
+
+
+def test_a_divided_cue_keeps_its_words_in_the_sources_time():
+    project = Project("srt")
+    project.translate(TEXTS)
+    write(
+        project.output,
+        srt("THE LAMP IS OLD.", "WIR VERKAUFTEN", "A TABLE.", *map(str.upper, TEXTS[2:])),
+    )
+    project.translate(TEXTS)
+    assert project.text == srt(
+        "THE LAMP IS OLD.", "WIR VERKAUFTEN A TABLE.", *map(str.upper, TEXTS[2:])
+    )
+
+
+@pytest.mark.parametrize("kind", ["txt", "json"])
+def test_a_file_may_be_rewritten_altogether(kind):
+    project = Project(kind)
+    project.translate(TEXTS)
+    for text, new in zip(TEXTS, ["Eins", "Zwei", "Drei", "Vier"], strict=True):
+        project.edit(text.upper(), new)
+    edited = project.text
+    assert project.translate(TEXTS) == [] and project.text == edited
+
+
+def test_a_string_is_known_by_its_key():
+    project = Project("json")
+    project.translate('{"state": "Open", "stop": "Cancel", "day": "d MMM"}')
+    write(project.output, '{"day": "d. MMM", "stop": "", "state": "Offen"}')
+    project.translate('{"verb": "Open", "state": "Open", "stop": "Cancel", "day": "d MMM"}')
+    assert project.text == '{"verb": "OPEN", "state": "Offen", "stop": "", "day": "d. MMM"}'
+
+
+def test_a_paragraph_that_is_only_wrapped_anew_keeps_its_correction():
+    project = Project()
+    project.translate("The lamp is\nvery old.\n")
+    project.edit("LAMP", "Lampe")
+    assert project.translate("> The lamp\n> is very old.\n") == []
+    assert "Lampe" in project.text
 
 
 def test_the_cues_of_a_sentence_keep_their_lines_and_take_the_sources_times():
@@ -148,15 +202,22 @@ def test_words_links_keep_the_sources_targets():
     assert linked(1, "Laden") in project.text
 
 
-@pytest.mark.parametrize(
-    "other", ['{"broken', json.dumps([f"Etwas anderes {n}" for n in range(4)])]
-)
+@pytest.mark.parametrize("other", [TEXTS, [f"Etwas anderes {n}" for n in range(9)]])
 def test_nothing_is_taken_from_another_file_in_the_outputs_place(other):
+    project = Project()
+    project.translate(TEXTS)
+    write(project.output, FILES["md"](other))
+    assert project.translate(TEXTS) == TEXTS
+    assert Path("out.md.~1~").read_text() == FILES["md"](other)
+
+
+def test_an_output_with_a_typing_error_is_left_for_its_owner_to_mend():
     project = Project("json")
     project.translate(TEXTS)
-    write(project.output, other)
-    assert project.translate(TEXTS) == TEXTS
-    assert Path("out.json.~1~").read_text() == other
+    project.edit("}", "")
+    with pytest.raises(UserError, match=r"out.json is not valid JSON.*Mend it"):
+        project.translate(TEXTS)
+    assert "}" not in project.text
 
 
 def test_no_word_is_stored():
@@ -177,4 +238,5 @@ def test_paragraphs_are_found_again_though_all_were_edited():
         del new[generator.randrange(20)]
         new.insert(generator.randrange(30, 50), (None, [word(), word()]))
         prints = ([Print.of(*[" ".join(x)] * 2) for x in own] for own in (old, [x for _, x in new]))
-        assert counterparts(*prints) == {at: n for n, (at, _) in enumerate(new) if at is not None}
+        expected = [([at], [n]) for n, (at, _) in enumerate(new) if at is not None]
+        assert sorted(matches(*prints)) == expected
