@@ -1,6 +1,7 @@
 """What a model is. This is saved with it, so later modes need no training flags."""
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -122,6 +123,11 @@ class ContextConfig(Options):
         "translations, which makes each step cheaper. Unset: the upper third.",
         least=1,
     )
+
+    def carrying_layers(self, decoder_layers: int) -> int:
+        return (
+            min(self.carry_layers or math.ceil(decoder_layers / 3), decoder_layers) * self.carries
+        )
 
     def __post_init__(self) -> None:
         super().__post_init__()

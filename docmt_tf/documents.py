@@ -94,6 +94,10 @@ class Translated(str):
         sentence.target = target
         return sentence
 
+    @property
+    def translation(self) -> Translation:
+        return Translation(self.target, confidence=1.0, is_given=True)
+
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
         return str(self), self.target
 

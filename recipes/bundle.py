@@ -20,7 +20,11 @@ def bundle(run: RunFolder, destination: RunFolder, strength: float) -> None:
     blueprint = run.read_blueprint()
     assert blueprint.base, "Only an adapter can be bundled."
     trained, notes = next(run.sound_checkpoints(skip=OPTIMIZER_PREFIX))
+    depth = blueprint.config.network.decoder_layers
+    carrying = range(depth - blueprint.config.context.carrying_layers(depth), depth)
+    whole = tuple(f"decoder.blocks.{layer}." for layer in carrying)  # They choose the pronouns.
     weights = weakened(trained, blueprint.base.weights, strength)
+    weights |= {name: values for name, values in trained.items() if name.startswith(whole)}
     halved = {name: values.astype(np.float16) for name, values in weights.items()}
     write_weights(destination.best, halved, {"step": notes["step"]})
     vocabulary = widened(blueprint.vocabulary, blueprint.base.weights["source_embedding.table"])

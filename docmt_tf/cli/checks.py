@@ -103,7 +103,7 @@ def _check_modes(command: Command) -> None:
         command.output == "-" or len(writers) < 2,
         f"{' and '.join(writers)} would both write --output={command.output}: run them apart.",
     )
-    for flag in (name for name in _BESIDE_TRANSLATIONS if getattr(command, name)):
+    for flag in (x for x in (*_BESIDE_TRANSLATIONS, "settle_terms") if getattr(command, x)):
         require("translate" in command.mode, f"--{flag} needs --mode=translate.")
         require(not command.n_best, f"--{flag} does not go with --n_best.")
     require(

@@ -97,6 +97,9 @@ class Command(Options):
         "The part of the loss, from 0 to 1, that follows --model's own predictions instead of the "
         "references: one number, or one for each corpus. Unset: 0, or 0.75 with --focus_share.",
     )
+    settle_terms: bool = option(
+        False, "In a second pass, give each term that recurs in a file one translation."
+    )
     review_file: str | None = option(
         None, "Source and translation side by side: .html to read, .xlf or .tmx to correct."
     )

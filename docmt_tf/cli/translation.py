@@ -47,6 +47,7 @@ def run_translation(
 
 def translate_input(command: Command, translator: Translator, request: Flags) -> None:
     options = file_options(command)
+    settled: list[tuple[str, str]] = []
 
     def in_one_form(documents: list[list[str]]) -> Flags:
         """A file's tables, notes and strings are documents, yet share one form of address."""
@@ -57,8 +58,16 @@ def translate_input(command: Command, translator: Translator, request: Flags) ->
         """A document that is translated already only votes on that form."""
         are_new = [any(not isinstance(x, Translated) for x in lines) for lines in documents]
         new = itertools.compress(documents, are_new)
-        found = iter(translator.translate_checked(new, **in_one_form(documents)))
-        return [next(found) if is_new else [] for is_new in are_new]
+        own = in_one_form(documents)
+        found = iter(translator.translate_checked(new, **own))
+        results = [
+            next(found) if is_new else [x.translation for x in lines if isinstance(x, Translated)]
+            for lines, is_new in zip(documents, are_new, strict=True)
+        ]
+        if command.settle_terms:
+            results, terms = translator.settle_terms(documents, results, **own)
+            settled.extend(terms)
+        return results
 
     def link_words(pairs: Sequence[tuple[str, str]]) -> list[list[Link | Stretch]]:
         """A memory knows where the tags of its own translations stand."""
@@ -66,10 +75,13 @@ def translate_input(command: Command, translator: Translator, request: Flags) ->
         given = (memory.stretches(*pair) if memory else [] for pair in pairs)
         return [[*own, *known] for own, known in zip(links, given, strict=True)]
 
+    def fingerprint() -> str | None:
+        own = translator.fingerprint(**request)
+        return own and f"{own} {command.settle_terms}"
+
     if command.n_best is None:
         stream = functools.partial(translator.translate_items, **request)
-        fingerprint = functools.partial(translator.fingerprint, **request)
-        model = Model(whole, stream, link_words, fingerprint)
+        model = Model(whole, stream, link_words, fingerprint, settled)
         translate_files(command.input, command.output, model, options)
         return
     documents = read_layout(command.input, options).documents

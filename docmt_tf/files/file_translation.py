@@ -56,6 +56,7 @@ class Model:
     translate_stream: TranslateStream  # For one sentence a line, of any size.
     link_words: LinkWords  # Tells where inline tags belong in a translation.
     fingerprint: Callable[[], str | None] = lambda: None  # As `Translator.fingerprint`.
+    settled_terms: Sequence[tuple[str, str]] = ()  # It grows as `translate` settles them.
 
 
 def translate_files(input: str, output: str, model: Model, options: FileOptions) -> None:
@@ -80,7 +81,7 @@ def translate_files(input: str, output: str, model: Model, options: FileOptions)
     if options.review_file:
         languages = options.language, options.target_language
         with open_output(options.review_file, sources) as write:
-            write(review_text(options.review_file, job.rows, *languages))
+            write(review_text(options.review_file, job.rows, *languages, model.settled_terms))
     if is_folder:
         files = len(contents.documents + contents.copied + contents.links)
         require(not failures, f"{failures} of {files} files in {input} failed; see above for why.")
@@ -128,7 +129,7 @@ class _Job:
         has_new = any(not isinstance(x, Translated) for part in parts for x in part)
         found = self.model.translate(parts) if has_new else [[]] * len(parts)
         return [
-            Translation(x.target, (), 1.0, is_given=True) if isinstance(x, Translated) else own[at]
+            x.translation if isinstance(x, Translated) else own[at]
             for part, own in zip(parts, found, strict=True)
             for at, x in enumerate(part)
         ]

@@ -11,7 +11,6 @@ and each hypothesis counts the BREAKs that it has read. Two options use those: a
 shows a target token only its own slot, and sentence positions start anew after each BREAK.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import tensorflow as tf
@@ -71,9 +70,8 @@ class Transformer(TranslationModel):
         has_window = self.joined.has_window or config.search.joined_context or context.carries
         sources = targets = 0, 0
         if context.carries:
-            depth = network.decoder_layers
             sources = network.encoder_layers, max(context.source_prev, context.source_next)
-            targets = min(context.carry_layers or math.ceil(depth / 3), depth), context.target_prev
+            targets = context.carrying_layers(network.decoder_layers), context.target_prev
         self.encoder = Stack(network, adapter.rank, decoder=False, carried=sources)
         self.decoder = Stack(
             network, adapter.rank, decoder=True, has_window=has_window, carried=targets

@@ -40,7 +40,13 @@ def review_format(name: str) -> str:
     return kind
 
 
-def review_text(name: str, rows: Sequence[Row], source: str | None, target: str | None) -> str:
+def review_text(
+    name: str,
+    rows: Sequence[Row],
+    source: str | None,
+    target: str | None,
+    terms: Sequence[tuple[str, str]] = (),
+) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -56,6 +62,7 @@ def review_text(name: str, rows: Sequence[Row], source: str | None, target: str 
         source=language_tag(source) or "und",
         target=language_tag(target) or "und",
         machine=MACHINE,
+        glossary="".join(f"{term}\t{own}\n" for term, own in sorted(dict(terms[::-1]).items())),
     )
 
 
