@@ -25,6 +25,9 @@ _STRING = r""""(?:[^"\\]++|\\(?s:.))*+"|'[^']*+'|[\w$+/:.-]++"""
 _PAIR = regex.compile(rf"{_GAP}(?P<key>{_STRING}){_GAP}(?:={_GAP}(?P<value>{_STRING}){_GAP})?;")
 _ESCAPE = regex.compile(r"(?s)\\(?:[Uu](?P<hex>[0-9a-fA-F]{1,4})|(?P<sign>.))")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_STORYBOARD_NOTE = regex.compile(
+    r'(?s)Class = "\w++"; (?P<part>\S++) = (?P<text>".*"); ObjectID = "(?P<id>[\w-]++)";'
+)
 _EMPTY_OBJECT = regex.compile(r"(?m)^( *)(.* : )\{\}(?=,?$)")
 
 
@@ -75,7 +78,7 @@ def read_xcstrings(data: bytes, reading: Reading) -> tuple[Source, list[Entry]]:
     for key, string in catalog["strings"].items():
         if key.strip() and string.get("shouldTranslate", True) and not reading.skips(key):
             known = string.get("localizations", {})
-            model = known.get(own) or {"stringUnit": {"value": key}}
+            model = known.get(own) or {"stringUnit": {"value": _default_text(key, string)}}
             new = copy.deepcopy(known.get(target, {}))
             if added := dict(
                 _fill(new, model, ("strings", key, "localizations", target), own, target)
@@ -94,6 +97,13 @@ def read_xcstrings(data: bytes, reading: Reading) -> tuple[Source, list[Entry]]:
         for entry in json_entries(source)
         if entry.keys in numbers
     ]
+
+
+def _default_text(key: str, string: dict[str, Any]) -> str:
+    """The key, unless that names a part of a storyboard: Xcode quotes its text in the comment."""
+    found = _STORYBOARD_NOTE.match(str(string.get("comment", "")))
+    is_named = found and key == f"{found['id']}.{found['part']}"
+    return _unquoted(found["text"]) if is_named else key
 
 
 def merge_xcstrings(template: bytes, reading: Reading, data: bytes, own: Reading) -> bytes:

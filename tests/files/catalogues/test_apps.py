@@ -229,6 +229,15 @@ def test_a_string_catalog_gains_the_language_where_it_lacks_it():
     translate_with("a.xcstrings", "a.xcstrings", never, GERMAN)
 
 
+def test_a_storyboards_text_is_read_from_its_comment():
+    note = 'Class = "NSMenuItem"; title = "Copy Style"; ObjectID = "5Vv-lz-BsD";'
+    write("a.xcstrings", catalog({"5Vv-lz-BsD.title": {"comment": note}, "Go": {"comment": note}}))
+    translate_with("a.xcstrings", "a.xcstrings", shout, GERMAN)
+    strings = json.loads(Path("a.xcstrings").read_text())["strings"].values()
+    values = [x["localizations"]["de"]["stringUnit"]["value"] for x in strings]
+    assert values == ["COPY STYLE", "GO"]
+
+
 def test_a_string_catalog_is_merged_into_its_output():
     write("old.xcstrings", catalog({"Go": {"localizations": {"de": unit("Los")}}}))
     translate_with(
