@@ -65,11 +65,10 @@ class Translator:
         self._exact_model: Callable[[], Any] = lambda: model  # For scores and exports.
         self._cache_dir = cache_dir
         self._usual_request = RequestOptions()
+        self._given_languages: dict[str, Any] = {}  # A model may leave them open.
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
         self._journal: Journal | None = None
-        self._last_read: dict[
-            str, tuple[object, Any]
-        ] = {}  # By option: its content, and that read.
+        self._last_read: dict[str, tuple[object, Any]] = {}  # By option; see `_once`.
 
     @classmethod
     def load(
@@ -119,6 +118,7 @@ class Translator:
                 reload if is_final else functools.cache(reload), search, folder
             )
         translator.check_flags({**languages, **search}, str(model) if location else "The model")
+        translator._given_languages = languages
         translator._usual_request = translator._prepared(usual_request)
         return translator
 
@@ -334,7 +334,7 @@ class Translator:
     def _prepared(self, request: RequestOptions) -> RequestOptions:
         """Checked against the model, and with its glossary and memory read."""
         request.check_against(self.config)
-        languages = self.config.language_pair
+        languages = dataclasses.replace(self.config, **self._given_languages).language_pair
         if (terms := request.glossary) is not None:
             read = functools.partial(Glossary.of, terms, *languages)
             request = request.updated(

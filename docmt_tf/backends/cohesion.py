@@ -24,6 +24,8 @@ LinkWords = Callable[[Sequence[tuple[str, str]]], Sequence[Sequence[Link]]]
 Translate = Callable[[list[list[str]], Glossary], Sequence[Sequence[Translation]]]
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:-\p{L}[\p{L}\p{M}]*+)*+")
+_NEXT_WORD = regex.compile(rf" ({_WORD.pattern})")
+_REACH = 3  # Words from an article to its noun.
 _FEWEST_SENTENCES = 3
 _COMMON_WORDS = 300  # A language's commonest words have many senses, and are no terms.
 _CONTEXT = 3
@@ -47,18 +49,24 @@ def recurring_terms(sources: Sequence[str], language: str | None) -> dict[str, l
     """Nouns, as far as an article or a capital tells them, by their singular."""
     record, common = source_language_of(language), _common_words(base_language(language) or "en")
     found: dict[str, list[Mention]] = collections.defaultdict(list)
-    nouns = set()
+    nouns, articles = set(), record.clause_words.articles
     for number, text in enumerate(sources):
         words = list(_WORD.finditer(text))
-        for before, word, after in zip([None, *words], words, [*words[1:], None], strict=False):
-            small = word[0].lower()
+        for at, word in enumerate(words):
+            small, before = word[0].lower(), [x[0] for x in words[max(at - _REACH, 0) : at]]
+            after = _NEXT_WORD.match(text, word.end())
             if len(small) < _SHORTEST or small in common:
                 continue
             # In "the old lamp" and "the lamp post", the first word is no term of its own.
-            if after and after.start() == word.end() + 1 and after[0].lower() not in common:
+            if after and after[1].lower() not in common:
+                continue
+            # Nor is a part of a name, as in "Massey Coal", or of a phrase, as in "it is kind of".
+            is_in_a_name = at > 1 and word[0].istitle() and before[-1].istitle()
+            is_bare = articles.isdisjoint(map(str.lower, before))
+            if is_in_a_name or (is_bare and after and after[1] in record.clause_words.need_more):
                 continue
             found[small].append(Mention(number, range(*word.span()), False))
-            if before and before[0].lower() in record.clause_words.articles:
+            if before and before[-1].lower() in articles:
                 nouns.add(small)
     for noun in sorted(nouns):
         plurals = {re.sub(a, b, noun) for a, b in record.plurals if re.search(a, noun)} - {noun}
@@ -115,8 +123,7 @@ def with_settled_terms(
     for term, mentions in sorted(terms.items(), key=lambda item: -len(item[1])):
         groups = renderings(mentions, targets, links)
         groups.sort(key=lambda own: _votes(own, results), reverse=True)
-        singulars = ([x.word for x in own if not x.mention.is_plural] for own in groups)
-        choices = ((at, own[0]) for at, own in enumerate(singulars) if own)
+        choices = ((at, x) for at, own in enumerate(groups) if (x := _spelling(own, results)))
         at, word = next(((at, x) for at, x in choices if _stem(x) not in settled), (0, ""))
         if word and len(groups) > 1:
             settled[_stem(word)] = Term(term, word)
@@ -150,6 +157,12 @@ def _share_a_word(mentions: Sequence[Mention], targets: Sequence[str]) -> bool:
 def _mean_weight(own: Sequence[Link], all_links: Sequence[Link], word: range) -> float:
     pieces = {link.target for link in all_links if link.target in word}
     return sum(link.weight for link in own if link.target in word) / max(len(pieces), 1)
+
+
+def _spelling(group: Sequence[Rendering], results: Sequence[Translation]) -> str:
+    """The shortest singular, as the likeliest to be bare. A word written only once is no choice."""
+    singulars = [x.word for x in group if not x.mention.is_plural]
+    return singulars[0] if singulars and _votes(group, results)[0] > 1 else ""
 
 
 def _votes(group: Sequence[Rendering], results: Sequence[Translation]) -> tuple[int, int]:

@@ -81,7 +81,9 @@ def translate_input(command: Command, translator: Translator, request: Flags) ->
 
     if command.n_best is None:
         stream = functools.partial(translator.translate_items, **request)
-        model = Model(whole, stream, link_words, fingerprint, settled)
+        model = Model(
+            whole, None if command.settle_terms else stream, link_words, fingerprint, settled
+        )
         translate_files(command.input, command.output, model, options)
         return
     documents = read_layout(command.input, options).documents

@@ -53,7 +53,7 @@ TranslateStream = Callable[[Items, Items | None], Iterator[Translation | Mark]]
 @dataclasses.dataclass(frozen=True)
 class Model:
     translate: Translate
-    translate_stream: TranslateStream  # For one sentence a line, of any size.
+    translate_stream: TranslateStream | None  # For one sentence a line, of any size.
     link_words: LinkWords  # Tells where inline tags belong in a translation.
     fingerprint: Callable[[], str | None] = lambda: None  # As `Translator.fingerprint`.
     settled_terms: Sequence[tuple[str, str]] = ()  # It grows as `translate` settles them.
@@ -95,8 +95,9 @@ class _Job:
     rows: list[Row] = dataclasses.field(default_factory=list)  # For the review file.
 
     def write(self, input: str, output: str) -> None:
-        if self.options.input_format == "lines" and not _is_small_file(input, output):
-            self._write_stream(input, output)
+        stream = self.options.input_format == "lines" and self.model.translate_stream
+        if stream and not _is_small_file(input, output):
+            self._write_stream(input, output, stream)
             return
         with open_output(output, [input]) as write:
             layout = read_layout(input, self.options, output)
@@ -134,11 +135,11 @@ class _Job:
             for at, x in enumerate(part)
         ]
 
-    def _write_stream(self, input: str, output: str) -> None:
+    def _write_stream(self, input: str, output: str, translate: TranslateStream) -> None:
         with open_output(output, [input]) as write, opened(input) as (stream, name):
             lines = _LineStream(stream, name, self.options.encoding)
             numbers = itertools.count(1)
-            for at, (text, pair) in enumerate(lines.translated(self.model.translate_stream)):
+            for at, (text, pair) in enumerate(lines.translated(translate)):
                 write(text)
                 if pair:
                     self._note(next(numbers), Row(input, line_number(at), *pair))

@@ -53,8 +53,16 @@ def test_a_persons_rendering_outvotes_the_models():
 
 
 def test_two_terms_are_not_settled_on_one_word():
-    _, terms, _ = settled(SOURCES, DRAFTS, Glossary([("lessee", "Mieter")]))
+    sources, drafts = [*SOURCES, SOURCES[1]], [*DRAFTS, DRAFTS[1]]
+    _, terms, _ = settled(sources, drafts, Glossary([("lessee", "Mieter")]))
     assert terms == {"tenant": "Bewohner"}
+
+
+def test_names_phrases_and_single_votes_settle_nothing():
+    others = ["We are Massey Tenant.", "It is tenant of them."]
+    assert len(recurring_terms([*SOURCES, *others], "en")["tenant"]) == len(SOURCES)
+    drafts = [DRAFTS[0], DRAFTS[1], "Two Leute are here.", "It is the Gast."]
+    assert settled(SOURCES, drafts) == (drafts, {}, [])
 
 
 def test_a_glossarys_term_and_a_worse_translation_change_nothing():

@@ -144,6 +144,18 @@ def test_a_released_run_folder_still_translates(run):
     ]
 
 
+def test_a_corrected_review_file_is_the_next_runs_memory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source, review, output = (tmp_path / name for name in ("a.en", "a.tmx", "b.de"))
+    source.write_text("the lamp\nit is old\n")
+    common = f"--model={RUN}", "--mode=translate", "--input=a.en", "--input_format=lines"
+    common += "--source_language=en", "--target_language=de"
+    tasks.docmt(*common, "--output=a.de", "--review_file=a.tmx")
+    review.write_text(review.read_text().replace("das lampe", "das tisch"))
+    tasks.docmt(*common, "--output=b.de", "--translation_memory=a.tmx", "--settle_terms")
+    assert output.read_text() == "das tisch\ner ist alt\n"
+
+
 @pytest.mark.parametrize("run", RELEASED, ids=lambda path: path.name)
 def test_a_released_run_folder_gives_the_scores_that_its_release_gave(run):
     recorded = json.loads((run.parents[1] / f"released/{run.name}-scores.json").read_bytes())

@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
@@ -5,6 +7,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from docmt_tf.documents import Translation
 from docmt_tf.files.reading import FileOptions
+from docmt_tf.files.review.review_file import review_text
 from tests import browser as browsers
 from tests.files.file_helpers import translate_with, write
 
@@ -51,6 +54,14 @@ def test_the_filter_and_the_sort_reach_rows_that_are_not_drawn(page):
     assert texts(page, ".verdict") == ["number 80%", "10%"]
     page.find_element(By.ID, "find").send_keys("row 7")
     assert texts(page, ".source") == ["Row 700"]
+
+
+def test_settled_terms_are_offered_as_a_glossary(chromium):
+    page = write("terms.html", review_text("terms.html", [], "en", "de", [("R&D", MARKUP)]))
+    chromium.get(page.absolute().as_uri())
+    link = chromium.find_element(By.CSS_SELECTOR, "details a").get_attribute("href")
+    assert unquote(link.partition(",")[2]) == f"R&D\t{MARKUP}\n"
+    assert not chromium.find_elements(By.TAG_NAME, "img")
 
 
 def test_scrolling_draws_every_row(page):
