@@ -5,7 +5,9 @@ from typing import Any
 
 from docmt_tf.cli.checks import check_call, claim_outputs
 from docmt_tf.cli.flags import flags_of
+from docmt_tf.cli.languages import with_chosen_model
 from docmt_tf.cli.modes import Modes
+from docmt_tf.options import Flags
 from docmt_tf.translator import Translator
 
 
@@ -34,7 +36,8 @@ def _run(mode: str, flags: dict[str, Any], model: Translator | Any = None) -> Mo
     as_is = {
         k: v for k, v in flags.items() if k == "glossary" and not isinstance(v, str | Path | None)
     }
-    given = flags_of(flags | dict.fromkeys(as_is)) | as_is | {"mode": (mode,)}
+    given: Flags = flags_of(flags | dict.fromkeys(as_is)) | as_is | {"mode": (mode,)}
+    given = with_chosen_model(given) if model is None else given
     modes = Modes(check_call(given, has_model=model is not None), given, model, prints=False)
     with claim_outputs(modes.command, given):
         modes.run()

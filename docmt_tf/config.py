@@ -242,8 +242,12 @@ class SearchConfig(Options):
         )
 
     @property
+    def could_join(self) -> bool:
+        return self.use_context and self.max_context != 0 and not self.sample_top
+
+    @property
     def joins(self) -> bool:
-        return self.joined_context and self.use_context and self.max_context != 0
+        return self.joined_context and self.could_join
 
     @property
     def width(self) -> int:

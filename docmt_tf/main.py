@@ -11,9 +11,12 @@ from collections.abc import Iterator
 
 from docmt_tf import __version__
 from docmt_tf.cli.checks import check_call, claim_outputs
+from docmt_tf.cli.command import Command
 from docmt_tf.cli.flags import parse_flags, usage
 from docmt_tf.cli.interruption import stopping_promptly
+from docmt_tf.cli.languages import calls_of
 from docmt_tf.errors import UserError
+from docmt_tf.options import Flags
 from docmt_tf.runtime import Stopped
 from docmt_tf.storage.output_file import write_output
 
@@ -48,7 +51,12 @@ def _run(arguments: list[str]) -> None:
     if "help" in given or "version" in given:
         write_output("-", usage() if "help" in given else f"docmt_tf {__version__}\n")
         return
-    command = check_call(given)
+    # All are checked before the first one runs.
+    for command, flags in [(check_call(flags), flags) for flags in calls_of(given)]:
+        _run_command(command, flags)
+
+
+def _run_command(command: Command, given: Flags) -> None:
     # Training takes its time to stop, as it saves first.
     stopping = contextlib.nullcontext() if "train" in command.mode else stopping_promptly()
     with stopping, claim_outputs(command, given):

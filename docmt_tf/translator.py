@@ -81,7 +81,7 @@ class Translator:
         cache_dir: str | Path | None = None,
         **search: Any,
     ) -> Self:
-        """Opens a bundled name, a run folder, an export, or a Hugging Face id or folder.
+        """Opens a pair such as `de-en`, a run folder, an export, or a Hugging Face id or folder.
 
         Of a Keras model it takes a copy, so later training does not change the translator.
 
@@ -103,6 +103,8 @@ class Translator:
         require(isinstance(cache_dir, str | os.PathLike | None), "cache_dir must be a path.")
         languages = {name: code for name, code in given.items() if code}
         location = locate(str(model)) if isinstance(model, str | os.PathLike) else None
+        if location and location.pair and SearchConfig.of(search).could_join:
+            search = {"joined_context": True} | search
         refuse_forked_process()
         if location and location.kind is Kind.EXPORT:
             from docmt_tf.backends.exported import ExportedBackend

@@ -62,7 +62,7 @@ def check_call(given: Flags, has_model: bool = False) -> Command:
         check_alignment(
             command.input, command.output, command.source_language, command.target_language
         )
-    if set(command.mode) - {"train", "compare", "align"} and not has_model:
+    if set(command.mode) - {"train", "compare", "align", "models"} and not has_model:
         _check_model(command)
     if EngineOptions.of(given).precision == INT8:
         require(not command.server and "export" not in command.mode, EXPORTS_ARE_FLOAT)
@@ -193,7 +193,7 @@ def _check_model(command: Command) -> None:
         )
         return
     name = command.model_to_use
-    require(name, "Name a model with --model, such as --model=en-de.")
+    require(name, "Give a --target_language, or name a model, such as --model=en-de.")
     if name and "train" not in command.mode:
         require(
             not (locate(name).kind is Kind.EXPORT and needs_weights),

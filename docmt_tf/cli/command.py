@@ -14,7 +14,10 @@ from docmt_tf.options import Options, option, require
 from docmt_tf.registry import LAYOUTS
 from docmt_tf.storage.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 
-MODES = ("train", "translate", "evaluate", "score", "contrastive", "compare", "export", "align")
+MODES = (
+    "train", "translate", "evaluate", "score", "contrastive", "compare", "export", "align",
+    "models",
+)  # fmt: skip
 SENTENCES_ONLY = "sentences"
 
 
@@ -25,8 +28,8 @@ class Command(Options):
     mode: tuple[str, ...] = option((), f"What to do, in order: {', '.join(MODES)}.")
     model: str | None = option(
         None,
-        "What to load, or what train starts from: a bundled name (en-de), a run folder, an "
-        "export, or a Hugging Face id or folder.",
+        "What to load, or what train starts from: a name of --mode=models (de-en), a run folder, "
+        "an export, or a Hugging Face id or folder. By default, the languages choose it.",
     )
     model_dir: str | None = option(None, "The run folder that train writes and resumes.")
     weights: str = option(
@@ -35,8 +38,12 @@ class Command(Options):
         choices=WEIGHT_CHOICES,
     )
     server: str | None = option(None, "A TF Serving REST endpoint to translate or evaluate with.")
-    source_language: str | None = option(None, "ISO code; needed if a model serves several pairs.")
-    target_language: str | None = option(None, "ISO code; needed if a model serves several pairs.")
+    source_language: str | None = option(
+        None, "ISO code. Without --model: English, or what the input declares."
+    )
+    target_language: str | None = option(
+        None, "ISO code. translate takes a list, and writes each to a path with {language} in it."
+    )
     encoding: str | None = option(None, "Encoding of input files; by default it is detected.")
 
     train_source: tuple[str, ...] = option((), "Source file of each training corpus.")

@@ -11,6 +11,7 @@ from docmt_tf.cli.back_translation import back_translate
 from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import Inputs
 from docmt_tf.cli.interruption import stopping_promptly
+from docmt_tf.cli.languages import model_list
 from docmt_tf.cli.systems import HypothesesFolder, SystemName
 from docmt_tf.cli.translation import run_translation
 from docmt_tf.config import SearchConfig
@@ -199,6 +200,9 @@ class Modes:
 
     def export(self) -> None:
         self._translator.export(self.command.export_dir or "")
+
+    def models(self) -> None:
+        write_lines("-", model_list(self.command))
 
     @property
     def _model_name(self) -> str | None:

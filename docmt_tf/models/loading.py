@@ -1,5 +1,6 @@
 """Opens the model that a name stands for."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from docmt_tf.models.translation_model import NO_ADAPTER, TranslationModel
 from docmt_tf.models.weights import assign
 from docmt_tf.options import require
 from docmt_tf.storage.locations import WEIGHT_CHOICES, Kind, locate
+from docmt_tf.storage.pairs import described
+
+_log = logging.getLogger(__name__)
 
 
 def load_model(
@@ -24,7 +28,7 @@ def load_model(
     target_language: str | None = None,
     weights: str = "best",
 ) -> StoredModel:
-    """A bundled model, a run folder, or a Hugging Face id or folder."""
+    """A bundled model, a pair of languages, a run folder, or a Hugging Face id or folder."""
     location = locate(name)
     if location.kind is Kind.EXPORT:
         raise UserError(
@@ -33,6 +37,10 @@ def load_model(
         )
     if location.kind is Kind.RUN:
         return RunFolder(Path(location.path)).load(weights)
+    if location.pair:
+        _log.info("%s is translated by %s.", location.pair, described(location.path))
+        source, target = location.pair.split("-")
+        source_language, target_language = source_language or source, target_language or target
     repository = HubRepository if location.kind is Kind.HUB else Repository
     return import_pretrained(repository(location.path), source_language, target_language)
 

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from docmt_tf.errors import UserError
+from docmt_tf.storage.pairs import MULTILINGUAL, as_pair, opus_models
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 RUN_MANIFEST = "model.json"
@@ -26,6 +27,7 @@ class Kind(enum.Enum):
 class Location:
     kind: Kind
     path: str
+    pair: str = ""  # The languages, such as `de-en`, if the table chose this model for them.
 
     @property
     def is_bundled(self) -> bool:
@@ -46,12 +48,15 @@ def export_versions(base: Path) -> dict[int, Path]:
 
 
 def locate(name: str) -> Location:
-    """A folder that holds a model wins over a bundled name, and that over a hub id."""
+    """A folder that holds a model wins over a bundled name, and that over the hub."""
     path = Path(name).expanduser()
     if location := _in_folder(path):
         return location
-    if name.lower() in bundled_names():
-        return Location(Kind.RUN, str(BUNDLED / name.lower()))
+    pair = as_pair(name)
+    if (own := pair or name.lower()) in bundled_names():
+        return Location(Kind.RUN, str(BUNDLED / own))
+    if pair in opus_models():
+        return Location(Kind.HUB, opus_models()[pair], pair)
     if path.exists():
         raise UserError(
             f"{name} is not a model: expected a run folder ({RUN_MANIFEST}), an export "
@@ -59,9 +64,15 @@ def locate(name: str) -> Location:
         )
     if _HUB_ID.fullmatch(name):
         return Location(Kind.HUB, name)
+    if pair:
+        source, target = pair.split("-")
+        raise UserError(
+            f"There is no model for {pair} among those of --mode=models. Try a multilingual one: "
+            f"--model={MULTILINGUAL} --source_language={source} --target_language={target}"
+        )
     raise UserError(
-        f"There is no model {name}: it is not a folder, a Hugging Face id (owner/name) or a "
-        f"bundled model ({', '.join(bundled_names())})."
+        f"There is no model {name}: it is not a folder, a Hugging Face id (owner/name), a pair "
+        f"of languages (de-en) or a bundled model ({', '.join(bundled_names())})."
     )
 
 

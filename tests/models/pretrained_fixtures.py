@@ -1,8 +1,12 @@
 """The small Hugging Face folders in tests/fixtures/pretrained, and what transformers gave."""
 
+import gzip
+import io
 import json
 import shutil
 from pathlib import Path
+
+import h5py
 
 from docmt_tf.models.loading import load_model
 
@@ -27,6 +31,13 @@ def recorded(name):
 
 def copy_of(kind, parent):
     return shutil.copytree(FIXTURES / kind, parent / kind)
+
+
+def keras_file_without_bias():
+    content = io.BytesIO(gzip.decompress((FIXTURES / "marian-tf_model.h5.gz").read_bytes()))
+    with h5py.File(content, "r+") as file:
+        del file[file.visit(lambda name: name if name.endswith("final_logits_bias:0") else None)]
+    return content.getvalue()
 
 
 def edit_json(path, **changes):

@@ -18,7 +18,13 @@ from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained import import_pretrained
 from docmt_tf.models.pretrained.repository import HubRepository
 from docmt_tf.models.run_folder import Blueprint, RunFolder
-from tests.models.pretrained_fixtures import FIXTURES, copy_of, edit_json, load
+from tests.models.pretrained_fixtures import (
+    FIXTURES,
+    copy_of,
+    edit_json,
+    keras_file_without_bias,
+    load,
+)
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 
@@ -110,9 +116,33 @@ def test_a_gated_or_private_model_says_to_log_in(refusal, monkeypatch):
         load("someone/closed")
 
 
-def test_a_pickle_is_refused_with_the_way_to_convert_it(marian):
+def test_a_pickle_needs_pytorch(marian, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
     (marian / "model.safetensors").rename(marian / "pytorch_model.bin")
-    with pytest.raises(UserError, match=r"(?s)never opened.*save_pretrained"):
+    with pytest.raises(UserError, match="pip install 'torch"):
+        load(marian)
+
+
+def test_a_pickle_gives_its_tensors_and_runs_nothing(marian):
+    torch = pytest.importorskip("torch")
+    tensors = {name: torch.tensor(values).half() for name, values in take_tensors(marian).items()}
+    torch.save(tensors, marian / "pytorch_model.bin")
+    assert_marian_weights(marian, np.float16)
+
+    class Folder:
+        def __reduce__(self):
+            return os.mkdir, (str(marian / "made"),)
+
+    torch.save({**tensors, "more": Folder()}, marian / "pytorch_model.bin")
+    with pytest.raises(UserError, match="more than tensors"):
+        load(marian)
+    assert not (marian / "made").exists()
+
+
+def test_keras_weights_without_their_bias_are_refused(marian):
+    (marian / "model.safetensors").unlink()
+    (marian / "tf_model.h5").write_bytes(keras_file_without_bias())
+    with pytest.raises(UserError, match="lacks final_logits_bias"):
         load(marian)
 
 

@@ -1,4 +1,4 @@
-"""Models in Hugging Face's layout, read without PyTorch and without unpickling."""
+"""Models in Hugging Face's layout."""
 
 import dataclasses
 

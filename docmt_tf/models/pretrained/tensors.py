@@ -1,6 +1,9 @@
 """A repository's weights as float32 arrays, with PyTorch's names and shapes."""
 
+import functools
+import pickle
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import h5py
@@ -9,22 +12,17 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from docmt_tf.errors import UserError
-from docmt_tf.models.pretrained.repository import Repository
+from docmt_tf.models.pretrained.repository import PICKLES, Repository
 from docmt_tf.models.weights import Weights
+from docmt_tf.options import require
 
 # A file holds a tied matrix under any of its names.
 _EMBEDDINGS = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 # Keras puts scopes in front of a weight's name that vary with the release that saved it.
 _KERAS_NAME = re.compile(r".*\b((?:encoder|decoder|shared|lm_head)/.+|final_logits_bias):0")
 _KERAS_LEAVES = {"kernel": "weight", "embeddings": "weight", "gamma": "weight", "beta": "bias"}
-_NO_WEIGHTS = """\
-{name} has neither model.safetensors nor tf_model.h5. A pytorch_model.bin is a pickle, which \
-can run code, so it is never opened. If you trust it, convert it where transformers, torch and \
-sentencepiece are installed, then use --model=converted:
-  from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
-  AutoModelForSeq2SeqLM.from_pretrained({name!r}).save_pretrained('converted')
-  AutoTokenizer.from_pretrained({name!r}).save_pretrained('converted')"""
+_SAFETENSORS = "model.safetensors", "model.safetensors.index.json"
+_SAFE_TORCH = "2.6"  # Before it, a file could run code despite weights_only (CVE-2025-32434).
 
 
 def read_tensors(repository: Repository) -> Weights:
@@ -45,15 +43,57 @@ def read_tensors(repository: Repository) -> Weights:
 
 
 def _read_any_format(repository: Repository) -> Weights:
-    if path := repository.find("model.safetensors"):
-        return safetensors.numpy.load_file(path)
-    if repository.find("model.safetensors.index.json"):
-        shards = repository.read_json("model.safetensors.index.json")["weight_map"].values()
-        parts = [safetensors.numpy.load_file(repository.require(s)) for s in sorted(set(shards))]
-        return {name: values for part in parts for name, values in part.items()}
-    if path := repository.find("tf_model.h5"):
-        return _read_keras(path)
-    raise UserError(_NO_WEIGHTS.format(name=repository.name))
+    if tensors := _read_shards(repository, *_SAFETENSORS, safetensors.numpy.load_file):
+        return tensors
+    keras_file = repository.find("tf_model.h5")
+    if keras_file and _is_whole(tensors := _read_keras(keras_file), repository):
+        return tensors
+    if repository.turn_to_conversion():
+        return _read_shards(repository, *_SAFETENSORS, safetensors.numpy.load_file)
+    tensors = _read_shards(repository, *PICKLES, functools.partial(_read_pickle, repository))
+    require(
+        tensors or not keras_file,
+        f"The tf_model.h5 of {repository.name} lacks final_logits_bias, without which it "
+        "translates wrongly. Add its model.safetensors or pytorch_model.bin.",
+    )
+    require(
+        tensors, f"{repository.name} has no model.safetensors, tf_model.h5 or pytorch_model.bin."
+    )
+    return tensors
+
+
+def _read_shards(
+    repository: Repository, whole: str, index: str, read: Callable[[Path], Weights]
+) -> Weights:
+    if path := repository.find(whole):
+        return read(path)
+    shards = repository.read_json(index)["weight_map"].values() if repository.find(index) else ()
+    parts = (read(repository.require(shard)) for shard in sorted(set(shards)))
+    return {name: values for part in parts for name, values in part.items()}
+
+
+def _is_whole(tensors: Weights, repository: Repository) -> bool:
+    """transformers once saved Marian without its bias. A run that learnt on that keeps it so."""
+    is_marian = repository.read_json("config.json").get("model_type") == "marian"
+    return "final_logits_bias" in tensors or not is_marian or repository.is_pinned
+
+
+def _read_pickle(repository: Repository, path: Path) -> Weights:
+    """A pickle can run code, so only PyTorch's restricted loader opens it."""
+    try:
+        import torch
+    except ImportError:
+        torch = None
+    require(
+        torch and torch.__version__ >= _SAFE_TORCH,
+        f"{repository.name} has its weights only in PyTorch's format. To read them, run "
+        f"`pip install 'torch>={_SAFE_TORCH}'`.",
+    )
+    try:
+        stored = torch.load(path, map_location="cpu", weights_only=True)
+        return {name: values.float().numpy() for name, values in stored.items()}
+    except (pickle.UnpicklingError, RuntimeError, EOFError, AttributeError) as error:
+        raise repository.damaged("weights", "it is damaged, or holds more than tensors") from error
 
 
 def _read_keras(path: Path) -> Weights:
