@@ -1,10 +1,9 @@
 """What `--mode=translate` does."""
 
-import functools
 import itertools
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from docmt_tf.backends.journal import Journal
@@ -12,8 +11,7 @@ from docmt_tf.cli.command import Command
 from docmt_tf.cli.inputs import file_options
 from docmt_tf.cli.interruption import stopping_promptly
 from docmt_tf.config import SearchConfig
-from docmt_tf.documents import Link, Stretch, Translated, Translation
-from docmt_tf.files.file_translation import Model, translate_files
+from docmt_tf.files.file_translation import Model, in_one_form, translate_files
 from docmt_tf.files.reading import is_repeatable, read_layout
 from docmt_tf.options import Flags
 from docmt_tf.storage.output_file import real_path, write_lines
@@ -47,47 +45,14 @@ def run_translation(
 
 def translate_input(command: Command, translator: Translator, request: Flags) -> None:
     options = file_options(command)
-    settled: list[tuple[str, str]] = []
-
-    def in_one_form(documents: list[list[str]]) -> Flags:
-        """A file's tables, notes and strings are documents, yet share one form of address."""
-        is_one_file = len(documents) > 1 and command.input_format != "lines"
-        return translator.in_one_form(documents, **request) if is_one_file else request
-
-    def whole(documents: list[list[str]]) -> list[list[Translation]]:
-        """A document that is translated already only votes on that form."""
-        are_new = [any(not isinstance(x, Translated) for x in lines) for lines in documents]
-        new = itertools.compress(documents, are_new)
-        own = in_one_form(documents)
-        found = iter(translator.translate_checked(new, **own))
-        results = [
-            next(found) if is_new else [x.translation for x in lines if isinstance(x, Translated)]
-            for lines, is_new in zip(documents, are_new, strict=True)
-        ]
-        if command.settle_terms:
-            results, terms = translator.settle_terms(documents, results, **own)
-            settled.extend(terms)
-        return results
-
-    def link_words(pairs: Sequence[tuple[str, str]]) -> list[list[Link | Stretch]]:
-        """A memory knows where the tags of its own translations stand."""
-        memory, links = translator.memory(**request), translator.link_words(pairs)
-        given = (memory.stretches(*pair) if memory else [] for pair in pairs)
-        return [[*own, *known] for own, known in zip(links, given, strict=True)]
-
-    def fingerprint() -> str | None:
-        own = translator.fingerprint(**request)
-        return own and f"{own} {command.settle_terms}"
-
+    is_one_text = command.input_format != "lines"
     if command.n_best is None:
-        stream = functools.partial(translator.translate_items, **request)
-        model = Model(
-            whole, None if command.settle_terms else stream, link_words, fingerprint, settled
-        )
+        model = Model.of(translator, request, is_one_text, command.settle_terms)
         translate_files(command.input, command.output, model, options)
         return
     documents = read_layout(command.input, options).documents
-    found = translator.n_best(documents, command.n_best, **in_one_form(documents))
+    own = in_one_form(translator, documents, request, is_one_text)
+    found = translator.n_best(documents, command.n_best, **own)
     rows = (
         "\t".join([str(number), f"{score:.4f}", text.replace("\t", " ")])
         for number, alternatives in enumerate(itertools.chain(*found), 1)

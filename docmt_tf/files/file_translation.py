@@ -9,9 +9,9 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Self
 
-from docmt_tf.documents import Mark, Problem, Translated, Translation
+from docmt_tf.documents import Link, Mark, Problem, Stretch, Translated, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.files.folders import Contents, survey
 from docmt_tf.files.formats.reader import Folder
@@ -23,7 +23,7 @@ from docmt_tf.files.reading import FileOptions, opened, read_layout
 from docmt_tf.files.review.corrections import Corrections
 from docmt_tf.files.review.review_file import Row, review_text
 from docmt_tf.languages.words import as_one_line
-from docmt_tf.options import require
+from docmt_tf.options import Flags, require
 from docmt_tf.storage.output_file import (
     STANDARD_STREAM,
     check_output,
@@ -32,6 +32,9 @@ from docmt_tf.storage.output_file import (
     open_output,
 )
 from docmt_tf.storage.text_file import decode_stream, lines_by_chunk
+
+if TYPE_CHECKING:
+    from docmt_tf.translator import Translator
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +60,74 @@ class Model:
     link_words: LinkWords  # Tells where inline tags belong in a translation.
     fingerprint: Callable[[], str | None] = lambda: None  # As `Translator.fingerprint`.
     settled_terms: Sequence[tuple[str, str]] = ()  # It grows as `translate` settles them.
+
+    @classmethod
+    def of(
+        cls,
+        translator: "Translator",
+        request: Flags,
+        is_one_text: bool = True,
+        settles_terms: bool = False,
+    ) -> Self:
+        """`request` has the options of `Translator.translate`."""
+        settled: list[tuple[str, str]] = []
+
+        def whole(documents: list[list[str]]) -> list[list[Translation]]:
+            """A document that is translated already only votes on the form of address."""
+            are_new = [any(not isinstance(x, Translated) for x in lines) for lines in documents]
+            new = itertools.compress(documents, are_new)
+            own = in_one_form(translator, documents, request, is_one_text)
+            found = iter(translator.translate_checked(new, **own))
+            results = [
+                next(found)
+                if is_new
+                else [x.translation for x in lines if isinstance(x, Translated)]
+                for lines, is_new in zip(documents, are_new, strict=True)
+            ]
+            if settles_terms:
+                results, terms = translator.settle_terms(documents, results, **own)
+                settled.extend(terms)
+            return results
+
+        def link_words(pairs: Sequence[tuple[str, str]]) -> list[list[Link | Stretch]]:
+            """A memory knows where the tags of its own translations stand."""
+            memory, links = translator.memory(**request), translator.link_words(pairs)
+            given = (memory.stretches(*pair) if memory else [] for pair in pairs)
+            return [[*own, *known] for own, known in zip(links, given, strict=True)]
+
+        def fingerprint() -> str | None:
+            own = translator.fingerprint(**request)
+            return own and f"{own} {settles_terms}"
+
+        stream = functools.partial(translator.translate_items, **request)
+        return cls(whole, None if settles_terms else stream, link_words, fingerprint, settled)
+
+    def translated(self, documents: list[list[str]]) -> list[Translation]:
+        """What is translated already is a document of its own, unless it is context."""
+        parts = [part for document in documents for part in _parted(document)]
+        has_new = any(not isinstance(x, Translated) for part in parts for x in part)
+        found = self.translate(parts) if has_new else [[]] * len(parts)
+        return [
+            x.translation if isinstance(x, Translated) else own[at]
+            for part, own in zip(parts, found, strict=True)
+            for at, x in enumerate(part)
+        ]
+
+
+def in_one_form(
+    translator: "Translator", documents: list[list[str]], request: Flags, is_one_text: bool
+) -> Flags:
+    """A file's tables, notes and strings are documents, yet share one form of address."""
+    has_parts = is_one_text and len(documents) > 1
+    return translator.in_one_form(documents, **request) if has_parts else request
+
+
+def filled(
+    layout: Layout, translations: list[Translation], model: Model, name: str
+) -> tuple[str | bytes, list[Row]]:
+    """The translated file and its rows for review, with nothing written or remembered."""
+    file, _ = _rendered(layout, translations, model.link_words, None, name)
+    return file, list(_rows(layout, translations, name))
 
 
 def translate_files(input: str, output: str, model: Model, options: FileOptions) -> None:
@@ -107,33 +178,20 @@ class _Job:
             earlier = None
             if can_be_edited and layout.documents:
                 earlier = Corrections(layout, output, self.options.target_language, self._settings)
-            translations = self._translated(earlier.documents if earlier else layout.documents)
+            translations = self.model.translated(earlier.documents if earlier else layout.documents)
             if earlier:
                 translations = [earlier.translations.get(*pair) for pair in enumerate(translations)]
             file, written = _rendered(layout, translations, self.model.link_words, earlier, input)
             write(file)
         if earlier and written:
             earlier.remember(written, translations)
-        sentences = itertools.chain(*layout.documents)
-        locations = layout.locations or [""] * len(translations)
-        for number, row in enumerate(zip(locations, sentences, translations, strict=True), 1):
-            self._note(number, Row(input, *row))
+        for number, row in enumerate(_rows(layout, translations, input), 1):
+            self._note(number, row)
 
     @functools.cached_property
     def _settings(self) -> str | None:
         own = self.model.fingerprint()
         return own and f"{own} {self.options.line_width} {self.options.input_format}"
-
-    def _translated(self, documents: list[list[str]]) -> list[Translation]:
-        """What is translated already is a document of its own, unless it is context."""
-        parts = [part for document in documents for part in _parted(document)]
-        has_new = any(not isinstance(x, Translated) for part in parts for x in part)
-        found = self.model.translate(parts) if has_new else [[]] * len(parts)
-        return [
-            x.translation if isinstance(x, Translated) else own[at]
-            for part, own in zip(parts, found, strict=True)
-            for at, x in enumerate(part)
-        ]
 
     def _write_stream(self, input: str, output: str, translate: TranslateStream) -> None:
         with open_output(output, [input]) as write, opened(input) as (stream, name):
@@ -158,6 +216,12 @@ class _Job:
             }
             warning |= {"location": row.location} if row.location else {}
             self.warn(json.dumps(warning, ensure_ascii=False) + "\n")
+
+
+def _rows(layout: Layout, translations: list[Translation], name: str) -> Iterator[Row]:
+    sentences = itertools.chain(*layout.documents)
+    locations = layout.locations or [""] * len(translations)
+    return (Row(name, *row) for row in zip(locations, sentences, translations, strict=True))
 
 
 def _is_small_file(input: str, output: str) -> bool:
