@@ -2,8 +2,9 @@
 
 import contextlib
 import logging
+import os
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import prometheus_client
@@ -14,6 +15,7 @@ from starlette.exceptions import HTTPException
 
 from docmt_tf.errors import UserError
 from docmt_tf.evaluation.provenance import EXPORTED
+from docmt_tf.runtime import core_count
 from docmt_tf.translator import Translator
 from docmt_tf.web import deepl_api, libre_api, page
 from docmt_tf.web.failures import logging_no_text
@@ -28,12 +30,14 @@ _router = APIRouter()
 _log = logging.getLogger(__name__)
 
 
-def serve(translators: Iterable[Translator], options: ServerOptions) -> None:
+def serve(loaders: Sequence[Callable[[], Translator]], options: ServerOptions) -> None:
     """Returns after SIGTERM or Ctrl-C, once the work in hand is done.
 
-    `translators` is read only when the port is ours, so a generator may load them.
+    It loads each model itself, once the port is ours and TensorFlow's threads are set.
     """
-    with prepared(translators, options) as server:
+    # TensorFlow has a thread a core, which a long batch keeps until it ends. A chat needs others.
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", str((len(loaders) + 1) * core_count()))
+    with prepared((load() for load in loaders), options) as server:
         server.run([server.listener])
 
 

@@ -1,6 +1,7 @@
 """Who may call the server, what it refuses, and what it leaves behind."""
 
 import logging
+import os
 import socket
 import tempfile
 
@@ -37,13 +38,14 @@ def test_another_host_needs_a_good_key(monkeypatch, tmp_path):
         ServerOptions(api_key_file=str(tmp_path / "empty")).check()
 
 
-def test_a_server_that_cannot_start_says_why(server):
+def test_a_server_that_cannot_start_says_why(server, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
     with pytest.raises(UserError, match=r"Cannot listen .* in use"):
         serve([], ServerOptions(port=server.server.listener.getsockname()[1]))
     with pytest.raises(UserError, match="Two models translate en-de"):
-        serve([Translator(Shouter())] * 2, ServerOptions(port=0))
+        serve([lambda: Translator(Shouter())] * 2, ServerOptions(port=0))
     with pytest.raises(UserError, match="must know its languages"):
-        serve([Translator(Shouter(None, None, ()))], ServerOptions(port=0))
+        serve([lambda: Translator(Shouter(None, None, ()))], ServerOptions(port=0))
 
 
 def test_all_work_needs_the_key(key_file):
