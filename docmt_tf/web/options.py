@@ -27,6 +27,8 @@ class ServerOptions(Options):
     max_file_bytes: int = option(10_000_000, "A larger upload gets 413.", least=1)
     max_requests: int = option(64, "With so many in hand, a request for text gets 429.", least=1)
     max_files: int = option(16, "With so many in hand, an upload gets 429.", least=1)
+    source_language: str | None = option(None, "Of a model that does not know its own.")
+    target_language: str | None = option(None, "Of a model that does not know its own.")
 
     def check(self) -> None:
         """Refuses a server that could not start, or would be open to other machines."""

@@ -30,10 +30,11 @@ _ALWAYS_REGIONAL = "en", "pt"
 
 
 class Pair:
-    def __init__(self, translator: Translator) -> None:
-        """Returns once the model is warm."""
+    def __init__(self, translator: Translator, source: str | None, target: str | None) -> None:
+        """Returns once the model is warm. The languages count if it does not know its own."""
         self._translator, config = translator, translator.config
-        self.source, self.target = map(language_tag, config.language_pair)
+        self.source = language_tag(config.source_language or source)
+        self.target = language_tag(config.target_language or target)
         require(
             self.source and self.target,
             "A model that is served must know its languages: give --source_language and "

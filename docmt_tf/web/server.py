@@ -84,7 +84,8 @@ def prepared(translators: Iterable[Translator], options: ServerOptions) -> Itera
 
                 # Each call sets and resets this for the whole process, which would race.
                 stack.enter_context(optimizing(False))
-            pairs.append(stack.enter_context(contextlib.closing(Pair(translator))))
+            pair = Pair(translator, options.source_language, options.target_language)
+            pairs.append(stack.enter_context(contextlib.closing(pair)))
         stack.enter_context(logging_no_text())
         service = stack.enter_context(contextlib.closing(Service(Pairs(pairs), options)))
         yield Server(service, listener)

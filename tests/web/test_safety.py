@@ -48,6 +48,11 @@ def test_a_server_that_cannot_start_says_why(server, monkeypatch):
         serve([lambda: Translator(Shouter(None, None, ()))], ServerOptions(port=0))
 
 
+def test_flags_name_the_languages_that_a_model_left_open():
+    with running(Shouter(None, None, ()), source_language="eng", target_language="it") as server:
+        assert server.get("/health").json()["models"] == ["en-it"]
+
+
 def test_all_work_needs_the_key(key_file):
     with running(api_key_file=key_file) as server:
         with pytest.raises(deepl.AuthorizationException):
