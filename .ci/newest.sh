@@ -13,7 +13,7 @@ unset PYTHONPATH
 # The wheel is built from the source distribution, so nothing stale in build/ gets into it.
 "$locked" -m build --outdir dist "$root" >build.log 2>&1 || { cat build.log >&2; exit 1; }
 "$locked" -m venv newest
-newest/bin/python -m pip install --quiet --no-compile dist/*.whl
+newest/bin/python -m pip install --quiet --no-compile "$(echo dist/*.whl)[serve]"
 newest/bin/python -m pip freeze | grep -iE '^(tensor|keras|protobuf|numpy|sentencepiece)'
 
 for noun in lamp:Lampe door:Tür clock:Uhr bag:Tasche cup:Tasse jacket:Jacke; do
@@ -57,3 +57,7 @@ served = session.run("next_sentence", source=[second], **context)["translations"
 assert served == [wanted.encode()], (served, wanted)
 print(f"The locked TensorFlow gives the same text for {len(sources)} documents.")
 PYTHON
+
+# The wheel's server, with both APIs' own clients.
+PYTHONPATH=$root "$locked" -m tests.web.real_clients \
+  newest/bin/docmt --model=run --source_language=en --target_language=de --cache_dir=cache
