@@ -57,8 +57,9 @@ def _run(arguments: list[str]) -> None:
 
 
 def _run_command(command: Command, given: Flags) -> None:
-    # Training takes its time to stop, as it saves first.
-    stopping = contextlib.nullcontext() if "train" in command.mode else stopping_promptly()
+    # These take their time to stop: one saves first, and the other finishes its requests.
+    is_patient = {"train", "serve"} & set(command.mode)
+    stopping = contextlib.nullcontext() if is_patient else stopping_promptly()
     with stopping, claim_outputs(command, given):
         from docmt_tf.cli.modes import Modes
 

@@ -1,5 +1,6 @@
 """Progress bars on standard error."""
 
+import logging
 import sys
 
 from tqdm import tqdm
@@ -18,6 +19,7 @@ def progress_bar(total: int | None, description: str, unit: str, initial: int = 
         initial=initial,
         desc=description,
         unit=unit,
+        disable=not logging.getLogger("docmt_tf").isEnabledFor(logging.CRITICAL),  # As in serve.
         delay=2,
         mininterval=0.5 if sys.stderr.isatty() else 30,
         maxinterval=30,

@@ -238,10 +238,20 @@ class Translator:
         alone._usual_request, alone._exact_model = self._usual_request, self._exact_model
         return alone
 
+    @property
+    def backend(self) -> Backend:
+        return self._backend
+
+    def through(self, backend: Backend) -> Self:
+        """The same translator, with something that stands before its `backend`."""
+        other = copy.copy(self)
+        other._backend = backend
+        return other
+
     def with_journal(self, journal: Journal) -> Self:
         """The same translator, which keeps its results there and takes those that it finds."""
-        resuming = copy.copy(self)
-        resuming._journal, resuming._backend = journal, journal.around(self._backend)
+        resuming = self.through(journal.around(self._backend))
+        resuming._journal = journal
         return resuming
 
     def export(self, export_dir: str | Path) -> Path:

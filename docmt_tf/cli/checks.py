@@ -26,6 +26,7 @@ from docmt_tf.storage.output_file import (
     claiming,
     real_path,
 )
+from docmt_tf.web.options import ServerOptions
 
 _BESIDE_TRANSLATIONS = "warnings_file", "review_file"
 _NEEDS = {
@@ -62,7 +63,12 @@ def check_call(given: Flags, has_model: bool = False) -> Command:
         check_alignment(
             command.input, command.output, command.source_language, command.target_language
         )
-    if set(command.mode) - {"train", "compare", "align", "models"} and not has_model:
+    if "serve" in command.mode:
+        require(len(command.mode) == 1, "--mode=serve goes with no other mode.")
+        ServerOptions.of(given).check()
+        for name in (command.model_to_use or "").split(","):
+            _check_model(command.updated({"model": name.strip(), "model_dir": None}))
+    elif set(command.mode) - {"train", "compare", "align", "models"} and not has_model:
         _check_model(command)
     if EngineOptions.of(given).precision == INT8:
         require(not command.server and "export" not in command.mode, EXPORTS_ARE_FLOAT)

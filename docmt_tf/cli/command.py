@@ -16,7 +16,7 @@ from docmt_tf.storage.locations import RUN_CHECKPOINTS, WEIGHT_CHOICES
 
 MODES = (
     "train", "translate", "evaluate", "score", "contrastive", "compare", "export", "align",
-    "models",
+    "serve", "models",
 )  # fmt: skip
 SENTENCES_ONLY = "sentences"
 
@@ -29,7 +29,8 @@ class Command(Options):
     model: str | None = option(
         None,
         "What to load, or what train starts from: a name of --mode=models (de-en), a run folder, "
-        "an export, or a Hugging Face id or folder. By default, the languages choose it.",
+        "an export, or a Hugging Face id or folder. By default, the languages choose it. "
+        "serve takes a list.",
     )
     model_dir: str | None = option(None, "The run folder that train writes and resumes.")
     weights: str = option(
@@ -37,7 +38,9 @@ class Command(Options):
         "Which weights of a run to use; best is last for a run without a dev set.",
         choices=WEIGHT_CHOICES,
     )
-    server: str | None = option(None, "A TF Serving REST endpoint to translate or evaluate with.")
+    server: str | None = option(
+        None, "TF Serving REST endpoints, of one or more replicas, in place of --model."
+    )
     source_language: str | None = option(
         None, "ISO code. Without --model: English, or what the input declares."
     )

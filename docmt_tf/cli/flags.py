@@ -17,6 +17,7 @@ from docmt_tf.options import Options, value_type
 from docmt_tf.options.engine import EngineOptions
 from docmt_tf.options.request import RequestOptions
 from docmt_tf.options.training import SetupConfig, TrainingConfig
+from docmt_tf.web.options import ServerOptions
 
 GROUPS: tuple[type[Options], ...] = (
     Command,
@@ -24,6 +25,7 @@ GROUPS: tuple[type[Options], ...] = (
     RequestOptions,
     SearchConfig,
     EngineOptions,
+    ServerOptions,
     NetworkConfig,
     SetupConfig,
     TrainingConfig,

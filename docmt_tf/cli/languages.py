@@ -12,7 +12,7 @@ from docmt_tf.storage.pairs import described, opus_models, pair_name
 
 _LANGUAGE = "{language}"
 _WRITTEN = "output", "review_file", "warnings_file"
-_NEED_A_MODEL = {"translate", "evaluate", "score", "contrastive", "export"}
+_NEED_A_MODEL = {"translate", "evaluate", "score", "contrastive", "export", "serve"}
 _HEAD_BYTES = 16_384
 # By suffix. Other files may quote such a declaration, and Word's tell the keyboard's language.
 _DECLARATIONS = {

@@ -25,6 +25,7 @@ from docmt_tf.runtime import import_tensorflow
 from docmt_tf.storage.locations import default_cache_dir, locate
 from docmt_tf.storage.output_file import write_lines, write_output
 from docmt_tf.translator import Translator
+from docmt_tf.web.options import ServerOptions
 
 _log = logging.getLogger(__name__)
 
@@ -203,6 +204,20 @@ class Modes:
 
     def models(self) -> None:
         write_lines("-", model_list(self.command))
+
+    def serve(self) -> None:
+        from docmt_tf.backends.server import by_model
+        from docmt_tf.web.server import serve
+
+        def load(name: str) -> Translator:
+            translator = Translator.connect(name) if servers else self._load(name, self._flags)
+            translator.check_flags(self._flags, "The server" if servers else name)
+            return translator
+
+        servers = self.command.server
+        names = by_model(servers) if servers else (self._model_name or "").split(",")
+        loaders = [functools.partial(load, name.strip()) for name in names]
+        serve(loaders, ServerOptions.of(self._flags))
 
     @property
     def _model_name(self) -> str | None:

@@ -2,14 +2,12 @@
 
 import dataclasses
 import itertools
-import types
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import babel
 import langcodes
 
-from docmt_tf.backends.backend import Backend
 from docmt_tf.config import FORMAL, INFORMAL
 from docmt_tf.errors import UserError
 from docmt_tf.files.file_translation import Model, filled
@@ -44,7 +42,7 @@ class Pair:
         self.has_forms = {FORMAL, INFORMAL} <= set(config.controls)
         translator.translate([["Hello."]])
         translator.link_words([("Hello.", "Hello.")])
-        self._through(self._start_batcher)
+        self._batcher = Batcher(translator.backend)
 
     @property
     def languages(self) -> Languages:
@@ -97,15 +95,7 @@ class Pair:
     def _for(self, progress: Progress, layouts: Sequence[Layout]) -> Translator:
         progress.total = sum(len(document) for own in layouts for document in own.documents)
         metrics.SENTENCES.labels(self.name).inc(progress.total)
-        return self._through(lambda _: BatchedBackend(self._batcher, progress))
-
-    def _start_batcher(self, backend: Backend) -> Backend:
-        self._batcher = Batcher(backend)
-        return backend
-
-    def _through(self, wrap: Callable[[Backend], Backend]) -> Translator:
-        """Of a journal, a translator asks only that it stand before its backend."""
-        return self._translator.with_journal(types.SimpleNamespace(around=wrap))  # type: ignore[arg-type]
+        return self._translator.through(BatchedBackend(self._batcher, progress))
 
 
 @dataclasses.dataclass(frozen=True)
