@@ -18,7 +18,7 @@ import tensorflow_text as tf_text
 from sentencepiece import sentencepiece_model_pb2
 from tensorflow_text.python.ops.sentencepiece_tokenizer import gen_sentencepiece_tokenizer
 
-from docmt_tf.data import padded
+from docmt_tf.data import padded, ragged
 from docmt_tf.storage import atomic
 from docmt_tf.storage.integrity import DamagedFileError
 from docmt_tf.storage.json_text import parse_json
@@ -90,6 +90,23 @@ class Tokenizer:
         )
         rewritten = {c for c in variants if set(self._processor.normalize(c)) <= known}
         return frozenset((known | rewritten) - {WORD_START})
+
+    @functools.cached_property
+    def missing_capitals(self) -> str:
+        """Those whose small letter has a piece."""
+        capitals = {x.upper() for x in self.characters if x.upper().lower() == x}
+        return "".join(sorted(capitals - self.characters))
+
+    def token_sizes(self, text: tf.Tensor, row: tf.Tensor, byte: tf.Tensor) -> tf.Tensor:
+        """The bytes of the token at each `byte` of a `row`; 0 if it is unknown, or a bare byte."""
+        pieces, starts, ends = self.resource.tokenize_with_offsets(text)
+        is_byte = [self._processor.is_byte(piece) for piece in range(len(self._pieces))]
+        is_read = tf.gather((self._ids != self._unknown_id) & ~np.array(is_byte), pieces.flat_values)
+        start, end = (tf.cast(x.flat_values, tf.int32) for x in (starts, ends))
+        before = tf.cumsum(tf.strings.length(text), exclusive=True)
+        end_in_all = tf.gather(before, ragged.rows_of(pieces)) + end
+        token = tf.searchsorted(end_in_all, tf.gather(before, row) + byte, "right")
+        return tf.gather(tf.pad(tf.where(is_read, end - start, 0), [[0, 1]]), token)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -58,12 +58,10 @@ class Lines(NamedTuple):
     ) -> "Lines":
         plain = normalize_outside_code(terms.without_marks(raw))
         marked, known = mark_terms(plain), vocabulary.source.characters
-        if vocabulary.reads_terms:
-            protected = protect(marked, known, vocabulary.target.characters)
-        else:
-            protected = protect(
-                with_exact_terms_hidden(marked), known, known & vocabulary.target.characters
-            )
+        text, in_terms = marked, vocabulary.target.characters
+        if not vocabulary.reads_terms:
+            text, in_terms = with_exact_terms_hidden(marked), known & in_terms
+        protected = protect(text, known, in_terms, vocabulary.source)
         # A line whose only word is a term that the model cannot write needs no model.
         is_done = ~protected.has_words() & (marked != plain)
         raw = tf.where(is_done, with_code_spaces(terms.without_marks(marked)), raw)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from docmt_tf.data import ragged
-from docmt_tf.data.vocabulary import normalize
+from docmt_tf.data import padded, ragged
+from docmt_tf.data.vocabulary import Tokenizer, normalize
 from docmt_tf.text import terms, verbatim
 from docmt_tf.text.punctuation import plain_forms
+from docmt_tf.text.sources import missing_capital
 from docmt_tf.text.spans import (
     CUT,
     GLUE,
@@ -35,6 +36,8 @@ _RESUMED_SPEECH = r"""(["“‘']--)([a-z]+(?:['’][a-z]+)?[,;]? \pL)"""
 _UNKNOWN_WORD = (
     rf"[{_ALPHABETIC}]*{UNKNOWN_LETTER}.(?:[{_ALPHABETIC}\x{{200C}}]|{UNKNOWN_LETTER}.)*"
 )
+# Not ª, ᵗ, ℝ or 𝑥, which a tokenizer reads as other letters.
+_PLAIN_LETTER = r"[^\PL\p{Lm}ªº\x{2100}-\x{214F}\x{1D400}-\x{1D7FF}]|\pM"
 _ONE_SPAN = f"(?:{_FLAGGED}|{_UNKNOWN_WORD}|{UNKNOWN_SIGN}.)"
 _SPAN = f"{_ONE_SPAN}(?: ?{_ONE_SPAN})*"
 
@@ -80,15 +83,21 @@ def with_exact_terms_hidden(lines: tf.Tensor) -> tf.Tensor:
 
 
 def protect(
-    lines: tf.Tensor, known: frozenset[str], known_in_terms: frozenset[str] | None = None
+    lines: tf.Tensor,
+    known: frozenset[str],
+    known_in_terms: frozenset[str] | None = None,
+    reader: Tokenizer | None = None,
 ) -> Protected:
-    """`lines` are normalised; `known` has the characters that the model can read."""
+    """`lines` are normalised; `known` has the characters that the model can always read.
+
+    Other letters stay too, where the `reader` can read them in their word.
+    """
     opening, lines, closing = _peel(lines)
     lines = tf.strings.regex_replace(lines, rf"([{_ALPHABETIC}])`([{_ALPHABETIC}])", r"\1'\2")
     lines = tf.strings.regex_replace(lines, _RESUMED_SPEECH, r"\1 \2")
     lines = tf.strings.regex_replace(lines, _VERBATIM, rf"\1{_OPEN}\2\3{_CLOSE}")
     lines = tf.strings.regex_replace(lines, f"({_OPEN})+|({_CLOSE})+", r"\1\2")  # A term had them.
-    spans = Spans.around(_flag_unknown(lines, known, known_in_terms or known), _SPAN)
+    spans = Spans.around(_flag_unknown(lines, known, known_in_terms or known, reader), _SPAN)
     text = tf.strings.regex_replace(spans.text, f"[{UNKNOWN_LETTER}-{_CLOSE}]", "")
     is_span, spans = text != spans.text, spans._replace(text=text)
     left = tf.strings.regex_full_match(spans.before(), rf".*[{_ALPHABETIC}0-9]")
@@ -160,7 +169,7 @@ def _peel(lines: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
 
 
 def _flag_unknown(
-    lines: tf.Tensor, known: frozenset[str], known_in_terms: frozenset[str]
+    lines: tf.Tensor, known: frozenset[str], known_in_terms: frozenset[str], reader: Tokenizer | None
 ) -> tf.Tensor:
     """Puts a flag before each unknown character: a class of them all would swamp RE2.
 
@@ -178,17 +187,37 @@ def _flag_unknown(
     nearest = tf.gather(table, tf.minimum(tf.searchsorted(table, keys), tf.size(table) - 1))
     spelled = tf.strings.unicode_encode(points[:, None], "UTF-8")
     is_letter = tf.strings.regex_full_match(spelled, r"[\p{L}\p{M}]")
-    flagged = (
-        tf.where(nearest == keys, "", tf.where(is_letter, UNKNOWN_LETTER, UNKNOWN_SIGN)) + spelled
-    )
+    is_known = nearest == keys
+    if reader:
+        is_known |= (keys == points) & _is_read_in_its_word(spelled, is_letter, line, reader)
+    flagged = tf.where(is_known, "", tf.where(is_letter, UNKNOWN_LETTER, UNKNOWN_SIGN)) + spelled
 
-    foreign_line = tf.pad(
-        tf.where(is_letter & (nearest != keys), line, -1), [[1, 1]], constant_values=-1
-    )
+    foreign_line = tf.pad(tf.where(is_letter & ~is_known, line, -1), [[1, 1]], constant_values=-1)
     stays = _is_between(characters, _OPEN, _CLOSE) | (keys != points)
     stays |= (foreign_line[:-2] == line) | (foreign_line[2:] == line)
     plain = plain_forms(points, known)
     return ragged.join(tf.where(stays | (plain == ""), flagged, plain), line, tf.size(lines))
+
+
+def _is_read_in_its_word(
+    characters: tf.Tensor, is_letter: tf.Tensor, line: tf.Tensor, reader: Tokenizer
+) -> tf.Tensor:
+    """A letter may be known only within a piece (隧道), as other letters (ｶ), or when small (Ça).
+
+    Small letters count if the word is then one piece. Else it may be a name, and better copied.
+    """
+    is_inner = is_letter & tf.roll(is_letter, 1, 0) & (line == tf.roll(line, 1, 0))
+    is_inner &= tf.range(tf.size(line)) > 0
+    starts = padded.indices(~is_inner)
+    word = tf.cumsum(tf.cast(~is_inner, tf.int32)) - 1
+    small = tf.strings.lower(characters, "utf-8")
+    words = ragged.join(small, word, tf.size(starts))
+    before = tf.cumsum(tf.strings.length(small), exclusive=True)
+    size = reader.token_sizes(words, word, before - tf.gather(before, tf.gather(starts, word)))
+    is_usual = size == tf.gather(tf.strings.length(words), word)
+    may_be_small = is_usual & tf.strings.regex_full_match(characters, missing_capital(reader))
+    is_read = (size > 0) & ((small == characters) | may_be_small)
+    return is_read & tf.strings.regex_full_match(characters, _PLAIN_LETTER)
 
 
 def _is_between(characters: tf.RaggedTensor, opener: str, closers: str) -> tf.Tensor:

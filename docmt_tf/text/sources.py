@@ -3,7 +3,8 @@
 import tensorflow as tf
 
 from docmt_tf.data import padded, ragged
-from docmt_tf.data.vocabulary import TERM_PIECES, WORD_START, Vocabulary, normalize
+from docmt_tf.data.vocabulary import TERM_PIECES, WORD_START, Tokenizer, Vocabulary, normalize
+from docmt_tf.languages.record import NEVER
 from docmt_tf.text import terms
 from docmt_tf.text.spans import Spans
 
@@ -17,10 +18,21 @@ def source_ids(vocabulary: Vocabulary, sentences: tf.Tensor, control: tf.Tensor)
     if vocabulary.reads_terms:
         ids, row = _with_term_pieces(vocabulary, sentences)
     else:
-        plain = vocabulary.source.ragged(terms.without_marks(sentences))
+        plain = vocabulary.source.ragged(_readable(terms.without_marks(sentences), vocabulary))
         ids, row = plain.flat_values, ragged.rows_of(plain)
     control = padded.keep(control, sentences != "")
     return _in_order([(control, tf.range(rows)), (ids, row)], rows)
+
+
+def missing_capital(tokenizer: Tokenizer) -> str:
+    """A pattern for a capital that the model reads as its small letter."""
+    return f"[{tokenizer.missing_capitals}]" if tokenizer.missing_capitals else NEVER
+
+
+def _readable(text: tf.Tensor, vocabulary: Vocabulary) -> tf.Tensor:
+    """Only the ids change, so that every rule on strings still sees the capital of "Ça"."""
+    spans = Spans.around(text, missing_capital(vocabulary.source))
+    return spans.replaced(spans.is_match, tf.strings.lower(spans.text, "utf-8")).joined()
 
 
 def _with_term_pieces(vocabulary: Vocabulary, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -28,7 +40,7 @@ def _with_term_pieces(vocabulary: Vocabulary, sentences: tf.Tensor) -> tuple[tf.
     stretches = Spans.around(sentences, terms.MARKED)
     text, is_term = stretches.text, stretches.is_match
     index, plain = tf.range(tf.size(text)), terms.without_marks(text)
-    around = vocabulary.source.ragged(tf.where(is_term, "", plain))
+    around = vocabulary.source.ragged(_readable(tf.where(is_term, "", plain), vocabulary))
     inside = vocabulary.target.ragged(normalize(tf.where(is_term, plain, "")))
     # The tokenizer starts every text with a space, also the comma behind a term.
     is_glued = (stretches.position > 0) & ~tf.strings.regex_full_match(text, " .*")

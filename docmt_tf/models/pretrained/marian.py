@@ -9,7 +9,11 @@ from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.errors import UserError
 from docmt_tf.models.pretrained.bart_layout import bart_network, bart_weights
 from docmt_tf.models.pretrained.language_tokens import best_match, reads, single_language
-from docmt_tf.models.pretrained.pieces import pieces_in_order, read_sentencepiece
+from docmt_tf.models.pretrained.pieces import (
+    pieces_in_order,
+    read_sentencepiece,
+    with_listed_characters,
+)
 from docmt_tf.models.pretrained.repository import Repository
 from docmt_tf.models.pretrained.tensors import read_tensors
 from docmt_tf.models.stored_model import StoredModel
@@ -34,8 +38,8 @@ def import_marian(
     config = ModelConfig(network, source_language=source, target_language=target)
     vocabulary = Vocabulary(
         pieces=pieces_in_order(name, ids, settings["vocab_size"]),
-        source_model=read_sentencepiece(repository, "source.spm"),
-        target_model=read_sentencepiece(repository, "target.spm"),
+        source_model=with_listed_characters(read_sentencepiece(repository, "source.spm"), ids),
+        target_model=with_listed_characters(read_sentencepiece(repository, "target.spm"), ids),
         start_id=settings["decoder_start_token_id"],
         end_id=ids["</s>"],
         unknown_id=ids["<unk>"],

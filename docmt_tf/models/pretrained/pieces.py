@@ -1,7 +1,7 @@
 """A repository's SentencePiece models and piece lists."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sentencepiece import sentencepiece_model_pb2
@@ -64,6 +64,16 @@ def with_controls_hidden(model: bytes) -> bytes:
     for piece in proto.pieces:
         if piece.type in (_Piece.NORMAL, _Piece.USER_DEFINED) and is_control(piece.piece):
             piece.type = _Piece.CONTROL
+    return bytes(proto.SerializeToString())
+
+
+def with_listed_characters(model: bytes, listed: Iterable[str]) -> bytes:
+    """Marian looks up a stretch that SentencePiece does not know, and its list may well have it."""
+    proto = sentencepiece_model_pb2.ModelProto.FromString(model)
+    known, rarest = {x.piece for x in proto.pieces}, min(x.score for x in proto.pieces)
+    for piece in listed:
+        if piece and known.isdisjoint([piece, *piece]) and not is_control(piece):
+            proto.pieces.add(piece=piece, score=rarest)
     return bytes(proto.SerializeToString())
 
 
