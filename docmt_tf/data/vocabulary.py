@@ -101,7 +101,9 @@ class Tokenizer:
         """The bytes of the token at each `byte` of a `row`; 0 if it is unknown, or a bare byte."""
         pieces, starts, ends = self.resource.tokenize_with_offsets(text)
         is_byte = [self._processor.is_byte(piece) for piece in range(len(self._pieces))]
-        is_read = tf.gather((self._ids != self._unknown_id) & ~np.array(is_byte), pieces.flat_values)
+        is_read = tf.gather(
+            (self._ids != self._unknown_id) & ~np.array(is_byte), pieces.flat_values
+        )
         start, end = (tf.cast(x.flat_values, tf.int32) for x in (starts, ends))
         before = tf.cumsum(tf.strings.length(text), exclusive=True)
         end_in_all = tf.gather(before, ragged.rows_of(pieces)) + end

@@ -4,6 +4,7 @@ import functools
 import re
 
 import langcodes
+from babel import Locale, UnknownLocaleError
 
 
 def parse_language(code: str | None) -> langcodes.Language | None:
@@ -18,11 +19,24 @@ def base_language(code: str | None) -> str:
     return (language and language.language) or ""
 
 
+def script_of(code: str | None) -> str:
+    """The one that is named or likely: `zh-TW` gives `Hant`."""
+    language = parse_language(code)
+    return (language and language.maximize().script) or ""
+
+
 @functools.cache
 def language_tag(code: str | None) -> str:
     """As files name it: `deu_Latn` gives `de`, and `pt_br` gives `pt-BR`."""
     language = parse_language(code)
     return language.simplify_script().to_tag() if language else ""
+
+
+def locale_of(code: str) -> Locale | None:
+    try:
+        return Locale.parse(code)
+    except (UnknownLocaleError, ValueError):
+        return None
 
 
 def same_language(first: str, second: str) -> bool:

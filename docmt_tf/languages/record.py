@@ -2,7 +2,7 @@
 
 A field that a language leaves out is neutral: the rule is then off, or holds for any language.
 Patterns are in the syntax that both `regex` and the graph's RE2 take. To add a language, write
-`records/CODE.py` with a `LANGUAGE`.
+`records/CODE.py` with a `LANGUAGE`; one of its scripts may have its own, as `zh_hant.py` is.
 """
 
 import dataclasses
@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 import regex
 
-from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.codes import base_language, script_of
 
 NEVER = r"[^\s\S]"  # A pattern that nothing matches.
 SENTENCE_START = r"(?:.*[.!:] )?\PL*"
+BEFORE_SMALL = r"\w\.", r"\W*\p{Ll}"  # One of `no_ends`: an abbreviation, or an ordinal.
 NO_QUESTION = r"(?:[^\pL?][^?]*)?"  # The rest of a sentence, after a whole word.
 
 
@@ -102,6 +103,14 @@ class NumberWords(NamedTuple):
     names_next_hour: str = NEVER  # A whole phrase such as "quarter to one", whose hour is 12.
 
 
+class Numerals(NamedTuple):
+    """How far CLDR's number words describe the language."""
+
+    has_plain_words: bool = False  # CLDR has their forms, and they seldom mean something else.
+    prefers_digits: bool = False  # Even for "an hour" and "both": 1時間, 2人.
+    further_words: tuple[tuple[str, int], ...] = ()  # In small letters; another side may count.
+
+
 class Units(NamedTuple):
     """Where CLDR's names of units are too few or too many. All are in small letters."""
 
@@ -117,9 +126,11 @@ def names_of(**names: str) -> tuple[tuple[str, str], ...]:
 
 
 class SentenceEnds(NamedTuple):
-    """Where the splitter's library is wrong. These are for `regex`, on a word and its space."""
+    """Where the splitter's library is wrong. Most are for `regex`, on a word and its space."""
 
-    title: str = NEVER  # No sentence ends after it.
+    titles: str = NEVER  # Without their full stop, abbreviations that end no sentence.
+    no_ends: tuple[tuple[str, str], ...] = ()  # How the text ends before, and how it starts after.
+    further_ends: tuple[tuple[str, str], ...] = ()  # Likewise, around a space that is an end.
     no_abbreviation: str = NEVER  # One does end, if a capital follows.
     speaker: str = NEVER  # With the next, these go on after a quotation: "Why?" Ann asked.
     verb_of_speech: str = NEVER
@@ -144,6 +155,7 @@ class Language:
     quotes: tuple[str, str] = ("“", "”")
     length: float | None = None  # Its characters for one of English.
     capitalises_nouns: bool = False
+    doubles_words: bool = False  # As in 谢谢 and "anak-anak".
     capital_word: str = NEVER  # In small letters, a word that always has a capital.
     small_in_headings: str = NEVER  # Words of over three letters that a heading leaves small.
     after_open_hyphen: frozenset[str] = frozenset()  # As in "pre- and post-war".
@@ -153,8 +165,10 @@ class Language:
     # Counting
     clock: str = NEVER  # It shows that a number is a time of day.
     number_words: NumberWords | None = None
+    numerals: Numerals = dataclasses.field(default_factory=Numerals)
     units: Units = dataclasses.field(default_factory=Units)
     # Ending sentences
+    marks_ends: bool = True
     abbreviations: str = NEVER  # Without their full stop, those that a capital may follow.
     sentence_ends: SentenceEnds = dataclasses.field(default_factory=SentenceEnds)
     clause_words: ClauseWords = dataclasses.field(default_factory=ClauseWords)
@@ -166,24 +180,22 @@ class Language:
 
 # For the languages without a file.
 _QUOTES = {
-    ("„", "“"): "bg cs et is ka lt mk sk sl sr",
-    ("„", "”"): "hr hu pl ro",
-    ("«", "»"): "be ca el es hy nb no ru uk",
-    ("”", "”"): "fi sv",
-    ("「", "」"): "ja",
+    ("„", "“"): "bg et is ka lt mk sk sl sr",
+    ("„", "”"): "hr hu ro",
+    ("«", "»"): "be ca el hy nb no",
+    ("”", "”"): "sv",
 }
-_LENGTHS = {"es": 1.1, "pt": 1.08, "nl": 1.1}
 _CAPITALISE_NOUNS = "lb", "gsw"
 
 
 @functools.cache
 def language_of(code: str | None) -> Language:
-    code = base_language(code)
-    module = f"{__package__}.records.{code}"
-    if code and importlib.util.find_spec(module):
-        return importlib.import_module(module).LANGUAGE
+    code, script = base_language(code), script_of(code).lower()
+    for name in (f"{code}_{script}", code):
+        if code and importlib.util.find_spec(module := f"{__package__}.records.{name}"):
+            return importlib.import_module(module).LANGUAGE
     quotes = next((x for x, codes in _QUOTES.items() if code in codes.split()), Language.quotes)
-    return Language(quotes, _LENGTHS.get(code), code in _CAPITALISE_NOUNS)
+    return Language(quotes, capitalises_nouns=code in _CAPITALISE_NOUNS)
 
 
 def source_language_of(code: str | None) -> Language:

@@ -15,14 +15,20 @@ _FALLBACK_LANGUAGE = "en"  # Its rules know the full stops of every script.
 # The library's time grows with the square of a paragraph's length, so it reads windows.
 _WINDOW_WORDS = 400
 _MARGIN_WORDS = 40
+_IN_VIEW = 16  # The characters on each side of a cut that a record's rules see.
 # The library keeps a quotation in one piece, however long, but models translate sentences.
 # It also takes whatever stands between < and > for one.
-_QUOTES = regex.compile(r"(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)|[<>]")
+_QUOTES = regex.compile(
+    r"«[\u00a0\u202f]|[\u00a0\u202f]»|(?<!\w)\p{Quotation_Mark}|\p{Quotation_Mark}(?!\w)|[<>]"
+)
 _SOFT_END = regex.compile(r"(?:\p{Quotation_Mark}|\.\.\.|…)\s*$")
 # The library takes it for a footnote's mark, which belongs to the sentence before.
 _STAND_IN = regex.compile(r"^\{\d+\}")
 # The library takes it for Oklahoma.
 _OKAY = regex.compile(r"\W*(?i:ok)\.\s*")
+# The library goes on if a digit follows.
+_WIDE_STOP = regex.compile(r"(?r)[。｡][\p{Pe}\s]*$")
+_DOUBLE_QUOTE = regex.compile('["“”「」]')
 _CAPITALISED = regex.compile(r"\W*+\p{Lu}\D*")
 _QUOTED_END = regex.compile(r"(?r)[!?,]\p{Quotation_Mark}\s*$")
 _NAME_WITH_MARK = regex.compile(r"\p{Lu}\w*!\s*")  # As in "the Go! button".
@@ -42,14 +48,19 @@ def group_sentences(words: list[str], language: str | None) -> list[list[str]]:
     code = base_language(language) or _FALLBACK_LANGUAGE
     ends = source_language_of(language).sentence_ends
     plain = [_QUOTES.sub("", _STAND_IN.sub("Name", visible(word))) for word in words]
+    starts = range(0, len(words), _WINDOW_WORDS)
+    cuts = [cut for start in starts for cut in _cuts_in_window(plain, start, code)]
+    cuts += [cut for cut in range(1, len(words)) if _WIDE_STOP.match(plain[cut - 1])]
     cuts = [
         cut
-        for start in range(0, len(words), _WINDOW_WORDS)
-        for cut in _cuts_in_window(plain, start, code)
+        for cut in cuts
         if not _runs_on(words[cut - 1], words[cut], "".join(words[cut + 1 : cut + 3]), ends)
     ]
     cuts += _cuts_after_false_abbreviations(plain, ends)
-    cuts = sorted({_past_trailing_marks(words, cut) for cut in cuts} | {0, len(words)})
+    cuts += _further_cuts(words, ends)
+    opening = _opening_quotes(words)
+    cuts = [cut if cut in opening else _past_trailing_marks(words, cut) for cut in cuts]
+    cuts = sorted({cut for cut in cuts if not _is_no_end(words, cut, ends)} | {0, len(words)})
     return _merge_wordless([words[start:end] for start, end in itertools.pairwise(cuts)])
 
 
@@ -91,9 +102,7 @@ def _cuts_after_false_abbreviations(words: list[str], ends: SentenceEnds) -> lis
 
 def _runs_on(before: str, after: str, after_next: str, ends: SentenceEnds) -> bool:
     """Whether this is the middle of `"Really?" she asked.`, of `I was... ...going.` or a path."""
-    if _compiled(ends.title).fullmatch(visible(before)) or (
-        "\\" in before and _REST_OF_PATH.match(after)
-    ):
+    if "\\" in before and _REST_OF_PATH.match(after):
         return True
     if (
         _QUOTED_END.match(before)
@@ -108,6 +117,40 @@ def _runs_on(before: str, after: str, after_next: str, ends: SentenceEnds) -> bo
     if before.strip() in (".", ".."):  # The folders, as in `cd .. and look`.
         return after[0].islower()
     return bool(_SOFT_END.search(visible(before))) and first_letter(after).islower()
+
+
+def _further_cuts(words: list[str], ends: SentenceEnds) -> list[int]:
+    spaces = (cut for cut in range(1, len(words)) if words[cut - 1].endswith(" "))
+    return (
+        [cut for cut in spaces if _is_amid(words, cut, ends.further_ends)]
+        if ends.further_ends
+        else []
+    )
+
+
+def _is_no_end(words: list[str], cut: int, ends: SentenceEnds) -> bool:
+    title = rf"(?<!\S)[^\w\s]*+(?:{ends.titles})\.", ""
+    return _is_amid(words, cut, [title, *ends.no_ends])
+
+
+def _is_amid(words: list[str], cut: int, patterns: Sequence[tuple[str, str]]) -> bool:
+    before = visible("".join(words[max(cut - _IN_VIEW, 0) : cut])).rstrip()[-_IN_VIEW:]
+    after = visible("".join(words[cut : cut + _IN_VIEW]))[:_IN_VIEW]
+    return any(
+        _compiled(f"(?:{end})$").search(before) and _compiled(start).match(after)
+        for end, start in patterns
+    )
+
+
+def _opening_quotes(words: list[str]) -> set[int]:
+    """Where no space tells, a straight mark opens a quotation unless one is open."""
+    places, is_open = set(), False
+    for place, word in enumerate(words):
+        for mark in _DOUBLE_QUOTE.findall(visible(word)):
+            is_open = not is_open if mark == '"' else mark in "“「"
+        if is_open and word == '"':
+            places.add(place)
+    return places
 
 
 def _past_trailing_marks(words: list[str], cut: int) -> int:

@@ -31,7 +31,8 @@ _WORD = regex.compile(
     rf"""(?:
         (?:{TAG.pattern}|[{_OPENERS}])*+ (?=[{UNSPACED}]) \X  # One character is a word here,
         (?:</\w+>|[{_CLOSERS}{_CJK_STOPS}.,!?…ー])*            # with the marks that close it.
-      | (?:{TAG.pattern}|{CODE_SPAN.pattern}|[^ {UNSPACED}])+
+      | (?:{TAG.pattern}|{CODE_SPAN.pattern}|[^ {UNSPACED}。])+ (?:。(?:</\w+>|[{_CLOSERS}。])*)?
+      | 。[{_CLOSERS}。]*
     )[ ]?""",
     regex.VERBOSE,
 )

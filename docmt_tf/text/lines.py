@@ -103,7 +103,8 @@ class Lines(NamedTuple):
 
 def has_several_sentences(lines: tf.Tensor, language: Language) -> tf.Tensor:
     initial, ordinal = r"(?:\pL\.)*\pL", "[0-9]{1,3}"
-    no_end = rf"(?:^|[^\pL\pN])(?:{initial}|{ordinal}|{language.abbreviations})\."
+    short = f"{language.abbreviations}|{language.sentence_ends.titles}"
+    no_end = rf"(?:^|[^\pL\pN])(?:{initial}|{ordinal}|{short})\."
     text = tf.strings.regex_replace(lines, f"{verbatim.CODE}|{no_end}", " ")
     return tf.strings.regex_full_match(text, _SEVERAL_SENTENCES)
 

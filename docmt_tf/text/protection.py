@@ -169,7 +169,10 @@ def _peel(lines: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
 
 
 def _flag_unknown(
-    lines: tf.Tensor, known: frozenset[str], known_in_terms: frozenset[str], reader: Tokenizer | None
+    lines: tf.Tensor,
+    known: frozenset[str],
+    known_in_terms: frozenset[str],
+    reader: Tokenizer | None,
 ) -> tf.Tensor:
     """Puts a flag before each unknown character: a class of them all would swamp RE2.
 

@@ -13,6 +13,7 @@ VERBATIM = "\x04", "\x05"  # Around a URL, a placeholder, a tag or an emoji.
 CUT = "\x06"  # Where `Spans` cuts.
 JOINT = "\x07"  # Between strings that one pattern reads together.
 PAIR = "\x0e", "\x0f"  # For an opening and a closing quotation mark or tag, within one rule.
+KEPT_MARK = "\x10"  # For what only looks like a quotation mark, within one rule.
 # Noncharacters, which normalising leaves alone.
 SPACES_IN_CODE = {" ": "\ufdd0", "\t": "\ufdd1"}
 TERM_MARKS = "\ufdd2", "\ufdd3", "\ufdd4", "\ufdd5", "\ufdd6"

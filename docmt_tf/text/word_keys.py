@@ -1,10 +1,13 @@
 """The words of many sentences in flat vectors, so that one op counts or compares them all."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from docmt_tf.data import ragged
+from docmt_tf.languages.record import NEVER
 from docmt_tf.text.folding import caseless
 from docmt_tf.text.verbatim import STAND_IN
 
@@ -25,6 +28,22 @@ def keys_of(codes: tf.Tensor, row: tf.Tensor) -> tf.Tensor:
 def occurrences(keys: tf.Tensor, among: tf.Tensor) -> tf.Tensor:
     among = ragged.ascending(among)
     return tf.searchsorted(among, keys, "right") - tf.searchsorted(among, keys, "left")
+
+
+def looked_up(words: tf.Tensor, table: dict[str, int]) -> tf.Tensor:
+    """-1 for a word that the table lacks."""
+    with tf.init_scope():
+        known = codes_of(tf.constant(list(table), tf.string)).numpy()
+    rows = sorted([*zip(known, table.values(), strict=True), (CODES, -1)])
+    codes, values = (tf.constant(column, tf.int64) for column in zip(*rows, strict=True))
+    wanted = codes_of(words)
+    entry = tf.searchsorted(codes, wanted)
+    return tf.where(tf.gather(codes, entry) == wanted, tf.gather(values, entry), -1)
+
+
+def longest_first(words: Iterable[str]) -> str:
+    """A pattern for the longest of the words that fits. In this order RE2 shares their starts."""
+    return "|".join(map(re.escape, sorted(words, reverse=True))) or NEVER
 
 
 class Words(NamedTuple):

@@ -46,7 +46,7 @@ def test_each_file_is_found_by_any_spelling_of_its_code(code):
 
 def test_a_language_without_a_file_is_neutral():
     assert language_of("sw") == language_of(None) == language_of("no code") == Language()
-    assert dataclasses.replace(language_of("pl"), quotes=Language.quotes) == Language()
+    assert dataclasses.replace(language_of("hu"), quotes=Language.quotes) == Language()
 
 
 def test_english_rules_do_not_run_on_other_languages():

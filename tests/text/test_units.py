@@ -51,8 +51,9 @@ def test_a_sound_translation_is_not(language: str, source: str, target: str) -> 
     assert not differs(language, source, target)
 
 
-def test_a_conversion_is_another_number() -> None:
-    assert differs("de", "The mast is 35 feet tall.", "Der Mast ist 11 Meter hoch.")
+def test_only_a_wrong_conversion_is_another_number() -> None:
+    assert not differs("de", "The mast is 35 feet tall.", "Der Mast ist 11 Meter hoch.")
+    assert differs("de", "The mast is 35 feet tall.", "Der Mast ist 15 Meter hoch.")
 
 
 def test_rows_are_judged_apart_in_a_graph() -> None:

@@ -5,6 +5,7 @@ from docmt_tf.languages.record import (
     SENTENCE_START,
     Forms,
     Language,
+    Numerals,
     Orders,
     Units,
     any_of,
@@ -64,6 +65,7 @@ LANGUAGE = Language(
     after_open_hyphen=word_set("und oder bzw. bzw sowie bis"),
     plurals=tuple((r"(.)$", rf"\1{ending}") for ending in ("e", "n", "en", "er", "s")),
     clock=r"\buhr\b",
+    numerals=Numerals(has_plain_words=True),
     units=Units(
         names_of(
             inch="inch, inches",

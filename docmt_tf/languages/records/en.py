@@ -4,6 +4,7 @@ from docmt_tf.languages.record import (
     Addressing,
     ClauseWords,
     Language,
+    Numerals,
     SentenceEnds,
     Units,
     any_of,
@@ -55,6 +56,10 @@ LANGUAGE = Language(
     ),
     clock=r"[0-9 ][ap]\.?m\b|o'clock",
     number_words=NUMBER_WORDS,
+    numerals=Numerals(
+        has_plain_words=True,
+        further_words=(("decade", 10), ("dozen", 12), ("mn", 10**6), ("bn", 10**9)),
+    ),
     units=Units(
         names_of(
             mile="mph",
@@ -78,7 +83,7 @@ LANGUAGE = Language(
         "cf etc"
     ),
     sentence_ends=SentenceEnds(
-        title=r"\W*(?:Mr|Mrs|Ms|Dr)\.\s*",  # The library misses some after a comma.
+        titles="Mr|Mrs|Ms|Dr",  # The library misses some after a comma.
         # It takes these for number, Maine, Illinois and so on.
         no_abbreviation=r"\W*(?:(?i:no|me|may)|ill|art|miss|fed|[MP]a)\.\s*",
         speaker=r"(?!(?:He|She|It|We|They|You) )\p{Lu}\w* ",

@@ -5,7 +5,9 @@ from docmt_tf.languages.record import (
     SENTENCE_START,
     Forms,
     Language,
+    Numerals,
     Orders,
+    SentenceEnds,
     Units,
     any_of,
     names_of,
@@ -39,6 +41,7 @@ LANGUAGE = Language(
     length=1.16,
     plurals=((r"(.)$", r"\1s"), (r"u$", "ux"), (r"ai?l$", "aux"), (r"^(\S+) (de|à) ", r"\1s \2 ")),
     clock="heures",
+    numerals=Numerals(has_plain_words=True),
     units=Units(
         names_of(
             mile="mph",
@@ -49,6 +52,7 @@ LANGUAGE = Language(
         ),
     ),
     abbreviations=any_of("Mme Mlle MM Dr St cf etc"),
+    sentence_ends=SentenceEnds(titles="M|MM|Dr"),
     forms=Forms(
         informal=with_word(rf"(?i:{_TU}|t['’]\pL+|l[ea]s? tien(?:ne)?s?)"),
         formal=with_word(rf"(?i:{_VOUS}|vôtres?|\pL{{2,}}ez|êtes|(?:fai|di)tes-\pL+)"),

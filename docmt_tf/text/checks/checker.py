@@ -6,6 +6,7 @@ from docmt_tf.config import ModelConfig
 from docmt_tf.data import ragged
 from docmt_tf.data.vocabulary import Vocabulary
 from docmt_tf.documents import Problem
+from docmt_tf.languages.record import language_of
 from docmt_tf.text import address, terms
 from docmt_tf.text.checks import extent, repetition
 from docmt_tf.text.checks.copies import LanguagePair
@@ -65,12 +66,13 @@ class Checker:
         is_placed = terms.are_placed(wanted.flat_values, tf.gather(targets, row))
         is_formal, is_informal = address.forms_of(sources, targets, config.language_pair)
         tokens = vocabulary.source.ragged(sources), vocabulary.target.ragged(targets)
+        language = language_of(config.target_language)
         found = {
-            Problem.LOOP: repetition.loops_in_words(source, target)
+            Problem.LOOP: repetition.loops_in_words(source, target, language)
             | repetition.loops_in_tokens(*tokens),
             Problem.COPY: self._languages.is_copied(source, target.without(in_terms))
             | (self._copies_a_quotation(source, targets) & (marked == sources)),
-            Problem.CUT_OFF: extent.is_cut_off(sources, targets),
+            Problem.CUT_OFF: extent.is_cut_off(sources, targets, language),
             Problem.LENGTH: extent.has_odd_length(sources, targets, config),
             Problem.NUMBER: has_other_numbers(sources, targets, config.language_pair),
             Problem.PLACEHOLDER: self._misplaces_stand_ins(source, target, line),

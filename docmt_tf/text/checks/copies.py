@@ -17,6 +17,7 @@ _TYPICAL_LEANING = 8
 _RARE, _COMMON = 40, 45
 _BYTE = 256
 _MOSTLY = 0.7
+_CLAUSE = 24  # So many letters without case or a space, as in Thai, are several words.
 
 
 class _Frequencies(NamedTuple):
@@ -48,7 +49,11 @@ class LanguagePair:
             return part >= _MOSTLY * whole
 
         if self._table is None:  # Then only several small letters tell a sentence from a name.
-            return mostly(is_shared) & (target.count(is_shared & is_small) >= 3)
+            is_caseless = target.match(r"\p{Lo}.+")
+            is_ordinary = is_small | is_caseless
+            is_long = tf.strings.length(target.text, "UTF8_CHAR") >= _CLAUSE
+            has_clause = target.count(is_shared & is_caseless & is_long) > 0
+            return mostly(is_shared) & (has_clause | (target.count(is_shared & is_ordinary) >= 3))
 
         frequencies = self._frequencies(target)
         goes_on_large = tf.roll(target.has_before(1) & ~is_small, -1, 0)

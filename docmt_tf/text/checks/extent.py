@@ -3,7 +3,7 @@
 import tensorflow as tf
 
 from docmt_tf.config import ModelConfig
-from docmt_tf.languages.record import language_of
+from docmt_tf.languages.record import Language, language_of
 from docmt_tf.text.verbatim import STAND_IN
 from docmt_tf.text.word_keys import UNSPACED
 
@@ -12,16 +12,16 @@ _TOLERANCE, _TOLERANCE_WHEN_SHORT = 0.16, 2.8
 _EXTRA_FOR_OTHER_LANGUAGES = 0.25
 _PADDING = 8  # Characters added to both sides, since "No" may well become "Keineswegs".
 
-_STOPS = r".!?…。！？؟।۔።։"
+_STOPS = r".!?…。｡．！？؟।॥۔።։។။"
 _CLOSERS = r"""\p{Pe}\p{Pf}\p{Pi}"'*_"""
 _ENDED = rf".*[^.][{_STOPS}][{_CLOSERS} ]*"
-_ANY_END = rf".*(?:[{_STOPS}{_CLOSERS};:\p{{Thai}}\p{{Lao}}]|[{_STOPS}] ?{STAND_IN})"
+_ANY_END = rf".*(?:[{_STOPS}{_CLOSERS};:\p{{Thai}}\p{{Lao}}]|[{_STOPS}] ?(?:{STAND_IN}|—))"
 
 
-def is_cut_off(sources: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+def is_cut_off(sources: tf.Tensor, targets: tf.Tensor, language: Language) -> tf.Tensor:
     """The source ends as a sentence does and its translation does not, or it ends in a comma."""
     match = tf.strings.regex_full_match
-    lost_its_end = match(sources, _ENDED) & ~match(targets, _ANY_END)
+    lost_its_end = match(sources, _ENDED) & ~match(targets, _ANY_END) & language.marks_ends
     return lost_its_end | (match(targets, r".*[,(]") & match(sources, r".*[\pL\pN]"))
 
 

@@ -3,9 +3,11 @@
 import tensorflow as tf
 
 from docmt_tf.data import padded, ragged
-from docmt_tf.text.word_keys import CODES, Words, keys_of
+from docmt_tf.languages.record import Language
+from docmt_tf.text.word_keys import CODES, UNSPACED, Words, keys_of
 
 _LONGEST_PHRASE = 24
+_CHARACTERS_FOR_A_TRIPLE = 6  # In Chinese and Japanese, about two make a word.
 # Tokens may repeat this much more often than the source's do: "...", "000", French "nous nous".
 _SPARE_REPEATS = 2
 
@@ -27,14 +29,18 @@ def loops_in_tokens(source: tf.RaggedTensor, target: tf.RaggedTensor) -> tf.Tens
     return token_repeats(target) > token_repeats(source) + _SPARE_REPEATS
 
 
-def loops_in_words(source: Words, target: Words) -> tf.Tensor:
+def loops_in_words(source: Words, target: Words, language: Language) -> tf.Tensor:
     in_a_row = _repeats(target.key, target.row, target.rows)
     stutters = in_a_row > tf.maximum(_repeats(source.key, source.row, source.rows), 2)
     # "Lizenz Lizenz" for "License".
     is_doubled = (2 * _echoes(target, 1) >= target.lengths()) & (in_a_row > 1)
-    is_doubled &= _echoes(source, 1) == 0
+    is_doubled &= (_echoes(source, 1) == 0) & (not language.doubles_words)
     # One language needs several words for another's one, so pairs answer for triples.
-    says_again = _echoes(target, 3) >= 2 * _echoes(source, 2) + 4
+    is_unspaced = 2 * target.count(target.match(f"[{UNSPACED}]")) > target.lengths()
+    echoes = tf.where(
+        is_unspaced, _echoes(target, _CHARACTERS_FOR_A_TRIPLE) // 2, _echoes(target, 3)
+    )
+    says_again = echoes >= 2 * _echoes(source, 2) + 4
     return stutters | is_doubled | says_again
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from docmt_tf.languages.record import language_of
-from docmt_tf.text.spans import PAIR
+from docmt_tf.text.spans import KEPT_MARK, PAIR
+from docmt_tf.text.word_keys import UNSPACED
 
 _OPEN, _CLOSE = PAIR
 _MARKS = _OPEN + _CLOSE
@@ -17,18 +18,31 @@ _TEXT = f"[^{_MARKS}]*"
 _DOUBLE = '["“”„«»]'
 _BEFORE_OPENING = rf"(^|[ (\[{_OPEN}]|(?:^|\pL)(?:[—–]|--)|^-)"
 _OPENING = rf"{_BEFORE_OPENING}(?:{_DOUBLE}|[‘‚])([^ .,;:!?)]|\.\.\.)"
+_ANY_MARK = f'{_MARKS}"“”„«»「」'
+_QUOTED = f"[^ .,;:!?){_ANY_MARK}](?:[^{_ANY_MARK}]*[^ {_ANY_MARK}])?"
+# Chinese has no spaces, Arabic and Hebrew attach words before a mark, and Korean after one.
+_ATTACHED = r"[\p{Lo}\p{Mn}、。，：；！？]"
 
 # Languages disagree on the marks' shapes, so their neighbours tell. In this order:
 _FLAGGING = (
-    (r"(“[^“”‘]*)‘([^“”‘’]*\pL)’(\PL)", r"\1“\2”\3"),  # “a ‘b’ c”: the inner pair becomes double.
+    (r'(\p{Hebrew})["“”](\p{Hebrew}(?:\PL|$))', rf"\1{KEPT_MARK}\2"),  # An acronym: ארה"ב
+    (r"(“[^“”‘]*)‘([^“”‘’]*\pL)’(\PL)", rf"\1{_OPEN}\2{_CLOSE}\3"),  # “a ‘b’ c”
+    (r"‚([^‚‘]*[^‚‘ ])‘", rf"{_OPEN}\1{_CLOSE}"),  # ‚a‘
+    (rf"“([^“”]*[{UNSPACED}][^“”]*)”", rf"{_OPEN}\1{_CLOSE}"),  # 说“好”了
     ("(^| )« ", rf"\1{_OPEN}"),  # « a
     (r" »($|[ .,;:!?)])", rf"{_CLOSE}\1"),  # a »
     *[(_OPENING, rf"\1{_OPEN}\2")] * 2,  # "a. Twice, as a quotation may begin with another.
     (r'(^|: )["“„] ', rf"\1{_OPEN}"),  # said: " a
     (r"„|「", _OPEN),  # These only ever open.
+    (  # Marks that touch a word on both sides take turns.
+        rf'(?:{_OPEN}|({_ATTACHED})["“])({_QUOTED})(?:["“”]|{_CLOSE})',
+        rf"\1{_OPEN}\2{_CLOSE}",
+    ),
+    (rf'(：)"|([{UNSPACED}、。，：；])“', rf"\1\2{_OPEN}"),  # 说：“好
     (rf'({_OPEN}[^{_MARKS}"“”]*) ["“”]', rf"\1{_CLOSE}"),  # a ", within a quotation
-    (rf"([^ ])(?:{_DOUBLE}|」)", rf"\1{_CLOSE}"),  # a"
+    *[(rf"([^ ])(?:{_DOUBLE}|」)", rf"\1{_CLOSE}")] * 2,  # a". Twice, as two may end together.
     (rf"([.,;:!?…—–{_CLOSE}-])[’‘](\PL|$)", rf"\1{_CLOSE}\2"),  # a.’ is no apostrophe.
+    (KEPT_MARK, '"'),
 )
 # Nor is the last ’ of what ‘ has opened.
 _APOSTROPHE_THAT_CLOSES = rf"({_OPEN}{_TEXT}?\pL)’(\PL{_TEXT})?($|{_OPEN})", rf"\1{_CLOSE}\2\3"

@@ -1,0 +1,8 @@
+"""Finnish. The lists are model-written."""
+
+from docmt_tf.languages.record import BEFORE_SMALL, Language, SentenceEnds, any_of
+
+LANGUAGE = Language(
+    quotes=("”", "”"),
+    sentence_ends=SentenceEnds(titles=any_of("[Ee]sim ns prof St Dr"), no_ends=(BEFORE_SMALL,)),
+)
