@@ -120,12 +120,10 @@ def _runs_on(before: str, after: str, after_next: str, ends: SentenceEnds) -> bo
 
 
 def _further_cuts(words: list[str], ends: SentenceEnds) -> list[int]:
+    if not ends.further_ends:
+        return []
     spaces = (cut for cut in range(1, len(words)) if words[cut - 1].endswith(" "))
-    return (
-        [cut for cut in spaces if _is_amid(words, cut, ends.further_ends)]
-        if ends.further_ends
-        else []
-    )
+    return [cut for cut in spaces if _is_amid(words, cut, ends.further_ends)]
 
 
 def _is_no_end(words: list[str], cut: int, ends: SentenceEnds) -> bool:
