@@ -90,7 +90,7 @@ def test_leaves_placement_to_the_server(system):
 
 def test_signatures_are_the_contract_and_can_be_batched(system):
     results = {"translations": tf.string, "scores": tf.float32, "status": tf.int32}
-    results |= {"problems": tf.string, "confidence": tf.float32, "weak_words": tf.string}
+    results |= dict.fromkeys(["problems", "confidence", "weak_words"], tf.string)
     expected = {
         "serving_default": (["documents"], results),
         "with_options": (["documents", "options"], results),
