@@ -8,7 +8,7 @@ CORPORA := corpora
 FORMALITY := $(CORPORA)/../formality
 TARGET := de
 # How much of the adapter is packed; chosen on dev sets.
-STRENGTH := $(if $(filter de,$(TARGET)),0.7,1)
+STRENGTH := $(if $(filter de,$(TARGET)),0.85,1)
 
 .PHONY: demo test lint test-slow bundled lock
 

@@ -6,7 +6,7 @@ from docmt_tf.data import padded, ragged
 from docmt_tf.data.vocabulary import Vocabulary
 
 # Of `features_of`, in a logistic regression that `benchmarks/confidence.py` has fitted.
-WEIGHTS = 1.0, 0.1, 2.0, 0.5
+WEIGHTS = 1.103, 0.045, 3.957, 0.141
 WITH_PROBLEM = 0.3  # What is left of the confidence if a check fails.
 _WEAK = -1.6  # A log-probability: the model gave the token less than one chance in five.
 _MARK = "\x01"  # No piece spells a control character.
