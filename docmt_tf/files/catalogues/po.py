@@ -50,6 +50,7 @@ _ESCAPE = regex.compile(r"\\(?:(?P<octal>0?33|0?0?7)|(?P<hex>x1[bB])|(?P<bell>a)
 _LINE_END = regex.compile(r"\r\n?|\n")
 _LANGUAGE_OF_PATH = regex.compile(r"(?:^|[/.])([a-z]{2}(?:_[A-Z]{2})?)(?:\.po$|/LC_MESSAGES/)")
 _PLURAL_FORMS = regex.compile(r"nplurals\s*=\s*([1-9])\s*;\s*plural\s*=([^;]+)")
+_SOURCE_NOTE = "Source text: "  # In a comment, where the id is only a key.
 _LEAST_LIKENESS = 0.6  # Of two messages, from which msgmerge guesses one by the other.
 _PERCENT_FORMATS = {
     f"{name}-format" for name in ("c", "objc", "python", "php", "perl", "javascript")
@@ -58,7 +59,7 @@ _PERCENT_FORMATS = {
 
 @ByteReader
 def read_po(data: bytes, reading: Reading) -> Layout:
-    catalogue = _Catalogue(data, reading)
+    catalogue = _Catalogue(data, reading).as_template()
     return Layout([]) if reading.is_output else catalogue.layout()  # Each message checks itself.
 
 
@@ -74,7 +75,7 @@ def reviewed_messages(data: bytes, reading: Reading) -> Iterator[tuple[str, str]
 
 def merge_po(template: bytes, reading: Reading, data: bytes, own: Reading) -> str | bytes:
     """The catalogue in `data`, with the entries that only `template` has."""
-    return _Catalogue(data, own).merged(_Catalogue(template, reading))
+    return _Catalogue(data, own).as_template().merged(_Catalogue(template, reading).as_template())
 
 
 class _Catalogue:
@@ -100,6 +101,25 @@ class _Catalogue:
         self._placed = list(zip(self._entries, places, strict=True))
         if self._header != self._entries.metadata:
             self._write_header(self._header_place)
+
+    def as_template(self) -> Self:
+        """Emptied, if it is the source language's own catalogue, which mostly repeats its ids."""
+        reading, source = self._reading, self._source
+        filled = [(x, place) for x, place in self._placed if _has_translation(x) and not x.obsolete]
+        copies = sum(_translations(x).get(0) == x.msgid for x, _ in filled)
+        declares_source = is_source_language(reading, self._entries.metadata.get("Language"))
+        if not (reading.target_language and declares_source and 2 * copies > len(filled)):
+            return self
+        edits = []
+        for entry, place in filled:
+            if entry.msgstr not in ("", entry.msgid):
+                note = f'#. {_SOURCE_NOTE}"{polib.escape(entry.msgstr)}"{source.line_end}'
+                edits.append(Edit.inserting(place.start(), note))
+            for start, stop in place.spans("form"):
+                edits.append(Edit(range(source.text.index('"', start), stop), '""'))
+        text = source.edited(edits)
+        data = text.encode() if isinstance(text, str) else text
+        return type(self)(data, reading._replace(encoding="utf-8"))
 
     def layout(self) -> Layout:
         flows = Flows()
@@ -208,7 +228,8 @@ class _Catalogue:
     def _sources(self, entry: polib.POEntry, written: Mapping[int, str]) -> list[tuple[str, str]]:
         """For each form, the text and the `Form.number` that it is translated from."""
         if not entry.msgid_plural:
-            return [(entry.msgid, "")]
+            noted = regex.search(rf'(?m)^{_SOURCE_NOTE}"(.*)"$', entry.comment)
+            return [(polib.unescape(noted[1]) if noted else entry.msgid, "")]
         texts = {"one": entry.msgid, "other": entry.msgid_plural}
         count = len(written) if any(written.values()) else self._forms
         forms = (self._plurals.get(index, Form("other")) for index in range(count))

@@ -40,6 +40,27 @@ def merged(new, old, suffix="po", translate=shout):
     return Path(f"old.{suffix}").read_bytes().decode()
 
 
+def test_the_source_languages_own_catalogue_is_a_template():
+    english = HEADER.replace("de", "en") + '\nmsgid "Door"\nmsgstr "Door"\n'
+    english += FILES.replace("Eine Datei", "A file").replace("Dateien", "Files")
+    english += '\nmsgid "sort.name"\nmsgstr ""\n"By name"\n'
+    translate_with(str(write("en.po", english)), "de.po", shout, OPTIONS)
+    for result, door in (
+        (Path("de.po").read_text(), "DOOR"),
+        (merged(english, HEADER + DOOR), "Tür"),
+    ):
+        entries = polib.pofile(result)
+        assert entries.metadata["Language"] == "de"
+        found = [x.msgstr or x.msgstr_plural for x in entries]
+        assert found == [door, {0: "A FILE", 1: "FILES"}, "BY NAME"]
+
+
+def test_translations_under_the_source_languages_header_are_not_taken_for_copies():
+    write("de.po", CATALOGUE.replace("Language: de", "Language: en"))
+    with pytest.raises(UserError, match="is for en, not for de"):
+        translate_with("de.po", "de.po", never, OPTIONS)
+
+
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_catalogue_only_gains_what_is_new_with_its_neighbours_as_context(line_end):
     def translate(documents):
