@@ -102,6 +102,10 @@ class Translated(str):
         return str(self), self.target
 
 
+class Hint(Translated):
+    """No part of the text: a like sentence that the next one is to follow. It gets no result."""
+
+
 class Link(NamedTuple):
     """A character of a sentence, and one of its translation that stands for it."""
 

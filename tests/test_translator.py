@@ -85,6 +85,14 @@ def test_a_memorys_translation_is_context_like_a_given_one(tmp_path):
     assert translator.fingerprint(translation_memory=[memory]) != translator.fingerprint()
 
 
+def test_a_close_match_is_context_and_gets_no_result(tmp_path):
+    translator, known = translator_for("force"), Translated("we see the old red lamp.", "buy it")
+    (memory := tmp_path / "memory.po").write_text(f'msgid "{known}"\nmsgstr "{known.target}"\n')
+    lines = ["", "we see the old red door.", "it is old."]
+    ((_, *expected),) = translator.translate([[known, *lines[1:]]])
+    assert translator.translate([lines], translation_memory=memory) == [["", *expected]]
+
+
 def test_blank_and_wordless_lines_come_back_as_they_were():
     translator = translator_for("force")
     assert translator.translate([]) == []

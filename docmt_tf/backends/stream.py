@@ -13,7 +13,7 @@ from docmt_tf import limits
 from docmt_tf.backends.backend import BY_LINE, SENTENCES_PER_CALL, Backend, Reply, in_calls
 from docmt_tf.backends.section_options import SectionOptions
 from docmt_tf.backends.sections import Section, cut_for_workers, cut_sections, has_text
-from docmt_tf.documents import Mark, Translated, Translation, sentence_lists
+from docmt_tf.documents import Hint, Mark, Translated, Translation, sentence_lists
 from docmt_tf.errors import UserError
 from docmt_tf.languages.sentences import split_sentences
 from docmt_tf.limits import REMARKS, Status
@@ -107,7 +107,7 @@ def search_stream(
     `preview` has the same items. With it, one past a limit is refused before any is translated.
     """
     if memory := request.translation_memory:
-        items = memory.recalled(items)
+        items = memory.hinted(items)
     total = None if preview is None else _count(cut_sections(preview, backend))
     waiting: collections.deque[str | Mark] = collections.deque()
 
@@ -133,10 +133,11 @@ def search_stream(
             if total is None:  # It may never end.
                 doubts.report()
             if total or done > SENTENCES_PER_CALL:  # A bar would garble a dialogue on a terminal.
-                bar.update(done - bar.n)
+                bar.update(min(done, total or done) - bar.n)  # Hints are not in the total.
             for found in results:
                 yield from known()
-                yield _unless_given(waiting.popleft(), found)
+                if not isinstance(item := waiting.popleft(), Hint):
+                    yield _unless_given(item, found)
             yield from known()
     doubts.report()
     yield from known()

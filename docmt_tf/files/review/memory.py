@@ -1,5 +1,8 @@
 """A translation memory: a sentence that it holds is not translated again, and is context."""
 
+import collections
+import difflib
+import functools
 import itertools
 import json
 import os
@@ -9,7 +12,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from docmt_tf.documents import Mark, Stretch, Translated
+from docmt_tf.documents import Hint, Mark, Stretch, Translated
 from docmt_tf.files.markup.inline import Inline, Kind, nest
 from docmt_tf.files.markup.marked_text import STAND_IN, MarkedText
 from docmt_tf.files.markup.special_text import Kept
@@ -23,6 +26,8 @@ from docmt_tf.storage.integrity import file_checksum
 
 _INDEX_VERSION = 1
 _INDEXES_KEPT = 16
+_LEAST_LIKENESS, _FEWEST_WORDS, _MOST_WORDS = 0.7, 5, 100  # Of a close match.
+_MOST_WITH_A_WORD, _COMPARED = 1000, 10  # Entries. These bound the time for a sentence.
 
 
 class _Sentence(NamedTuple):
@@ -76,6 +81,13 @@ class Memory:
             yield item
         yield from self._recalled(sentences, before)
 
+    def hinted(self, items: Iterable[str | Mark]) -> Iterator[str | Mark]:
+        """As `recalled`, with a close match in front of each other sentence that has one."""
+        for item in self.recalled(items):
+            if not isinstance(item, Mark | Translated):
+                yield from self._close_match(_key(item))
+            yield item
+
     def stretches(self, source: str, target: str) -> list[Stretch]:
         """Where the tags of a sentence stand in its translation, if that is the memory's."""
         key = _key(source)
@@ -89,6 +101,28 @@ class Memory:
                         for a, b, c, d in known.tags
                     ]
         return []
+
+    def _close_match(self, key: str) -> list[Hint]:
+        if not _FEWEST_WORDS <= len(words := key.split()) <= _MOST_WORDS:
+            return []
+        holders = (self._holders.get(word, ()) for word in dict.fromkeys(words))
+        shared = collections.Counter(
+            itertools.chain(*(own[-_MOST_WITH_A_WORD:] for own in holders))
+        )
+        likely = [other.split() for other, _ in shared.most_common(_COMPARED)]
+        closest = difflib.get_close_matches(words, likely, 1, _LEAST_LIKENESS)
+        units = (self._best(["", " ".join(other)], 1) for other in closest)
+        return [Hint(known.source, known.target) for unit in units for known in unit]
+
+    @functools.cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        """For each word, the sentences with it."""
+        holders = collections.defaultdict(list)
+        for key in dict.fromkeys(itertools.chain(*self._indexes)):
+            if len(words := set(key.split())) >= _FEWEST_WORDS - 1:
+                for word in words:
+                    holders[word].append(key)
+        return holders
 
     def _recalled(self, sentences: Sequence[str], before: str) -> Iterator[str]:
         keys, at = [before, *map(_key, sentences)], 0

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from docmt_tf.documents import Mark, Translation
+from docmt_tf.documents import Hint, Mark, Translation
 from docmt_tf.errors import UserError
 from docmt_tf.files.markup.placer import Placer
 from docmt_tf.files.review import memory as memory_module
@@ -64,6 +64,17 @@ def test_the_first_file_wins_and_within_it_the_same_neighbour():
     memory = memory_of(a_tmx=tmx(*units), b_tmx=tmx(("A lamp.", "Ein Licht.")))
     assert recalled(memory, "A lamp.", "It is old.") == ["Eine Lampe.", "Sie ist alt."]
     assert recalled(memory, "A chair.", "It  is old.") == [None, "Er ist alt."]
+
+
+def test_a_close_match_goes_before_its_sentence():
+    units = [("Click the red button to save.", "Speichern."), ("Click the door.", "Tür.")]
+    memory = memory_of(a_tmx=tmx(*units))
+    sentences = ["Click the blue button to save.", units[0][0], "Click the wall.", "A b c d e f."]
+    found = list(memory.hinted(sentences))
+    assert found == [units[0][0], *sentences]
+    assert [(at, x.target) for at, x in enumerate(found) if isinstance(x, Hint)] == [
+        (0, "Speichern.")
+    ]
 
 
 def test_tags_go_where_the_memory_has_them():
