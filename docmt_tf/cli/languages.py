@@ -43,18 +43,19 @@ def calls_of(given: Flags) -> list[Flags]:
 
 
 def with_chosen_model(given: Flags) -> Flags:
-    command = Command.of(given)
-    is_open = not (command.model or command.model_dir or command.server)
-    if not (is_open and command.target_language and _NEED_A_MODEL & set(command.mode)):
+    """The flags are not yet checked, since --extensions may add to their choices."""
+    target, modes = given.get("target_language"), set(given.get("mode", ()))
+    if given.keys() & {"model", "model_dir", "server"} or not (target and _NEED_A_MODEL & modes):
         return given
-    source = command.source_language or _declared_language(Path(command.input)) or "en"
-    for code in (source, command.target_language):
+    source = given.get("source_language") or _declared_language(Path(given.get("input", "-")))
+    source = source or "en"
+    for code in (source, target):
         require(base_language(code), f"{code} is no language's code, such as de or pt-BR.")
     require(
-        base_language(source) != base_language(command.target_language),
+        base_language(source) != base_language(target),
         f"The input is taken to be in {source} already. Say otherwise with --source_language.",
     )
-    return {**given, "model": pair_name(source, command.target_language)}
+    return {**given, "model": pair_name(source, target)}
 
 
 def model_list(command: Command) -> Iterator[str]:

@@ -21,6 +21,10 @@ def test_a_bundled_model_comes_before_the_table(name, ending):
     assert locate(name).path.endswith(ending)
 
 
+def test_a_format_that_an_extension_will_add_is_let_through():
+    assert calls("--target_language=de", "--input_format=mine")[0]["model"] == "en-de"
+
+
 def test_every_pair_of_the_table_can_be_named():
     assert all(as_pair(pair) == pair for pair in opus_models())
 
