@@ -65,7 +65,7 @@ class Translator:
         self._exact_model: Callable[[], Any] = lambda: model  # For scores and exports.
         self._cache_dir = cache_dir
         self._usual_request = RequestOptions()
-        self._given_languages: dict[str, Any] = {}  # A model may leave them open.
+        self._given_pair: tuple[str | None, str | None] | None = None  # A model may leave it open.
         self._wide_backends: dict[int, Backend] = {}  # Those of `n_best`, by beam size.
         self._journal: Journal | None = None
         self._last_read: dict[str, tuple[object, Any]] = {}  # By option; see `_once`.
@@ -120,7 +120,7 @@ class Translator:
                 reload if is_final else functools.cache(reload), search, folder
             )
         translator.check_flags({**languages, **search}, str(model) if location else "The model")
-        translator._given_languages = languages
+        translator._given_pair = translator.config.updated(languages).language_pair
         translator._usual_request = translator._prepared(usual_request)
         return translator
 
@@ -346,7 +346,7 @@ class Translator:
     def _prepared(self, request: RequestOptions) -> RequestOptions:
         """Checked against the model, and with its glossary and memory read."""
         request.check_against(self.config)
-        languages = dataclasses.replace(self.config, **self._given_languages).language_pair
+        languages = self._given_pair or self.config.language_pair
         if (terms := request.glossary) is not None:
             read = functools.partial(Glossary.of, terms, *languages)
             request = request.updated(

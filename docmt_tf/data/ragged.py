@@ -30,6 +30,11 @@ def positions(ragged: tf.RaggedTensor) -> tf.Tensor:
     return tf.range(tf.size(starts)) - starts
 
 
+def has_next(row: tf.Tensor) -> tf.Tensor:
+    """Whether the next value is of the same row."""
+    return tf.concat([row[1:], [-1]], 0)[: tf.size(row)] == row
+
+
 def join(parts: tf.Tensor, row: tf.Tensor, rows: tf.Tensor, separator: str = "") -> tf.Tensor:
     return tf.strings.unsorted_segment_join(parts, row, rows, separator)
 

@@ -65,19 +65,19 @@ class HubRepository(Repository):
 
     def __init__(self, name: str, pinned: HubModel | None = None) -> None:
         super().__init__(name)
-        self._expected = pinned.checksums if pinned else None
+        self._expected = pinned.checksums if pinned else {}
         self._revision = pinned.revision if pinned else "main"
         self._checksums: dict[str, str] = {}
         self.is_pinned = pinned is not None
 
     def find(self, filename: str) -> Path | None:
-        if self._expected is not None and filename not in self._expected:
+        if self.is_pinned and filename not in self._expected:
             return None
         path = self._fetch(filename)
         if path is None:
             return None
         self._checksums[filename] = file_checksum(path)
-        if self._expected and self._checksums[filename] != self._expected[filename]:
+        if self.is_pinned and self._checksums[filename] != self._expected[filename]:
             raise UserError(
                 f"{filename} of {self.name} does not match its recorded checksum. "
                 f"Delete {path.resolve()} to download it again."

@@ -34,7 +34,7 @@ class Amounts(NamedTuple):
         spans = Spans.around(tf.strings.lower(plain, "utf-8"), _NUMERAL)
         places = padded.indices(spans.is_match)
         text, row, after = (tf.gather(x, places) for x in (spans.text, spans.row, spans.after()))
-        has_next = tf.concat([row[1:], [-1]], 0)[: tf.size(row)] == row
+        has_next = ragged.has_next(row)
         opens_range = has_next & tf.strings.regex_full_match(after, _RANGE)
 
         def word(table: dict[str, int], tails: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:

@@ -169,7 +169,7 @@ def _spelled(sentences: tf.Tensor, language: str) -> tuple[_Values, _Values]:
     is_plain = (meaning % 2 == 1) & ~match(after, r"\pL.*")
 
     following = tf.roll(value, -1, 0)
-    is_near = (tf.concat([row[1:], [-1]], 0)[: tf.size(row)] == row) & match(after, ".{0,3}")
+    is_near = ragged.has_next(row) & match(after, ".{0,3}")
     opens = is_near & match(after, " ?") & _is_ten_and_digit(value, following)  # "twenty-one"
     may_open = is_near & (_is_ten_and_digit(value, following) | _is_ten_and_digit(following, value))
     is_own = ~tf.roll(opens, 1, 0)
