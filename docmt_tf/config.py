@@ -82,6 +82,12 @@ class ContextConfig(Options):
     source_prev: int = option(0, "Previous source sentences in the window.", least=0, most=16)
     source_next: int = option(0, "Next source sentences in the window.", least=0, most=16)
     target_prev: int = option(0, "Previous target sentences in the window.", least=0, most=16)
+    context_gap: int = option(
+        0,
+        "A joined window leaves out a previous sentence if so many source tokens lie between it "
+        "and the current one, as a pronoun seldom skips that much. 0 leaves none out.",
+        least=0,
+    )
     aligned_attention: bool = option(
         False,
         "A Transformer's target sentences attend to their own source sentence only, so context "
@@ -347,6 +353,10 @@ class ModelConfig:
             require(
                 config.context.carries or not given.get(name), f"--{name} needs --context=carry."
             )
+        require(
+            not (config.context.carries and given.get("context_gap")),
+            "--context_gap is for a joined window: --carry_tokens limits --context=carry.",
+        )
         return config
 
     @property

@@ -89,6 +89,10 @@ def build_windows(
         slots = padded.keep(tf.gather(ids, found), visible[:, :, None])
         return tf.ensure_shape(slots, [None, len(offsets), None])
 
+    if context.context_gap and not context.carries:
+        between = neighbours(sentences.source, range(1 - context.sentences_before, 0))
+        is_near = tf.cumsum(padded.lengths(between), 1, reverse=True) < context.context_gap
+        most_before = tf.minimum(most_before, 1 + tf.math.count_nonzero(is_near, 1, dtype=tf.int32))
     source_prev, source_next, target_prev = context.slots
     return Window(
         source_before=neighbours(sentences.source, range(-source_prev, 0)),

@@ -51,9 +51,10 @@ def in_blocks(
     owner, has_work = take((document, tf.cast(_any_in(wanted, number), tf.int32)), starts)
     first = starts - context.sentences_before * has_work
     first = tf.maximum(first, ragged.search(document, owner, "left"))
-    if context.carries:  # Long sentences hold up a block most, and a pronoun seldom skips one.
+    # Long sentences hold up a block most, and a pronoun seldom skips one.
+    if gap := context.carry_tokens // 2 if context.carries else context.context_gap:
         tokens = tf.cumsum(padded.lengths(sentences.source), exclusive=True)
-        enough = tf.gather(tokens, starts) - context.carry_tokens // 2
+        enough = tf.gather(tokens, starts) - gap
         first = tf.maximum(first, ragged.search(tokens, enough, "right") - 1)
     last = tf.minimum(ends + context.source_next, ragged.search(document, owner, "right"))
 

@@ -48,6 +48,25 @@ def test_a_slot_holds_its_neighbour_unless_a_boundary_or_limit_intervenes(seed):
         assert window.target_before[row, :, 0].numpy().tolist() == targets
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_gap_hides_what_lies_behind_it_and_a_block_starts_no_earlier(seed):
+    generator, sentences, context = random_case(seed)
+    gap, document = generator.randint(1, 8), sentences.document.numpy()
+    lengths = [generator.randint(1, 5) for _ in document]
+    sentences = sentences._replace(source=tf.where(tf.sequence_mask(lengths), sentences.source, -1))
+    context = ContextConfig(source_prev=3, target_prev=3, context_gap=gap)
+    window = build_windows(sentences, sentences.place, context, 3, 3)
+    copies, _, results = in_blocks(sentences, sentences.place >= 0, sentences.place, context)
+    for row, own in enumerate(results.numpy()):
+        earlier = (at for at in range(max(row - 3, 0), row) if document[at] == document[row])
+        near = [at for at in earlier if sum(lengths[at + 1 : row]) < gap]
+        empty = [-1] * (3 - len(near))
+        assert window.source_before[row, :, 0].numpy().tolist() == empty + near
+        assert window.target_before[row, :, 0].numpy().tolist() == empty + [100 + x for x in near]
+        block = copies.place[copies.document == copies.document[own]]
+        assert block.numpy().tolist() == [*near, row]
+
+
 def test_the_current_sentence_is_unambiguous_at_both_edges():
     model = random_model(source_prev=1, source_next=1)
     sentences = numbered([2])._replace(source=tf.constant([[20], [21]]))
