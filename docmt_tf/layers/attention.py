@@ -83,7 +83,8 @@ class Attention(SizedLayer):
         weights = exact.round_weights(weights) if self.is_exact else weights
         shares = tf.split(weights, [tf.size(x.owner) for x in parts]) if parts[1:] else [weights]
         attended = joined([tf.matmul(w, x.values) for w, x in zip(shares, parts, strict=True)])
-        return tf.math.unsorted_segment_sum(attended, owner, count)
+        order = tf.argsort(owner, stable=True) if parts[1:] else tf.range(tf.size(owner))
+        return tf.sparse.segment_sum(attended, order, tf.gather(owner, order), num_segments=count)
 
     def _scores(
         self, queries: tf.Tensor, keys: tf.Tensor, bias: tf.Tensor, is_transposed: bool = False

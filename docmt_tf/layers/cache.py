@@ -12,11 +12,13 @@ import tensorflow as tf
 from docmt_tf.data import padded
 from docmt_tf.data.nests import take
 from docmt_tf.layers.attention import KeysAndValues
+from docmt_tf.layers.packing import Packing
 
 PAGE = 32  # Entries. Products of smaller matrices are slower by more than they save.
 _SPARE_ENTRIES = 8  # Every entry costs attention, but making room copies the whole cache.
 
-Store = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # Puts new keys or values among cached ones.
+# Puts new keys or values [N, heads, head width] among cached ones.
+Store = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
 class Pages(NamedTuple):
@@ -86,10 +88,10 @@ class SharedCache(NamedTuple):
         missing = tf.maximum(width - tf.shape(ancestors)[2], 0)
         return SharedCache(pages, tf.pad(ancestors, [[0, 0], [0, 0], [0, missing]])[:, :, :width])
 
-    def claim(self, position: tf.Tensor) -> tuple["SharedCache", Store]:
+    def claim(self, position: tf.Tensor, packing: Packing) -> tuple["SharedCache", Store]:
         """Gives each hypothesis a free entry for its token at `position` [B].
 
-        Also returns how a layer writes to those entries.
+        Also returns how a layer writes to those of the live ones, whose `packing` this is.
         """
         batch, beams, _ = tf.unstack(tf.shape(self.ancestors), 3)
         pages, ancestors = tf.cond(
@@ -103,13 +105,13 @@ class SharedCache(NamedTuple):
         positions = tf.broadcast_to(position[:, None], [batch, beams])
         labels = tf.tensor_scatter_nd_update(pages.labels, tf.stack([page, entry], 2), positions)
         shape = tf.shape(pages.layers[0][0])
-        indices = (page[:, None] * shape[1] + tf.range(shape[1])[:, None]) * PAGE + entry[:, None]
-        indices, flat = indices[..., None], tf.stack([-1, shape[3]])
+        first = packing.pack((page * shape[1] * PAGE + entry)[:, :, None])
+        indices, flat = (first + tf.range(shape[1]) * PAGE)[:, :, None], tf.stack([-1, shape[3]])
 
         def store(cached: tf.Tensor, new: tf.Tensor) -> tf.Tensor:
             # On a CPU, `tensor_scatter_nd_update` copies its whole input; this op reuses it.
             vectors = tf.reshape(cached, flat)
-            change = new - tf.gather_nd(vectors, indices)
+            change = new - tf.gather(vectors, indices[:, :, 0])
             written = tf.raw_ops.ScatterNdNonAliasingAdd(
                 input=vectors, indices=indices, updates=change
             )

@@ -12,7 +12,7 @@ from ai_edge_litert.interpreter import Interpreter
 from docmt_tf.layers.litert import RowFunction
 from docmt_tf.runtime import without_log
 
-_MOST_ROWS = 256  # At a time: more are no faster, and an interpreter keeps its largest buffers.
+_MOST_ROWS = 64  # At a time: more are no faster, and each interpreter keeps its largest buffers.
 _ALIGNMENT = 64  # TensorFlow copies an array that starts elsewhere.
 _thread = threading.local()
 

@@ -184,15 +184,17 @@ class Stack(SizedLayer):
             kept_bias = self._bias((kept.labels != 0)[:, None], tf.gather(steps, holder), earlier)
 
         def attend(index: int, attention: Attention, projected: tf.Tensor) -> tf.Tensor:
-            queries, *new = packing.split_heads(projected, 3, attention.heads)
+            (queries,) = heads_at(projected, packing.rows, range(1), 3, attention.heads)
+            parts = tf.reshape(projected, [-1, 3, attention.heads, attention.head_width])
+            new = tf.unstack(parts, axis=1)[1:]
             keys, values = map(store, cache.pages.layers[index], new)
             layers.append((keys, values))
-            parts = [OpenPages(owner, keys, values, bias, is_transposed=False)]
+            pages = [OpenPages(owner, keys, values, bias, is_transposed=False)]
             if kept and index >= self.first_carrying:
                 own_bias = kept_bias + self._distance_bias(index, kept.labels)
                 keys, values = kept.layers[index - self.first_carrying]
-                parts.append(OpenPages(holder, keys, values, own_bias, is_transposed=True))
-            return joined(packing, attention, attention.over_pages(queries, parts))
+                pages.append(OpenPages(holder, keys, values, own_bias, is_transposed=True))
+            return joined(packing, attention, attention.over_pages(queries, pages))
 
         return Sight(attend, layers)
 

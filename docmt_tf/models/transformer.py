@@ -167,7 +167,7 @@ class Transformer(TranslationModel):
         sentence, (ancestors, breaks, mean, own_position) = state
         packing, position = Packing(tokens != padded.PAD), sentence.length[:, None]
         cache = SharedCache(sentence.target, ancestors & packing.present[:, :, None])
-        cache, store = cache.claim(sentence.length)
+        cache, store = cache.claim(sentence.length, packing)
         sight = self.decoder.in_pages(packing, cache, store, sentence.length, sentence.kept or None)
         breaks += self._is_break(tokens)
         if self._restarts:
