@@ -14,6 +14,7 @@ from docmt_tf.data.vocabulary import Vocabulary, normalize
 from docmt_tf.documents import Problem
 from docmt_tf.graph.attempts import Outcome, Task
 from docmt_tf.graph.row_options import RowOptions
+from docmt_tf.languages.calendar_names import calendar_names
 from docmt_tf.languages.record import language_of, source_language_of
 from docmt_tf.limits import REMARKS, Status
 from docmt_tf.search.confidence import WITH_PROBLEM
@@ -23,10 +24,12 @@ from docmt_tf.text.checks.copies import LanguagePair
 from docmt_tf.text.lines import Lines, has_several_sentences, without_label
 from docmt_tf.text.names import find_names, mark_names, mark_speakers
 from docmt_tf.text.protection import protect
+from docmt_tf.text.rewriting.casing import starts_with_capital
 from docmt_tf.text.rewriting.emphasis import Emphasis
 from docmt_tf.text.rewriting.rewritten import Rewritten
 from docmt_tf.text.rewriting.spelling import respelled
 from docmt_tf.text.tracing import traced_once
+from docmt_tf.text.word_keys import looked_up
 
 _BY_LINE = "translations", "problems", "confidence", "weak_words"
 
@@ -99,6 +102,8 @@ class Rules:
         keeps_label = lines.is_label & (is_doubtful | _is_all_terms(task.source))
         source = terms.without_marks(task.source)
         texts = tf.where(keeps_label[:, None], source[:, None], outcome.texts)
+        name = self._calendar_name(lines, task.source)[:, None]
+        texts = tf.where(name == "", texts, name)
         problems = outcome.problems & ~lines.is_label[:, None]
         if rewritten:
             is_short = task.wanted & rewritten.shortened.stretch(texts[:, 0])[1]
@@ -159,8 +164,23 @@ class Rules:
             source = rewritten.text
             own_words = tf.strings.regex_replace(lines.protected.text, terms.MARKED, " ")
             is_foreign = LanguagePair(self.languages).is_in_target_language(own_words)
-            lines = lines._replace(has_words=lines.has_words & ~is_foreign)
-        return Prepared(lines, is_foreign, rewritten), _task(job, lines, source, is_foreign)
+        name = self._calendar_name(lines, source)
+        is_foreign &= lines.sum(tf.cast(name != "", tf.int32)) == 0
+        lines = lines._replace(has_words=lines.has_words & ~is_foreign)
+        task = _task(job, lines, source, is_foreign)
+        task = task._replace(
+            target=tf.where(name == "", task.target, name), wanted=task.wanted & (name == "")
+        )
+        return Prepared(lines, is_foreign, rewritten), task
+
+    def _calendar_name(self, lines: Lines, sentences: tf.Tensor) -> tf.Tensor:
+        """The translation of each that is only a day or a month, and no speaker; else nothing."""
+        is_known = self.repairs and language_of(self.languages[0]).has_plain_calendar
+        if not (names := calendar_names(*self.languages) if is_known else {}):
+            return tf.zeros_like(sentences)
+        entry = looked_up(sentences, {name: at for at, name in enumerate(names)})
+        is_name = (entry >= 0) & starts_with_capital(sentences) & ~lines.is_label
+        return tf.where(is_name, tf.gather([*names.values()], tf.maximum(entry, 0)), "")
 
     @traced_once
     def _with_emphasis(self, prepared: Prepared, task: Task) -> tuple[Prepared, Task]:

@@ -169,6 +169,9 @@ class Language:
     plurals: tuple[tuple[str, str], ...] = ((r"(.)$", r"\1s"), (r"([^aeiou])$", r"\1es"))
     # Counting
     clock: str = NEVER  # It shows that a number is a time of day.
+    # Two groups, around a 12 that stands for the hour 0.
+    hour_after_midnight: str = NEVER
+    has_plain_calendar: bool = False  # Alone on a line, a day's or month's name is no other word.
     number_words: NumberWords | None = None
     numerals: Numerals = dataclasses.field(default_factory=Numerals)
     units: Units = dataclasses.field(default_factory=Units)

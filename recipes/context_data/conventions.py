@@ -5,8 +5,9 @@ import random
 import re
 from collections.abc import Iterator
 
-from babel import Locale, dates, units
+from babel import dates, units
 
+from docmt_tf.languages.calendar_names import calendar_names
 from recipes.context_data.examples import Example, balanced, draw
 from recipes.context_data.languages import Language
 from recipes.context_data.material import Material
@@ -31,28 +32,11 @@ NAME_REPEATS = 8
 
 def calendar_and_units(material: Material, count: int, rng: random.Random) -> list[Example]:
     language, maker = material.language, Maker(material.language, rng)
-    names = [Example((pair,), "names") for pair in calendar_names(language)] * NAME_REPEATS
+    calendar = calendar_names("en", language.code).items()
+    names = [Example((Pair(*pair),), "names") for pair in calendar] * NAME_REPEATS
     real = balanced(real_measures(material), count // 5, rng)
     rest = max(count - len(names) - len(real), 0)
     return names + real + draw(maker.alone, rest // 3) + draw(maker.framed, rest - rest // 3)
-
-
-def calendar_names(language: Language) -> list[Pair]:
-    """With a capital, as labels have."""
-
-    def names(locale: Locale) -> Iterator[str]:
-        for table in (locale.days, locale.months):
-            for width in ("wide", "abbreviated"):
-                yield from (name for _, name in sorted(table["stand-alone"][width].items()))
-        periods = {
-            **locale.day_periods["format"]["wide"],
-            **locale.day_periods["stand-alone"]["wide"],
-        }
-        yield from (periods[name] for name in ("midnight", "morning1", "evening1"))
-        yield periods.get("noon") or periods["afternoon1"]  # German has a span there, not a point.
-
-    sides = (map(capitalise, names(Locale(code))) for code in ("en", language.code))
-    return [Pair(*pair) for pair in zip(*sides, strict=True)]
 
 
 def real_measures(material: Material) -> Iterator[Example]:

@@ -104,6 +104,10 @@ EXPECTED = [
     ("Captain: Good morning.", "Kapitän: Guten Morgen.", ""),
     ("Der Wind dreht heute Nacht.", "Der Wind dreht heute Nacht.", ""),
     ("Ha ha ha ha ha ha ha!", "Haha!", "length"),
+    ("Noon", "Mittag", ""),
+    ("Captain: Tue", "Kapitän: Di", ""),
+    ("MAY", "MAI", ""),
+    ("may", "may", "copy"),
 ]
 
 

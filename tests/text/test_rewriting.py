@@ -36,6 +36,9 @@ def tokenizer():
         ("I NEVER told NASA.", "I never told NASA.", "Nie.", "Nie."),
         ("Getting started", "Getting started", "Erste Schritte.", "Erste Schritte"),
         ("Page 3", "Page 3", "Seite 3.", "Seite 3."),  # It may be an ordinal.
+        ("At 12 a.m., not 12 p.m.", "At 0 a.m., not 12 p.m.", "Um 0 Uhr.", "Um 0 Uhr."),
+        ("12:30 AM, 1:12 am, 12 amps.", "0:30 AM, 1:12 am, 12 amps.", "0:30.", "0:30."),
+        ("7 PM", "7 PM", "19 Uhr", "19 Uhr"),
         ("Ho, ho, ho, ho, ho, ho!", "Ho, ho, ho!", "He, he, he!", "He, he, he, he, he, he!"),
         ("“Who is it?”", "Who is it?", "Wer ist da?", "„Wer ist da?“"),
         ('"Who is it?"', "Who is it?", "„Wer ist da?”", '"Wer ist da?"'),

@@ -56,6 +56,8 @@ LANGUAGE = Language(
         (r"^(\S+[^s]) (of|in) ", r"\1s \2 "),
     ),
     clock=r"[0-9 ][ap]\.?m\b|o'clock",
+    hour_after_midnight=r"(^|[^\pL\pN:.,])12((?:[:.][0-5][0-9])? ?(?i:a\.?m)\b)",
+    has_plain_calendar=True,
     number_words=NUMBER_WORDS,
     numerals=Numerals(
         has_plain_words=True,

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from docmt_tf.data import padded
 from docmt_tf.data.vocabulary import Tokenizer
-from docmt_tf.languages.record import language_of, source_language_of
+from docmt_tf.languages.record import NEVER, language_of, source_language_of
 from docmt_tf.text import terms
 from docmt_tf.text.rewriting import casing
 from docmt_tf.text.rewriting.number_words import with_digits
@@ -41,14 +41,15 @@ class Rewritten(NamedTuple):
         for _ in range(2):  # Two dashes may share a letter: "so--I--well".
             text = tf.strings.regex_replace(text, _TYPED_DASH, r"\1 - \2")
         shortened = Shortened.of(text)
-        is_shouted = casing.is_shouted(
-            sentences if lines is None else tf.where(hidden == sentences, sentences, lines)
-        )
-        text = casing.in_ordinary_case(
-            shortened.text, tokenizer, is_shouted, source_language_of(language)
-        )
+        written = sentences if lines is None else tf.where(hidden == sentences, sentences, lines)
+        record = source_language_of(language)
+        timeless = tf.strings.regex_replace(written, f"[0-9] ?(?i:{record.clock})", "")  # "7 PM"
+        is_shouted = casing.is_shouted(timeless)
+        text = casing.in_ordinary_case(shortened.text, tokenizer, is_shouted, record)
         if number_words := language_of(language).number_words:
             text = with_digits(text, number_words)
+        if (hour := language_of(language).hour_after_midnight) != NEVER:  # Models keep the 12.
+            text = tf.strings.regex_replace(text, hour, r"\10\2")
         text = text if lines is None else _with_terms(text, sentences)
         return cls(text, is_shouted, casing.starts_with_capital(sentences), quoted, shortened)
 
