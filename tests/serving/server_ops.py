@@ -14,11 +14,12 @@ _CORE = """
     NoOp NotEqual OnesLike Pack Pad PadV2 PartitionedCall Placeholder Pow Prod RaggedGather
     RaggedRange RaggedTensorToTensor Range ReadVariableOp RealDiv ReduceJoin RegexFullMatch Relu
     Reshape RestoreV2 ReverseV2 Roll Rsqrt SaveV2 ScatterNd ScatterNdNonAliasingAdd SegmentMax
-    SegmentMin SegmentSum Select SelectV2 Shape ShardedFilename Sigmoid Sin Size Softmax Split
-    SplitV Square SquaredDifference Squeeze StatefulPartitionedCall StatelessIf StatelessWhile
-    StaticRegexFullMatch StaticRegexReplace StopGradient StridedSlice StringJoin StringLength
-    StringSplitV2 StringStrip StringToHashBucketFast StringToNumber Sub Substr Sum Tanh
-    TensorListConcatV2 TensorListFromTensor TensorListGather TensorListGetItem TensorListReserve
+    SegmentMin SegmentSum Select SelectV2 Shape ShardedFilename Sigmoid Sin Size Softmax
+    SparseSegmentSumWithNumSegments Split SplitV Square SquaredDifference Squeeze
+    StatefulPartitionedCall StatelessIf StatelessWhile StaticRegexFullMatch StaticRegexReplace
+    StopGradient StridedSlice StringJoin StringLength StringSplitV2 StringStrip
+    StringToHashBucketFast StringToNumber Sub Substr Sum Tanh TensorListConcatV2
+    TensorListFromTensor TensorListGather TensorListGetItem TensorListReserve
     TensorListScatterIntoExistingList TensorListSetItem TensorListStack TensorScatterUpdate Tile
     TopKV2 Transpose Unique Unpack UnsortedSegmentJoin UnsortedSegmentMax UnsortedSegmentMin
     UnsortedSegmentSum UpperBound VarHandleOp Where While ZerosLike
