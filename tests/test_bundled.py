@@ -59,12 +59,18 @@ def test_the_added_letters_are_written(name, repair):
 @pytest.mark.parametrize("name", PRONOUNS)
 def test_a_base_model_has_the_pronouns_letters_and_forms_of_address(name):
     nouns = {nouns[0]: pronoun for pronoun, nouns in PRONOUNS[name].items()}
-    documents = [[f"My aunt gave me a {noun}.", "It is rather heavy."] for noun in nouns]
+    gaps = [], ["Really?", "Yes."]
+    documents = [
+        [f"My aunt gave me a {noun}.", *gap, "It is rather heavy."]
+        for gap in gaps
+        for noun in nouns
+    ]
+    count = len(documents)
     documents += [[source] for source in LETTERS[name]]
     model = Translator.load(f"{name}-base", precision="int8")
     found = [lines[-1] for lines in model.translate(documents)]
-    assert [text.split()[0] for text in found[: len(nouns)]] == list(nouns.values())
-    for text, words in zip(found[len(nouns) :], LETTERS[name].values(), strict=True):
+    assert [text.split()[0] for text in found[:count]] == [*nouns.values()] * len(gaps)
+    for text, words in zip(found[count:], LETTERS[name].values(), strict=True):
         assert all(word in text for word in words), text
     for form, words in ADDRESS[name].items():
         assert re.search(
