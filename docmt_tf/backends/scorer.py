@@ -149,7 +149,7 @@ class Scorer:
 
     def _fill_gaps(self, sentences: Sentences, gaps: tf.Tensor) -> Sentences:
         review = self._review(sentences) if self._repairs else None
-        found, _ = self._decoder(sentences, gaps, sentences.document, review)
+        found = self._decoder(sentences, gaps, sentences.document, review).hypotheses
         written = padded.keep(self._model.vocabulary.retokenize(found.tokens[:, 0]), gaps[:, None])
         return sentences._replace(target=padded.pack(tf.concat([sentences.target, written], 1)))
 

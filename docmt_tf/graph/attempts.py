@@ -1,6 +1,8 @@
 """Translates sentences, then the doubtful ones again in ever shorter clauses, and keeps the best.
 
-The attempts are rounds of one loop, so that the graph holds the document decoder only once.
+The sentences that wait for a doubtful one come after its repair, and take its final text as they
+would take a given translation. So a document and `next_sentence` see the same context.
+The attempts are rounds of loops, so that the graph holds the document decoder only once.
 """
 
 from typing import NamedTuple
@@ -18,11 +20,13 @@ from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.confidence import log_confidence_of, weak_words
 from docmt_tf.search.document_decoder import DocumentDecoder
 from docmt_tf.search.review import Review
-from docmt_tf.text.checks.checker import Checker, cost_of
+from docmt_tf.search.schedule import numbered
+from docmt_tf.text.checks.checker import Checker, cost_of, is_unfit
 from docmt_tf.text.clauses import Clauses
 from docmt_tf.text.sources import source_ids
 
 _ROUNDS = 3  # Whole sentences, long clauses, short clauses.
+_MOST_RESUMED = 64  # Of a block's sentences, since all are encoded and few may be reached.
 
 
 class Task(NamedTuple):
@@ -47,6 +51,8 @@ class Outcome(NamedTuple):
     fell_back: tf.Tensor  # [M]
     log_confidence: tf.Tensor  # [M], so that parts add up
     weak_words: tf.Tensor  # [M]
+    is_left: tf.Tensor  # [M], it is still to be translated
+    control: tf.Tensor  # [M], that it is then to follow
 
 
 class Attempts:
@@ -58,10 +64,59 @@ class Attempts:
         check: Checker,
     ) -> None:
         self._decoder, self._vocabulary, self._check = decoder, model.vocabulary, check
-        self._model, self._repairs = model, config.repair
+        self._model, self._repairs, context = model, config.repair, model.config.context
+        self._window = config.window(context)
+        # A memory takes its document in one piece.
+        self._waits = config.repair and config.forces(context) and not config.reads_memory(context)
         self._source, self._target = map(source_language_of, model.config.language_pair)
 
     def __call__(self, whole: Task) -> Outcome:
+        if not self._waits:
+            return self._best_attempt(whole)
+
+        def go_on(task: Task, origin: tf.Tensor, so_far: Outcome) -> tuple:
+            rows = padded.indices(task.wanted)
+            so_far = put(so_far, tf.gather(origin, rows), take(self._best_attempt(task), rows))
+            return *self._resumed(whole, so_far), so_far
+
+        count = tf.size(whole.source)
+        loop = whole, tf.range(count), self.nothing(count)
+        return tf.while_loop(
+            lambda task, *_: tf.reduce_any(task.wanted), go_on, loop, any_sizes(loop)
+        )[-1]
+
+    def _resumed(self, whole: Task, so_far: Outcome) -> tuple[Task, tf.Tensor]:
+        """What is left of each block, as a document with its neighbours; and their rows."""
+        block, left = numbered(whole.document, whole.block), padded.indices(so_far.is_left)
+        blocks = tf.gather(block, left)
+        ends = ragged.where(~ragged.has_next(blocks), left) + 1
+        blocks, document = take((block, whole.document), ends - 1)
+        starts = tf.gather(left, ragged.search(tf.gather(block, left), blocks))
+        ends = tf.minimum(ends, starts + _MOST_RESUMED)
+        first, end = (ragged.search(whole.document, document, side) for side in ("left", "right"))
+        rows = tf.ragged.range(
+            tf.maximum(starts - self._window.sentences_before, first),
+            tf.minimum(ends + self._window.source_next, end),
+            row_splits_dtype=tf.int32,
+        )
+        origin, home = rows.flat_values, ragged.rows_of(rows)
+        task, found = take((whole, so_far), origin)
+        # Another block's translations would make this one depend on where a job is cut.
+        is_own = (tf.gather(block, origin) == tf.gather(blocks, home)) & (
+            origin < tf.gather(ends, home)
+        )
+        follows = found.is_left & (task.control == padded.PAD)
+        task = task._replace(
+            target=tf.where(task.wanted, found.texts[:, 0], task.target),
+            is_unfit=task.is_unfit | is_unfit(found.problems) | ~is_own,
+            wanted=found.is_left & is_own,
+            document=home,
+            block=tf.zeros_like(home),
+            control=tf.where(follows, found.control, task.control),
+        )
+        return task, origin
+
+    def _best_attempt(self, whole: Task) -> Outcome:
         count = tf.size(whole.source)
         uncut = Clauses(whole.source, whole.source, tf.range(count))
         if not self._repairs:
@@ -88,10 +143,10 @@ class Attempts:
         sentences = Sentences(*ids, task.document, tf.range(tf.size(task.source)))
         review = None
         if self._repairs:
-            review = Review.of(
-                self._check, self._model, task.source, task.line, task.is_unfit, task.form
-            )
-        found, fell_back = self._decoder(sentences, task.wanted, task.block, review)
+            columns = task.source, task.line, task.is_unfit, task.form
+            review = Review.of(self._check, self._model, *columns, stops_blocks=self._waits)
+        decoded = self._decoder(sentences, task.wanted, task.block, review)
+        found, is_done = decoded.hypotheses, task.wanted & ~decoded.is_left
 
         def joined(texts: tf.Tensor) -> tf.Tensor:
             if self._repairs:
@@ -104,19 +159,22 @@ class Attempts:
             return tf.math.unsorted_segment_sum(values, clauses.sentence, count)
 
         texts = map_columns(joined, vocabulary.decode(found.tokens))
-        clause_counts = total(tf.cast(task.wanted, tf.float32))
+        clause_counts = total(tf.cast(is_done, tf.float32))
         rows, log_prob = padded.indices(clause_counts > 0), found.log_prob[:, 0]
         problems = self._check(*take((whole.source, texts[:, 0], whole.line, whole.form), rows))
         best = found.tokens[:, 0], found.token_log_probs[:, 0]
-        log_confidence = tf.where(task.wanted, log_confidence_of(*best), 0.0)
+        control = tf.where(decoded.control == padded.PAD, task.control, decoded.control)
+        log_confidence = tf.where(is_done, log_confidence_of(*best), 0.0)
         return Outcome(
             texts=texts,
             ranks=total(found.rank) / tf.maximum(clause_counts, 1.0)[:, None],
             log_prob=total(tf.where(tf.math.is_finite(log_prob), log_prob, 0.0)),
             problems=put(self.nothing(count).problems, rows, problems),
-            fell_back=total(tf.cast(fell_back, tf.int32)) > 0,
+            fell_back=ragged.count(decoded.fell_back, clauses.sentence, count) > 0,
             log_confidence=total(log_confidence),
             weak_words=ragged.join(weak_words(vocabulary, *best), clauses.sentence, count, " "),
+            is_left=ragged.count(decoded.is_left, clauses.sentence, count) > 0,
+            control=tf.math.unsorted_segment_max(control, clauses.sentence, count),
         )
 
     def _retry(
@@ -157,4 +215,6 @@ class Attempts:
             fell_back=tf.zeros([count], tf.bool),
             log_confidence=tf.zeros([count]),
             weak_words=tf.fill([count], ""),
+            is_left=tf.zeros([count], tf.bool),
+            control=tf.fill([count], padded.PAD),
         )

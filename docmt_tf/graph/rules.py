@@ -19,7 +19,7 @@ from docmt_tf.languages.record import language_of, source_language_of
 from docmt_tf.limits import REMARKS, Status
 from docmt_tf.search.confidence import WITH_PROBLEM
 from docmt_tf.text import terms, verbatim
-from docmt_tf.text.checks.checker import Checker
+from docmt_tf.text.checks.checker import Checker, is_unfit
 from docmt_tf.text.checks.copies import LanguagePair
 from docmt_tf.text.lines import Lines, has_several_sentences, without_label
 from docmt_tf.text.names import find_names, mark_names, mark_speakers
@@ -50,6 +50,7 @@ class Prepared(NamedTuple):
 
     lines: Lines
     is_foreign: tf.Tensor  # For each line, whether it is in the target language already.
+    names: tf.Tensor  # For each sentence that is only a day or a month, its translation.
     rewritten: Rewritten | None  # Neither is there without repairs.
     emphasis: Emphasis | None = None
 
@@ -94,7 +95,7 @@ class Rules:
     @traced_once
     def finish(self, job: Job, prepared: Prepared, task: Task, outcome: Outcome) -> TextResult:
         """The fields of `_BY_LINE` have a value for each line, not yet for each document."""
-        lines, is_foreign, rewritten, emphasis = prepared
+        lines, is_foreign, names, rewritten, emphasis = prepared
         glosses = outcome.texts[tf.size(lines.line) :, 0]
         task, outcome = take((task, outcome), tf.range(tf.size(lines.line)))
         # A label that came out doubtful stays as it was.
@@ -102,8 +103,7 @@ class Rules:
         keeps_label = lines.is_label & (is_doubtful | _is_all_terms(task.source))
         source = terms.without_marks(task.source)
         texts = tf.where(keeps_label[:, None], source[:, None], outcome.texts)
-        name = self._calendar_name(lines, task.source)[:, None]
-        texts = tf.where(name == "", texts, name)
+        texts = tf.where(names[:, None] == "", texts, names[:, None])
         problems = outcome.problems & ~lines.is_label[:, None]
         if rewritten:
             is_short = task.wanted & rewritten.shortened.stretch(texts[:, 0])[1]
@@ -171,7 +171,7 @@ class Rules:
         task = task._replace(
             target=tf.where(name == "", task.target, name), wanted=task.wanted & (name == "")
         )
-        return Prepared(lines, is_foreign, rewritten), task
+        return Prepared(lines, is_foreign, name, rewritten), task
 
     def _calendar_name(self, lines: Lines, sentences: tf.Tensor) -> tf.Tensor:
         """The translation of each that is only a day or a month, and no speaker; else nothing."""
@@ -222,10 +222,7 @@ class Rules:
         is_known = text != ""
         if self.repairs:
             problems = self.checker(lines)(task.source, text, task.line)
-            is_doubtful = tf.reduce_any(
-                problems & [kind is not Problem.TERM for kind in Problem], 1
-            )
-            task = task._replace(is_unfit=task.is_unfit | (is_known & is_doubtful))
+            task = task._replace(is_unfit=task.is_unfit | (is_known & is_unfit(problems)))
         target = tf.where(is_known, text, task.target)
         return task._replace(target=target, wanted=task.wanted & ~is_known)
 

@@ -10,7 +10,8 @@ A sentence is waiting, in the batch, or done. One that came out doubtful or malf
 waiting, once, marked `alone`; one that lacks a term or has the wrong form of address goes back
 `constrained` first. Where translations are forced as context, a document has one sentence in the
 batch at a time, and its `turn` moves on only when that one is done. So a window reads only final
-translations, and no result depends on what else is in the batch.
+translations, and no result depends on what else is in the batch. A sentence that is still doubtful
+can stop its block, whose rest is then left for a pass after that sentence's repair.
 
 With `--joined_context` only a sentence that refers back waits, and its search sees no context: the
 window only ranks its hypotheses when they are recorded.
@@ -28,7 +29,6 @@ from docmt_tf.data import padded, ragged
 from docmt_tf.data.batching import capacity
 from docmt_tf.data.nests import any_sizes, choose, join, put, take
 from docmt_tf.data.windows import Sentences, Window, build_windows
-from docmt_tf.documents import Problem
 from docmt_tf.models.context.carry import Carried
 from docmt_tf.models.joined import is_joined
 from docmt_tf.models.outputs import Memory
@@ -37,47 +37,14 @@ from docmt_tf.search.beam_search import BeamSearch, Hypotheses, Searches
 from docmt_tf.search.chains import Chains
 from docmt_tf.search.joining import cut_where_unlinked, ranked_in_context
 from docmt_tf.search.review import Review, control_after, with_control
-from docmt_tf.search.schedule import NEVER, Schedule, all_at_once, around_wanted, in_blocks
+from docmt_tf.search.schedule import Schedule, all_at_once, any_in, around_wanted, in_blocks
+from docmt_tf.search.table import CONSTRAINED, Decoded, Shown, Table
 from docmt_tf.text import address
 
 # Refilling copies the batch's caches, and a finished sentence's successor waits for it.
 _STEPS_BETWEEN_REFILLS = 6
 # A translation without context must outrank a doubtful one by this, which takes fewer problems.
 _WORTH_OF_CONTEXT = 1.0
-_CONSTRAINED = [list(Problem).index(kind) for kind in (Problem.TERM, Problem.FORMALITY)]
-
-
-class Decoded(NamedTuple):
-    hypotheses: Hypotheses  # [N, alternatives, ...], of the current sentence alone
-    fell_back: tf.Tensor  # [N]: a window had the wrong number of BREAKs, and was redone alone
-
-
-class _Shown(NamedTuple):
-    """The columns of the table that windows are built from."""
-
-    targets: tf.Tensor
-    alone: tf.Tensor
-    doubtful: tf.Tensor
-    control: tf.Tensor
-    read: Any
-
-
-class _Table(NamedTuple):
-    """What is known of each of a schedule's sentences [J]."""
-
-    waiting: tf.Tensor  # [J], it is still to be admitted
-    turn: tf.Tensor  # [documents], how many of each one's sentences are done
-    targets: tf.Tensor  # [J, T], what later windows show as its translation
-    decoded: Decoded  # [J, ...], the best result so far; of rank -inf before the first
-    alone: tf.Tensor  # [J], it is to be translated without context
-    doubtful: tf.Tensor  # [J], its target is never shown to another sentence
-    constrained: tf.Tensor  # [J, 2], its search must write its terms; must avoid the other form
-    control: tf.Tensor  # [documents], the form of address that each has had last, as a control
-    read: Any = ()  # With `--context=carry`, a `Read`.
-
-    @property
-    def shown(self) -> _Shown:
-        return _Shown(self.targets, self.alone, self.doubtful, self.control, self.read)
 
 
 class _Batch(NamedTuple):
@@ -123,7 +90,8 @@ class DecodingPass:
         else:
             schedule = all_at_once(sentences, wanted)
         search = BeamSearch(self._model, self._config)
-        table, places = self._first_table(schedule, review), schedule.sentences.place
+        table = Table.of(schedule, self.nothing(schedule.sentences), review)
+        places = schedule.sentences.place
         chains = Chains(self._model, schedule, self._reach, table.alone) if self._chains else None
         table = table._replace(read=chains.unread()) if chains else table
         start, empty = _traced(
@@ -132,10 +100,9 @@ class DecodingPass:
             table.constrained,
             table.shown,
         )
-        is_last = schedule.is_last()
         order, costs = self._priorities(schedule)
 
-        def admit(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+        def admit(table: Table, batch: _Batch) -> tuple[Table, _Batch]:
             is_due = schedule.turn <= tf.gather(table.turn, schedule.sentences.document)
             ready = tf.gather(order, padded.indices(tf.gather(table.waiting & is_due, order)))
             rows = self._admitted(ready, batch.rows, costs)
@@ -159,7 +126,7 @@ class DecodingPass:
                 searches = search.cut_short(searches, loops & is_free)
             return _Batch(rows, searches)
 
-        def record(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+        def record(table: Table, batch: _Batch) -> tuple[Table, _Batch]:
             rows, searches = batch
             ended, going = padded.indices(~searches.going), padded.indices(searches.going)
             results = take((rows, searches.finished), ended)
@@ -169,43 +136,28 @@ class DecodingPass:
                 functools.partial(tf.nest.map_structure, tf.identity, table),
             )
             if chains:
-                done = tf.gather(is_last & ~table.waiting, results[0])
+                done = ~tf.gather(any_in(table.waiting, schedule.sentences.document), results[0])
                 table = table._replace(read=chains.released(table.read, results[0][done]))
             return table, _Batch(tf.gather(rows, going), search.keep(searches, going))
 
-        def work(table: _Table, batch: _Batch) -> tuple[_Table, _Batch]:
+        def work(table: Table, batch: _Batch) -> tuple[Table, _Batch]:
             table, batch = admit(table, batch)
             return record(table, advance(*batch))
 
-        def has_work(table: _Table, batch: _Batch) -> tf.Tensor:
+        def has_work(table: Table, batch: _Batch) -> tf.Tensor:
             return tf.reduce_any(table.waiting) | (tf.size(batch.rows) > 0)
 
         loop = table, empty
         table, _ = tf.while_loop(has_work, work, loop, any_sizes(loop))
-        return take(table.decoded, schedule.results)
+        control = tf.gather(table.control, schedule.sentences.document)
+        return take(table.decoded._replace(control=control), schedule.results)
 
     def nothing(self, sentences: Sentences) -> Decoded:
         """The result of a pass in which no sentence was wanted."""
         rows, width = tf.size(sentences.document), self._model.config.network.width
         hypotheses = Hypotheses.empty(rows, self._alternatives, self._longest(sentences), width)
-        return Decoded(hypotheses, tf.zeros([rows], tf.bool))
-
-    def _first_table(self, schedule: Schedule, review: Review | None) -> _Table:
-        sentences, nothing = schedule.sentences, self.nothing(schedule.sentences)
-        alone = doubtful = nothing.fell_back
-        if review:
-            alone, doubtful = take((review.goes_alone, review.is_unfit), sentences.place)
-        turn = tf.zeros([padded.longest(sentences.document) + 1], tf.int32)
-        return _Table(
-            schedule.turn != NEVER,
-            turn,
-            sentences.target,
-            nothing,
-            alone,
-            doubtful,
-            tf.stack([nothing.fell_back] * len(_CONSTRAINED), 1),
-            turn + padded.PAD,
-        )
+        never = tf.zeros([rows], tf.bool)
+        return Decoded(hypotheses, never, never, tf.fill([rows], padded.PAD))
 
     def _priorities(self, schedule: Schedule) -> tuple[tf.Tensor, tf.Tensor]:
         """The order of admission, and each window's tokens.
@@ -244,7 +196,7 @@ class DecodingPass:
         review: Review | None,
         rows: tf.Tensor,
         constrained: tf.Tensor,
-        shown: _Shown,
+        shown: Shown,
     ) -> _Batch:
         """Builds the windows of `rows` from the table's columns, and begins their searches."""
         window, alone = self._windows(sentences, rows, shown, review), tf.gather(shown.alone, rows)
@@ -281,7 +233,7 @@ class DecodingPass:
         return rules
 
     def _windows(
-        self, sentences: Sentences, rows: tf.Tensor, shown: _Shown, review: Review | None
+        self, sentences: Sentences, rows: tf.Tensor, shown: Shown, review: Review | None
     ) -> Window:
         before = after = tf.where(tf.gather(shown.alone, rows), 0, self._reach)
         # The window begins after a doubtful translation, as it would at a document's start.
@@ -297,12 +249,12 @@ class DecodingPass:
 
     def _record(
         self,
-        table: _Table,
+        table: Table,
         schedule: Schedule,
         review: Review | None,
         rows: tf.Tensor,
         found: Hypotheses,
-    ) -> _Table:
+    ) -> Table:
         """A doubtful sentence, or a window with the wrong number of BREAKs, is redone alone."""
         was_alone, was_constrained, before = take(
             (table.alone, table.constrained, table.decoded), rows
@@ -320,7 +272,7 @@ class DecodingPass:
         if review:
             found, problems = review.reranked(places, found)
             doubtful = tf.reduce_any(problems, 1)
-            constrained |= tf.gather(problems, _CONSTRAINED, axis=1)
+            constrained |= tf.gather(problems, CONSTRAINED, axis=1)
         kept = tf.minimum(tf.range(self._alternatives), tf.shape(found.rank)[1] - 1)
         found = Hypotheses(*(tf.gather(part, kept, axis=1) for part in found))
 
@@ -337,9 +289,9 @@ class DecodingPass:
         if self._forces:
             documents = tf.gather(schedule.sentences.document, rows)
             turn = tf.gather(schedule.turn, rows) + tf.cast(~again, tf.int32)
-            table = table._replace(
-                turn=put(table.turn, documents, turn),
-                targets=self._with_targets(table.targets, rows, found),
+            targets = self._model.vocabulary.retokenize(found.tokens[:, 0])
+            table = table.with_targets(rows, targets)._replace(
+                turn=put(table.turn, documents, turn)
             )
         if review and self._follows:
             last, sources = tf.gather(table.control, documents), tf.gather(review.sources, places)
@@ -347,12 +299,15 @@ class DecodingPass:
             table = table._replace(control=put(table.control, documents, control))
         new = {
             "waiting": again,
-            "decoded": Decoded(found, before.fell_back | malformed),
+            "decoded": before._replace(hypotheses=found, fell_back=before.fell_back | malformed),
             "alone": alone,
             "doubtful": doubtful,
             "constrained": constrained,
         }
-        return table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
+        table = table._replace(**{name: put(getattr(table, name), rows, new[name]) for name in new})
+        if review and review.stops_blocks:
+            return table.stopped_at(rows, doubtful & ~again, schedule)
+        return table
 
     def _has_company(self, schedule: Schedule, rows: tf.Tensor) -> tf.Tensor:
         """Whether a search alone could differ. A chain's sources keep their context."""
@@ -371,11 +326,6 @@ class DecodingPass:
         malformed = is_wrong & (breaks > 0)
         found = found._replace(tokens=tokens, rank=tf.where(malformed, -np.inf, found.rank))
         return found, malformed[:, 0]
-
-    def _with_targets(self, targets: tf.Tensor, rows: tf.Tensor, found: Hypotheses) -> tf.Tensor:
-        new = self._model.vocabulary.retokenize(found.tokens[:, 0])
-        targets = padded.widen(targets, tf.maximum(tf.shape(new)[1], 1))  # `put` needs a column.
-        return put(targets, rows, padded.widen(new, tf.shape(targets)[1]))
 
     def _longest(self, sentences: Sentences) -> tf.Tensor:
         slots = 1 + self._context.target_prev * self._generates

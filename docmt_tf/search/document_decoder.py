@@ -10,9 +10,10 @@ from docmt_tf.data.windows import Sentences
 from docmt_tf.models.outputs import Memory
 from docmt_tf.models.translation_model import TranslationModel
 from docmt_tf.search.beam_search import Hypotheses
-from docmt_tf.search.decoding_pass import Decoded, DecodingPass
+from docmt_tf.search.decoding_pass import DecodingPass
 from docmt_tf.search.review import Review
 from docmt_tf.search.schedule import blocks_of
+from docmt_tf.search.table import Decoded
 
 _ANY_DISTANCE = 1 << 20
 
@@ -90,4 +91,4 @@ class DocumentDecoder:
         block = blocks_of(sentences.document, self._config.block_size)
         unseen = sentences._replace(target=sentences.target[:, :0])
         everything = tf.ones_like(block, tf.bool)
-        return self._one_pass(unseen, everything, block, memory)[0]
+        return self._one_pass(unseen, everything, block, memory).hypotheses

@@ -33,6 +33,7 @@ class Review:
     repeats: tf.Tensor
     form: tf.Tensor  # Of address, that it must have.
     terms: tf.Tensor  # [N, C, M]
+    stops_blocks: bool  # At a doubtful sentence, which the caller is to repair.
 
     @classmethod
     def of(
@@ -43,6 +44,7 @@ class Review:
         line: tf.Tensor,
         is_unfit: tf.Tensor,
         form: tf.Tensor,
+        stops_blocks: bool = False,
     ) -> "Review":
         plain, vocabulary = without_marks(sources), model.vocabulary
         return cls(
@@ -55,6 +57,7 @@ class Review:
             repeats=token_repeats(vocabulary.source.ragged(plain)),
             form=form,
             terms=term_tokens(sources, vocabulary),
+            stops_blocks=stops_blocks,
         )
 
     def has_begun_to_loop(self, places: tf.Tensor, tokens: tf.Tensor) -> tf.Tensor:

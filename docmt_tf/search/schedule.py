@@ -15,20 +15,20 @@ NEVER = -1
 class Schedule(NamedTuple):
     sentences: Sentences  # [J]; a sentence may stand here more than once
     turn: tf.Tensor  # [J], when each is translated, or NEVER
-    results: tf.Tensor  # [N], where each of the original sentences is
+    is_own: tf.Tensor  # [J], it is no copy from a neighbouring block
 
     def needed_rows(self) -> tf.Tensor:
         """Those of the documents in which anything is translated."""
-        return padded.indices(_any_in(self.turn != NEVER, self.sentences.document))
+        return padded.indices(any_in(self.turn != NEVER, self.sentences.document))
 
-    def is_last(self) -> tf.Tensor:
-        """[J], whether no sentence of its document has a later turn."""
-        document = self.sentences.document
-        return self.turn == tf.gather(tf.math.segment_max(self.turn, document), document)
+    @property
+    def results(self) -> tf.Tensor:
+        """[N], where each of the original sentences is."""
+        return padded.indices(self.is_own)
 
 
 def all_at_once(sentences: Sentences, wanted: tf.Tensor) -> Schedule:
-    return Schedule(sentences, tf.where(wanted, 0, NEVER), tf.range(tf.size(wanted)))
+    return Schedule(sentences, tf.where(wanted, 0, NEVER), tf.ones_like(wanted))
 
 
 def blocks_of(document: tf.Tensor, size: int) -> tf.Tensor:
@@ -45,10 +45,10 @@ def in_blocks(
     Where only sources are carried, all of a block's own sentences have the first turn.
     """
     document, count = sentences.document, tf.size(sentences.document)
-    number = _numbered(document, block)
+    number = numbered(document, block)
     starts = padded.indices(ragged.search(number, number) == tf.range(count))
     ends = tf.concat([starts, [count]], 0)[1:]
-    owner, has_work = take((document, tf.cast(_any_in(wanted, number), tf.int32)), starts)
+    owner, has_work = take((document, tf.cast(any_in(wanted, number), tf.int32)), starts)
     first = starts - context.sentences_before * has_work
     first = tf.maximum(first, ragged.search(document, owner, "left"))
     # Long sentences hold up a block most, and a pronoun seldom skips one.
@@ -69,25 +69,25 @@ def in_blocks(
     return Schedule(
         sentences=take(sentences, origin)._replace(document=home),
         turn=tf.where(translated, turn if waits else 0, NEVER),
-        results=padded.indices(is_own),
+        is_own=is_own,
     )
 
 
 def around_wanted(document: tf.Tensor, wanted: tf.Tensor, block: tf.Tensor) -> tf.Tensor:
     """Cuts off each block's ends in which nothing is wanted, so a chat's past is not read again."""
-    number, rows = _numbered(document, block), tf.range(tf.size(block))
+    number, rows = numbered(document, block), tf.range(tf.size(block))
     first = tf.math.segment_min(tf.where(wanted, rows, tf.size(rows)), number)
     last = tf.math.segment_max(tf.where(wanted, rows, -1), number)
     is_inside = (tf.gather(first, number) <= rows) & (rows <= tf.gather(last, number))
     return 2 * block + tf.cast(is_inside, tf.int32)
 
 
-def _numbered(document: tf.Tensor, block: tf.Tensor) -> tf.Tensor:
+def numbered(document: tf.Tensor, block: tf.Tensor) -> tf.Tensor:
     """[N], counts the blocks of all documents."""
     is_first = (document != tf.roll(document, 1, 0)) | (block != tf.roll(block, 1, 0))
     return tf.cumsum(tf.cast(is_first & (tf.range(tf.size(block)) > 0), tf.int32))
 
 
-def _any_in(condition: tf.Tensor, group: tf.Tensor) -> tf.Tensor:
+def any_in(condition: tf.Tensor, group: tf.Tensor) -> tf.Tensor:
     """[N], whether it holds for any of the same ascending `group`."""
     return tf.gather(tf.math.segment_max(tf.cast(condition, tf.int32), group), group) > 0

@@ -10,11 +10,12 @@ from docmt_tf.data import padded
 from docmt_tf.data.windows import Sentences
 from docmt_tf.documents import Problem
 from docmt_tf.graph import text_decoder
+from docmt_tf.graph.attempts import Attempts, Task
 from docmt_tf.limits import Status
 from docmt_tf.search.beam_search import Hypotheses
-from docmt_tf.search.decoding_pass import Decoded
 from docmt_tf.search.document_decoder import DocumentDecoder
 from docmt_tf.search.review import Review
+from docmt_tf.search.table import Decoded
 from tests.serving.systems import sensitive_model
 from tests.support import MECHANISMS, random_model
 from tests.text.test_checks import vocabulary
@@ -39,7 +40,7 @@ def real_pass():
         ids, place = pieces.source(sources), tf.range(tf.size(sources))
         review = Review.of(checker, model, sources, place, place < 0, 0 * place)
         review = dataclasses.replace(review, repeats=0 * place + 99)  # A random model loops.
-        found, _ = decoder(
+        found, *_ = decoder(
             Sentences(ids, ids[:, :0], 0 * place, place), place >= 0, 0 * place, review
         )
         return pieces.decode(found.tokens)
@@ -65,6 +66,38 @@ def test_a_doubtful_translation_is_never_context():
     assert real_pass()(DOCUMENT, DOCUMENT[1:2])[2:] == afresh
 
 
+@pytest.mark.parametrize("mechanism", ["force", "carry"])
+def test_a_sentence_that_clauses_mend_is_context_like_a_given_one(mechanism):
+    model = sensitive_model(**MECHANISMS[mechanism])
+    sources = tf.constant(["we buy a lamp, we see it.", *DOCUMENT[1:3]] * 3)
+
+    def checker(source, target, *_):
+        """Doubts the first sentence until its clauses are joined, which puts its comma back."""
+        is_faulty = (source == sources[0]) & ~tf.strings.regex_full_match(target, ".*, .*")
+        return is_faulty[:, None] & [kind == "loop" for kind in Problem]
+
+    @tf.function(autograph=False)
+    def translate(given, is_unfit, block):
+        zeros, search = tf.zeros_like(block), model.config.search
+        task = Task(sources, given, is_unfit, given == "", zeros, block, zeros, zeros - 1, zeros)
+        outcome = Attempts(DocumentDecoder(model, search), model, search, checker)(task)
+        return outcome.texts[:, 0], outcome.log_prob
+
+    nothing, never, one_block = tf.fill([9], ""), tf.zeros([9], tf.bool), tf.zeros([9], tf.int32)
+    texts, scores = translate(nothing, never, one_block)
+    is_mended = tf.range(9) % 3 == 0
+    assert all(", " in text for text in strings(texts[is_mended]))
+    given = tf.where(tf.range(9) == 0, texts, "")
+    assert translate(given, never, one_block)[1][1:].numpy() == pytest.approx(scores[1:], 1e-4)
+    assert abs(translate(given, given != "", one_block)[1][1] - scores[1]) > 1e-3
+
+    # A block's result does not depend on what came of the block before it.
+    blocks = tf.range(9) // 6
+    whole = translate(nothing, never, blocks)[1]
+    cut = translate(tf.where(tf.range(9) < 3, "it is.", ""), never, blocks)[1]
+    assert cut[6:].numpy() == pytest.approx(whole[6:], 1e-4)
+
+
 def test_a_loop_is_ended_when_it_starts():
     model = random_model(beam_size=1)
     pieces = model.vocabulary
@@ -79,7 +112,7 @@ def test_a_loop_is_ended_when_it_starts():
             *(model, sources, zero, zero < 0, zero),
         )
         decoder = DocumentDecoder(model, model.config.search)
-        found, _ = decoder(Sentences(ids, ids[:, :0], zero, zero), zero == 0, zero, review)
+        found, *_ = decoder(Sentences(ids, ids[:, :0], zero, zero), zero == 0, zero, review)
         return padded.lengths(found.tokens)[0, 0]
 
     assert 3 < length() < 10 < ids.shape[1]
@@ -122,7 +155,8 @@ class ScriptedDecoder:
         tokens = self.vocabulary.target(tf.where(wanted, text, ""))[:, None]
         zeros = tf.zeros([tf.size(text), 1])
         found = Hypotheses.empty(tf.size(text), 1, 1, 1)
-        return Decoded(found._replace(tokens=tokens, rank=zeros, log_prob=zeros), zeros[:, 0] > 0)
+        found, never = found._replace(tokens=tokens, rank=zeros, log_prob=zeros), zeros[:, 0] > 0
+        return Decoded(found, never, never, 0 * block + padded.PAD)
 
 
 @pytest.fixture

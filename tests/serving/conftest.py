@@ -32,13 +32,14 @@ def fresh_process():
 @pytest.fixture(scope="session")
 def system_named(fresh_process, tmp_path_factory):
     @functools.cache
-    def export(name, repair):
+    def export(name):
+        repair = name in _REPAIRED
         model = model_named(name, repair)
         path = export_model(model, model.config.search, tmp_path_factory.mktemp(name))
-        is_optimized = repair and name in _QUICK  # As in a server; it takes a minute.
+        is_optimized = name in _QUICK  # As in a server; it takes a minute.
         return System(name, model, path, RemoteSession(fresh_process, path, is_optimized))
 
-    return lambda name, repair=True: export(name, repair and name in _REPAIRED)
+    return export
 
 
 @pytest.fixture(scope="module", params=_SYSTEMS)

@@ -234,14 +234,10 @@ def test_options_reach_the_graph_from_python_and_through_a_server(window_system)
         assert Translator.connect(server.url).translate(documents, use_context=False) == expected
 
 
-def test_next_sentence_agrees_with_the_whole_document(system, system_named):
+def test_next_sentence_agrees_with_the_whole_document(system):
     config = system.model.config
     if not offers_next_sentence(system) or config.search.target_context == "generate":
         pytest.skip("next_sentence is absent, or forces the context that documents generate")
-    if config.context.target_prev:
-        # A document's clauses are mended too late to be context, but come to next_sentence mended.
-        assert_same(system.next_sentence([("", "", "we buy.", "")]), system.translate(["we buy."]))
-        system = system_named(system.name, repair=False)
     # Within one block, a sentence's target context is the translation that is returned.
     # A chain is the same in both only where every turn's window spans the document.
     size = 2 if config.context.carries else config.search.block_size

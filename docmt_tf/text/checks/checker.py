@@ -36,6 +36,12 @@ def cost_of(problems: tf.Tensor) -> tf.Tensor:
     return tf.reduce_sum(tf.where(problems, [_COSTS[kind] for kind in Problem], 0.0), -1)
 
 
+def is_unfit(problems: tf.Tensor) -> tf.Tensor:
+    """Whether a translation [N, kinds] must not be context. A user may have chosen its words."""
+    spreads = [kind not in (Problem.TERM, Problem.FORMALITY) for kind in Problem]
+    return tf.reduce_any(problems & spreads, 1)
+
+
 class Checker(NamedTuple):
     languages: tuple[str | None, str | None]
     vocabulary: Vocabulary
