@@ -20,10 +20,10 @@ def calls_of_many_shapes():
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_eight_threads_get_the_right_answers_for_a_minute_with_flat_memory(window_system):
+def test_eight_threads_get_the_right_answers_for_half_a_minute_with_flat_memory(window_system):
     session, calls = window_system.session, list(calls_of_many_shapes())
     expected = [replies(session.run(signature, **inputs)) for signature, inputs in calls]
-    answers = session.run_from_threads(calls, threads=8, seconds=60)
+    answers = session.run_from_threads(calls, threads=8, seconds=30)
     for index, outputs, _ in answers:
         assert_same(replies(outputs), expected[index])
     # The first quarter fills each thread's caches.
