@@ -1,5 +1,6 @@
 """Real sentences with what T5 often gets wrong: orders, verbs' particles, and first letters."""
 
+import itertools
 import random
 import re
 from collections import defaultdict
@@ -8,6 +9,7 @@ from recipes.context_data import address
 from recipes.context_data.examples import Example, balanced
 from recipes.context_data.languages import Language
 from recipes.context_data.sentences import WORD, Pair
+from recipes.context_data.tables import read_table
 
 MOST_PER_WORD = 12
 ASIDE = re.compile(r"^(?!Please)\w+,|[.?!] ")
@@ -52,6 +54,11 @@ def particles(
     for examples in found.values():
         # Not evenly, or the rarest particles would weigh as much as "an" and "auf".
         chosen += address.sample(balanced(examples, 4 * count, rng), count // 3, rng)
+    table = read_table("particles", language)
+    parts = ([row[1:] for row in table if kind in row.kinds] for kind in ("frame", "who", "do"))
+    for rows in itertools.product(*parts):
+        sides = (x.replace("WHO", who).replace("DO", do) for x, who, do in zip(*rows, strict=True))
+        chosen.append(Example((Pair(*sides),), "derived"))
     return chosen
 
 
