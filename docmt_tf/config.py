@@ -226,6 +226,11 @@ class SearchConfig(Options):
         "Rewrite what models misread, such as capitals, and try a doubtful sentence again. "
         "--norepair keeps the search's own result, and only reports its problems.",
     )
+    phrasebook: bool = option(
+        False,
+        'Gives a stock line, such as "Sign out" or "[door slams]", its listed translation. It is '
+        "on in the bundled models, but not in a run that starts from one, nor with --norepair.",
+    )
     joined_context: bool = option(
         False,
         "Lets a sentence model use the sentence before, with no training: where a pronoun may "

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from docmt_tf import Translator
+from docmt_tf.models.loading import load_model
+from docmt_tf.models.run_folder import Blueprint
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("bundled")]
 
@@ -161,3 +163,16 @@ def test_a_name_stays_a_name(name):
     lines = ["Thank you, Hope.", "Hope is late again.", "There is no hope."]
     (found,) = translator(name).translate([lines])
     assert ["Hope" in text for text in found] == [True, True, False], found
+
+
+def test_a_stock_line_takes_the_documents_form_and_gives_way_to_a_glossary():
+    model, lines = translator("en-de"), ["Hurry up!", "Empty trash"]
+    assert model.translate([lines], formality="informal") == [["Beeil dich!", "Papierkorb leeren"]]
+    ((order, label),) = model.translate([lines], glossary={"trash": "Mülleimer"})
+    assert order == "Beeilen Sie sich!" and "Mülleimer" in label
+
+
+def test_a_run_that_starts_from_a_bundled_model_learns_its_own_wording():
+    start = load_model("en-de")
+    assert start.config.search.phrasebook
+    assert not Blueprint.starting_from(start, {}, "", 4).config.search.phrasebook

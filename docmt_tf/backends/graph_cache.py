@@ -25,7 +25,8 @@ _LAYOUT = "docmt_layout"  # A node that names the graph's inputs and outputs.
 
 
 def _code_version() -> bytes:
-    sources = map(Path.read_bytes, sorted(Path(docmt_tf.__file__).parent.rglob("*.py")))
+    package = Path(docmt_tf.__file__).parent
+    sources = map(Path.read_bytes, sorted([*package.rglob("*.py"), *package.rglob("*.txt")]))
     libraries = "keras", "keras-nlp", "sentencepiece", "unicode-rbnf", "wordfreq"
     others = map(importlib.metadata.version, libraries)
     versions = repr([tf.__version__, tf_text.__version__, *others]).encode()

@@ -21,6 +21,7 @@ from docmt_tf.search.confidence import log_confidence_of, weak_words
 from docmt_tf.search.document_decoder import DocumentDecoder
 from docmt_tf.search.review import Review
 from docmt_tf.search.schedule import numbered
+from docmt_tf.text.address import control_of
 from docmt_tf.text.checks.checker import Checker, cost_of, is_unfit
 from docmt_tf.text.clauses import Clauses
 from docmt_tf.text.sources import source_ids
@@ -30,7 +31,7 @@ _MOST_RESUMED = 64  # Of a block's sentences, since all are encoded and few may 
 
 
 class Task(NamedTuple):
-    """All are [M]."""
+    """Of M sentences."""
 
     source: tf.Tensor
     target: tf.Tensor  # What a sentence that is not wanted shows as context.
@@ -41,6 +42,9 @@ class Task(NamedTuple):
     line: tf.Tensor
     control: tf.Tensor  # An id, or padding.
     form: tf.Tensor  # Of address, that it must have: 1 formal, -1 informal, 0 any.
+    listed: (
+        tf.Tensor
+    )  # [M, 2], an informal and a formal translation that need no model, or nothing.
 
 
 class Outcome(NamedTuple):
@@ -70,7 +74,23 @@ class Attempts:
         self._waits = config.repair and config.forces(context) and not config.reads_memory(context)
         self._source, self._target = map(source_language_of, model.config.language_pair)
 
-    def __call__(self, whole: Task) -> Outcome:
+    def __call__(self, task: Task) -> Outcome:
+        listed = self._listed(task)
+        is_listed = listed != ""
+        target = tf.where(is_listed, listed, task.target)
+        outcome = self._searched(task._replace(target=target, wanted=task.wanted & ~is_listed))
+        return outcome._replace(texts=tf.where(is_listed[:, None], listed[:, None], outcome.texts))
+
+    def _listed(self, task: Task) -> tf.Tensor:
+        """Without a control, a line that shows the form of address is left to the model."""
+        informal, formal = tf.unstack(task.listed, 2, 1)
+        text = tf.where(informal == formal, formal, "")
+        if self._model.config.settles_formality:
+            for form, own in ((-1, informal), (1, formal)):
+                text = tf.where(task.control == control_of(form, self._vocabulary), own, text)
+        return text
+
+    def _searched(self, whole: Task) -> Outcome:
         if not self._waits:
             return self._best_attempt(whole)
 
@@ -202,6 +222,7 @@ class Attempts:
             line=tf.gather(whole.line, clauses.sentence),
             control=tf.gather(whole.control, clauses.sentence),
             form=tf.gather(whole.form, clauses.sentence),
+            listed=tf.gather(whole.listed, clauses.sentence),
         )
         return task, clauses
 

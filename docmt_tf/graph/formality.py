@@ -47,7 +47,8 @@ def with_settled_form(
     rows = tf.size(asked.form)
     is_polled, only_polled = (tf.gather(x, owner) for x in (asked.is_polled, asked.is_only_polled))
     is_polled &= task.control == padded.PAD
-    is_voter = _sample(task.source, task.wanted & is_polled & ~is_label, owner, rows, config)
+    may_vote = task.wanted & is_polled & ~is_label & (task.listed[:, 0] == "")
+    is_voter = _sample(task.source, may_vote, owner, rows, config)
     is_lone = tf.gather(ragged.count(task.source != "", owner, rows), owner) == 1
 
     def translate(is_poll: tf.Tensor, votes: tf.Tensor, _: tf.Tensor, polled: Outcome) -> tuple:

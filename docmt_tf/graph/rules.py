@@ -15,6 +15,7 @@ from docmt_tf.documents import Problem
 from docmt_tf.graph.attempts import Outcome, Task
 from docmt_tf.graph.row_options import RowOptions
 from docmt_tf.languages.calendar_names import calendar_names
+from docmt_tf.languages.phrasebook import phrasebook
 from docmt_tf.languages.record import language_of, source_language_of
 from docmt_tf.limits import REMARKS, Status
 from docmt_tf.search.confidence import WITH_PROBLEM
@@ -50,7 +51,6 @@ class Prepared(NamedTuple):
 
     lines: Lines
     is_foreign: tf.Tensor  # For each line, whether it is in the target language already.
-    names: tf.Tensor  # For each sentence that is only a day or a month, its translation.
     rewritten: Rewritten | None  # Neither is there without repairs.
     emphasis: Emphasis | None = None
 
@@ -76,6 +76,7 @@ class Rules:
     vocabulary: Vocabulary
     languages: tuple[str | None, str | None]
     repairs: bool
+    has_phrasebook: bool
 
     def prepare(self, job: Job, known: tf.Tensor | None) -> tuple[Prepared, Task]:
         """`known` has each line's given translation, or nothing.
@@ -95,7 +96,7 @@ class Rules:
     @traced_once
     def finish(self, job: Job, prepared: Prepared, task: Task, outcome: Outcome) -> TextResult:
         """The fields of `_BY_LINE` have a value for each line, not yet for each document."""
-        lines, is_foreign, names, rewritten, emphasis = prepared
+        lines, is_foreign, rewritten, emphasis = prepared
         glosses = outcome.texts[tf.size(lines.line) :, 0]
         task, outcome = take((task, outcome), tf.range(tf.size(lines.line)))
         # A label that came out doubtful stays as it was.
@@ -103,7 +104,6 @@ class Rules:
         keeps_label = lines.is_label & (is_doubtful | _is_all_terms(task.source))
         source = terms.without_marks(task.source)
         texts = tf.where(keeps_label[:, None], source[:, None], outcome.texts)
-        texts = tf.where(names[:, None] == "", texts, names[:, None])
         problems = outcome.problems & ~lines.is_label[:, None]
         if rewritten:
             is_short = task.wanted & rewritten.shortened.stretch(texts[:, 0])[1]
@@ -164,23 +164,23 @@ class Rules:
             source = rewritten.text
             own_words = tf.strings.regex_replace(lines.protected.text, terms.MARKED, " ")
             is_foreign = LanguagePair(self.languages).is_in_target_language(own_words)
-        name = self._calendar_name(lines, source)
-        is_foreign &= lines.sum(tf.cast(name != "", tf.int32)) == 0
+        listed = self._listed(lines, source)
+        is_foreign &= lines.sum(tf.cast(listed[:, 0] != "", tf.int32)) == 0
         lines = lines._replace(has_words=lines.has_words & ~is_foreign)
-        task = _task(job, lines, source, is_foreign)
-        task = task._replace(
-            target=tf.where(name == "", task.target, name), wanted=task.wanted & (name == "")
-        )
-        return Prepared(lines, is_foreign, name, rewritten), task
+        return Prepared(lines, is_foreign, rewritten), _task(job, lines, source, is_foreign, listed)
 
-    def _calendar_name(self, lines: Lines, sentences: tf.Tensor) -> tf.Tensor:
-        """The translation of each that is only a day or a month, and no speaker; else nothing."""
-        is_known = self.repairs and language_of(self.languages[0]).has_plain_calendar
-        if not (names := calendar_names(*self.languages) if is_known else {}):
-            return tf.zeros_like(sentences)
-        entry = looked_up(sentences, {name: at for at, name in enumerate(names)})
-        is_name = (entry >= 0) & starts_with_capital(sentences) & ~lines.is_label
-        return tf.where(is_name, tf.gather([*names.values()], tf.maximum(entry, 0)), "")
+    def _listed(self, lines: Lines, sentences: tf.Tensor) -> tf.Tensor:
+        """[N, 2], for a day, a month or a stock line that is no speaker; else nothing."""
+        table = dict(phrasebook(*self.languages)) if self.repairs and self.has_phrasebook else {}
+        if self.repairs and language_of(self.languages[0]).has_plain_calendar:
+            table |= {name: (x, x) for name, x in calendar_names(*self.languages).items()}
+        entry = looked_up(sentences, {line: at for at, line in enumerate(table)})
+        is_whole = starts_with_capital(sentences) | tf.strings.regex_full_match(
+            sentences, r"[(\[].*"
+        )
+        # A piece of a long line is no line.
+        is_whole &= ~lines.is_label & (tf.gather(lines.piece_counts(), lines.line) == 1)
+        return tf.gather([("", ""), *table.values()], tf.where(is_whole, entry + 1, 0))
 
     @traced_once
     def _with_emphasis(self, prepared: Prepared, task: Task) -> tuple[Prepared, Task]:
@@ -193,7 +193,9 @@ class Rules:
         document = unused + tf.range(tf.size(emphasis.words))
         lone = take(task, emphasis.sentence)
         small = tf.strings.lower(emphasis.words, "utf-8")
-        lone = lone._replace(source=small, document=document, form=0 * lone.form)
+        lone = lone._replace(
+            source=small, document=document, form=0 * lone.form, listed=tf.zeros_like(lone.listed)
+        )
         return prepared._replace(emphasis=emphasis), join(task, lone)
 
     def _marked(self, asked: RowOptions, owner: tf.Tensor, lines: tf.Tensor) -> tf.Tensor:
@@ -224,10 +226,13 @@ class Rules:
             problems = self.checker(lines)(task.source, text, task.line)
             task = task._replace(is_unfit=task.is_unfit | (is_known & is_unfit(problems)))
         target = tf.where(is_known, text, task.target)
-        return task._replace(target=target, wanted=task.wanted & ~is_known)
+        listed = tf.where(is_known[:, None], "", task.listed)
+        return task._replace(target=target, wanted=task.wanted & ~is_known, listed=listed)
 
 
-def _task(job: Job, lines: Lines, source: tf.Tensor, is_foreign: tf.Tensor) -> Task:
+def _task(
+    job: Job, lines: Lines, source: tf.Tensor, is_foreign: tf.Tensor, listed: tf.Tensor
+) -> Task:
     """Each label is a document of its own, so that it comes out alike wherever it stands."""
     document = tf.cumsum(tf.cast(job.opens, tf.int32)) - 1
     manner = take((job.asked.control, job.asked.form), ragged.rows_of(job.documents))
@@ -245,6 +250,7 @@ def _task(job: Job, lines: Lines, source: tf.Tensor, is_foreign: tf.Tensor) -> T
         line=lines.line,
         control=control,
         form=form,
+        listed=listed,
     )
 
 

@@ -35,7 +35,9 @@ class TextDecoder:
         self._config = config
         self._system = dataclasses.replace(model.config, search=config)
         self._alternatives = alternatives
-        self._rules = Rules(model.vocabulary, model.config.language_pair, config.repair)
+        self._rules = Rules(
+            model.vocabulary, model.config.language_pair, config.repair, config.phrasebook
+        )
 
     def documents(self, documents: tf.Tensor, options: tf.Tensor | None = None) -> TextResult:
         """Each string is a document, one sentence a line. `row_options.py` reads `options`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from babel import Locale
 
 from docmt_tf.languages.codes import language_tag, locale_of
+from docmt_tf.languages.words import capitalise
 
 _AT_NOON = [{"from": 12 * 3600, "before": 13 * 3600}]
 
@@ -15,7 +16,7 @@ def calendar_names(source: str | None, target: str | None) -> dict[str, str]:
     if None in locales:
         return {}
     pairs = zip(*map(_names, filter(None, locales)), strict=True)
-    return {_capitalised(a): _capitalised(b) for a, b in pairs if a and b}
+    return {capitalise(a): capitalise(b) for a, b in pairs if a and b}
 
 
 def _names(locale: Locale) -> Iterator[str]:
@@ -27,7 +28,3 @@ def _names(locale: Locale) -> Iterator[str]:
     is_noon = locale.day_period_rules.get(None, {}).get("afternoon1") == _AT_NOON
     yield periods.get("noon") or (periods.get("afternoon1", "") if is_noon else "")
     yield periods.get("midnight", "")
-
-
-def _capitalised(name: str) -> str:
-    return name[:1].upper() + name[1:]

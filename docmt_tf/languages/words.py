@@ -130,3 +130,8 @@ def wrap(words: list[str], width: int, measure: Callable[[str], int], indent: in
         lines[-1].append(word)
         used += measure(word)
     return ["".join(line).rstrip(" ") for line in lines]
+
+
+def capitalise(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]

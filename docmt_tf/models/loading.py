@@ -67,6 +67,8 @@ def load_keras_model(
     ContextConfig.check_values(changes)
     SearchConfig.check_values(changes)
     location = locate(str(name))
+    if location.is_bundled:  # It would override what `fit` teaches.
+        changes = {"phrasebook": False} | changes
     languages: dict[str, Any] = {
         "source_language": source_language,
         "target_language": target_language,

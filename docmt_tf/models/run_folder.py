@@ -42,7 +42,8 @@ class Blueprint:
         cls, start: StoredModel, changes: Flags, letters: str, adapter_rank: int
     ) -> "Blueprint":
         """`start` with BREAK, the letters, and another context or search."""
-        config = start.config.updated(changes)
+        # Listed translations would override the wording that the run is to learn.
+        config = start.config.updated({"phrasebook": False, **changes})
         context, is_pretrained = config.context, BREAK_PIECE not in start.vocabulary.ids
         # A pretrained sentence model aligns by content, and so lags behind a forced translation.
         if is_pretrained and 0 < context.target_prev <= context.source_prev and not context.carries:

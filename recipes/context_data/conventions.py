@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from babel import dates, units
 
 from docmt_tf.languages.calendar_names import calendar_names
+from docmt_tf.languages.words import capitalise
 from recipes.context_data.examples import Example, balanced, draw
 from recipes.context_data.languages import Language
 from recipes.context_data.material import Material
 from recipes.context_data.sentences import Pair
-from recipes.context_data.tables import Row, capitalise, read_table, read_words
+from recipes.context_data.tables import Row, read_table, read_words
 
 # By the headings of `data/measures.txt`. Those that T5 turns into metric ones count twice.
 UNITS = {

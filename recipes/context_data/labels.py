@@ -2,10 +2,11 @@
 
 import random
 
+from docmt_tf.languages.words import capitalise
 from recipes.context_data.examples import Example, draw
 from recipes.context_data.material import Material
 from recipes.context_data.sentences import Pair, short_pairs
-from recipes.context_data.tables import capitalise, read_table
+from recipes.context_data.tables import read_table
 
 MAX_WORDS = 12
 

@@ -8,11 +8,12 @@ import random
 import re
 from collections.abc import Iterator
 
+from docmt_tf.languages.words import capitalise
 from docmt_tf.text.verbatim import MARK
 from recipes.context_data.examples import Example, draw
 from recipes.context_data.material import Material
 from recipes.context_data.sentences import Pair, rewrite
-from recipes.context_data.tables import Row, capitalise, read_table
+from recipes.context_data.tables import Row, read_table
 
 COUNT = f"{MARK}1"
 DIGITS = re.compile(r"(?<![\w.,$-])\d+(?= [^\W\d])")

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from docmt_tf.languages.words import capitalise
 from recipes.context_data.languages import Language
 from recipes.context_data.sentences import Pair, rewrite
 
@@ -74,7 +75,3 @@ def fill_slots(text: str, slot: re.Pattern[str], noun: str, gender: str, languag
         return forms.split("/")[language.genders.index(gender)].replace("_", " ")
 
     return slot.sub(form, text)
-
-
-def capitalise(text: str) -> str:
-    return text[0].upper() + text[1:]

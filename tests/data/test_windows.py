@@ -56,7 +56,8 @@ def test_a_gap_hides_what_lies_behind_it_and_a_block_starts_no_earlier(seed):
     sentences = sentences._replace(source=tf.where(tf.sequence_mask(lengths), sentences.source, -1))
     context = ContextConfig(source_prev=3, target_prev=3, context_gap=gap)
     window = build_windows(sentences, sentences.place, context, 3, 3)
-    copies, _, results = in_blocks(sentences, sentences.place >= 0, sentences.place, context)
+    schedule = in_blocks(sentences, sentences.place >= 0, sentences.place, context)
+    copies, results = schedule.sentences, schedule.results
     for row, own in enumerate(results.numpy()):
         earlier = (at for at in range(max(row - 3, 0), row) if document[at] == document[row])
         near = [at for at in earlier if sum(lengths[at + 1 : row]) < gap]
@@ -84,7 +85,8 @@ def test_blocks_translate_every_sentence_once_after_its_context(seed):
     size, document = generator.randint(1, 4), sentences.document.numpy()
     position = np.arange(len(document)) - np.searchsorted(document, document)
     wanted = tf.ones(len(document), tf.bool)
-    copies, turn, results = in_blocks(sentences, wanted, tf.constant(position // size), context)
+    schedule = in_blocks(sentences, wanted, tf.constant(position // size), context)
+    copies, turn, results = schedule.sentences, schedule.turn, schedule.results
     place, home, turn = copies.place.numpy(), copies.document.numpy(), turn.numpy()
     assert place[results].tolist() == list(range(len(document)))
     assert turn.max() < size + context.sentences_before

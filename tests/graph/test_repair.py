@@ -79,7 +79,18 @@ def test_a_sentence_that_clauses_mend_is_context_like_a_given_one(mechanism):
     @tf.function(autograph=False)
     def translate(given, is_unfit, block):
         zeros, search = tf.zeros_like(block), model.config.search
-        task = Task(sources, given, is_unfit, given == "", zeros, block, zeros, zeros - 1, zeros)
+        task = Task(
+            sources,
+            given,
+            is_unfit,
+            given == "",
+            zeros,
+            block,
+            zeros,
+            zeros - 1,
+            zeros,
+            tf.fill([9, 2], ""),
+        )
         outcome = Attempts(DocumentDecoder(model, search), model, search, checker)(task)
         return outcome.texts[:, 0], outcome.log_prob
 
@@ -178,6 +189,19 @@ def scripted(monkeypatch):
 
 def test_clauses_are_the_last_resort_and_what_is_left_is_reported(scripted):
     assert scripted([line for line, _, _ in EXPECTED]) == EXPECTED
+
+
+def test_a_stock_line_gets_its_listed_translation_only_with_the_phrasebook(scripted):
+    expected = {
+        "Sign Out": "Abmelden",
+        "[DOOR SLAMS]": "[TÜR SCHLÄGT ZU]",
+        "(Man sighs)": "(Mann seufzt)",
+        "Captain: Watch out!": "Kapitän: Vorsicht!",
+        "sign out": "sign out",  # The end of some sentence.
+        "Hurry up.": "Hurry up.",  # This model has no form of address to choose by.
+    }
+    assert {a: b for a, b, _ in scripted([*expected], phrasebook=True)} == expected
+    assert scripted(["Sign Out"])[0][1] != "Abmelden"
 
 
 def test_without_repair_the_models_own_text_is_still_checked(scripted):

@@ -68,7 +68,7 @@ def test_a_search_against_kept_keys_equals_the_full_pass_over_long_chains(layout
     # The others are given, and some follow each other.
     wanted = [at % 5 < 3 or at == len(x) - 1 for x in SOURCES for at in range(len(x))]
     decode = tf.function(DocumentDecoder(model, model.config.search).__call__, autograph=False)
-    found, _ = decode(given, tf.constant(wanted), given.document)
+    found = decode(given, tf.constant(wanted), given.document).hypotheses
 
     final = given
     for row in np.flatnonzero(wanted):

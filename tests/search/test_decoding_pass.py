@@ -41,7 +41,7 @@ def test_a_small_batch_that_is_refilled_equals_one_search_a_sentence(mechanism):
     sentences = Sentences(source, source[:, :0], document, tf.range(len(document)))
 
     decode = tf.function(DocumentDecoder(model, model.config.search).__call__, autograph=False)
-    found, _ = decode(sentences, document >= 0, document)
+    found = decode(sentences, document >= 0, document).hypotheses
 
     texts, ranks = zip(*one_by_one(model, sentences), strict=True)
     assert len(set(texts)) > 5

@@ -239,6 +239,8 @@ FORMS = {
         ("I love you.", "Je t’aime.", -1),
         ("You two are late.", "Vous êtes en retard.", 0),
         ("The tone is stubborn enough.", "Le ton est assez têtu.", 0),
+        ("Come on, take it!", "Allez, prends-le !", -1),
+        ("Go home.", "Allez à la maison.", 1),
         ("Has he a date at home?", "A-t-il un rendez-vous chez lui ?", 0),
         ("Wait for me.", "Attends-moi.", -1),
         ("Close the door.", "Ferme la porte.", -1),

@@ -61,7 +61,7 @@ LANGUAGE = Language(
         formal_pronouns=(*_VOUS.split("|"), *_VOUS.title().split("|")),
         formal_is_plural=True,
         lookalikes=r"(?i)rendez-vous|\b(?:as|che|ne|re)s?s?e?z\b|\b(?:le|un|ce|du|son|au|bon) ton\b"
-        r"|\b(?:est|suis|était) tu\b",
+        r"|\b(?:est|suis|était) tu\b|^allez ?[,.!]",
         orders=_ORDERS,
     ),
     refers_back=with_early_word("ils? elles? eux lui leurs? son sa ses"),
