@@ -31,7 +31,7 @@ _MOST_RESUMED = 64  # Of a block's sentences, since all are encoded and few may 
 
 
 class Task(NamedTuple):
-    """Of M sentences."""
+    """All but the last are [M]."""
 
     source: tf.Tensor
     target: tf.Tensor  # What a sentence that is not wanted shows as context.
@@ -42,9 +42,7 @@ class Task(NamedTuple):
     line: tf.Tensor
     control: tf.Tensor  # An id, or padding.
     form: tf.Tensor  # Of address, that it must have: 1 formal, -1 informal, 0 any.
-    listed: (
-        tf.Tensor
-    )  # [M, 2], an informal and a formal translation that need no model, or nothing.
+    listed: tf.Tensor  # [M, 2], its informal and formal translation, if they need no model.
 
 
 class Outcome(NamedTuple):
@@ -79,7 +77,10 @@ class Attempts:
         is_listed = listed != ""
         target = tf.where(is_listed, listed, task.target)
         outcome = self._searched(task._replace(target=target, wanted=task.wanted & ~is_listed))
-        return outcome._replace(texts=tf.where(is_listed[:, None], listed[:, None], outcome.texts))
+        return outcome._replace(
+            texts=tf.where(is_listed[:, None], listed[:, None], outcome.texts),
+            ranks=tf.where(is_listed[:, None], 0.0, outcome.ranks),
+        )
 
     def _listed(self, task: Task) -> tf.Tensor:
         """Without a control, a line that shows the form of address is left to the model."""
@@ -122,9 +123,8 @@ class Attempts:
         origin, home = rows.flat_values, ragged.rows_of(rows)
         task, found = take((whole, so_far), origin)
         # Another block's translations would make this one depend on where a job is cut.
-        is_own = (tf.gather(block, origin) == tf.gather(blocks, home)) & (
-            origin < tf.gather(ends, home)
-        )
+        is_own = tf.gather(block, origin) == tf.gather(blocks, home)
+        is_own &= origin < tf.gather(ends, home)
         follows = found.is_left & (task.control == padded.PAD)
         task = task._replace(
             target=tf.where(task.wanted, found.texts[:, 0], task.target),

@@ -25,8 +25,8 @@ def phrasebook(source: str | None, target: str | None) -> dict[str, tuple[str, s
         entries += [(line, translation)]
         if line[-1].isalpha():
             entries += [(line + end, translation + end) for end in ("...", "…")]
-    for sides in _written_out("captions", *languages):
-        entries += [tuple(map(form.format, sides)) for form in ("({})", "[{}]")]
+    for line, translation in _written_out("captions", *languages):
+        entries += [(form.format(line), form.format(translation)) for form in ("({})", "[{}]")]
     exclamation = _EXCLAMATIONS.get(languages[1], "!")
     for line, forms in _written_out("idioms", *languages):
         for end, theirs in [("", "")] if line.endswith("?") else [(".", "."), ("!", exclamation)]:

@@ -166,7 +166,8 @@ class ScriptedDecoder:
         tokens = self.vocabulary.target(tf.where(wanted, text, ""))[:, None]
         zeros = tf.zeros([tf.size(text), 1])
         found = Hypotheses.empty(tf.size(text), 1, 1, 1)
-        found, never = found._replace(tokens=tokens, rank=zeros, log_prob=zeros), zeros[:, 0] > 0
+        rank = tf.where(wanted[:, None], zeros, -float("inf"))
+        found, never = found._replace(tokens=tokens, rank=rank, log_prob=zeros), zeros[:, 0] > 0
         return Decoded(found, never, never, 0 * block + padded.PAD)
 
 
@@ -202,6 +203,14 @@ def test_a_stock_line_gets_its_listed_translation_only_with_the_phrasebook(scrip
     }
     assert {a: b for a, b, _ in scripted([*expected], phrasebook=True)} == expected
     assert scripted(["Sign Out"])[0][1] != "Abmelden"
+
+
+def test_a_listed_translation_is_an_alternative(monkeypatch):
+    monkeypatch.setattr(text_decoder, "DocumentDecoder", ScriptedDecoder)
+    model = random_model(vocabulary(), source_language="en", target_language="de")
+    decoder = text_decoder.TextDecoder(model, model.config.search)
+    result = tf.function(decoder.documents, autograph=False)(tf.constant(["Noon"]))
+    assert strings(result.alternatives[0]) == ["Mittag"] and result.ranks[0, 0] == 0
 
 
 def test_without_repair_the_models_own_text_is_still_checked(scripted):
