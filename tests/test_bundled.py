@@ -166,10 +166,10 @@ def test_a_name_stays_a_name(name):
 
 
 def test_a_stock_line_takes_the_documents_form_and_gives_way_to_a_glossary():
-    model, lines = translator("en-de"), ["Hurry up!", "Empty trash"]
-    assert model.translate([lines], formality="informal") == [["Beeil dich!", "Papierkorb leeren"]]
-    ((order, label),) = model.translate([lines], glossary={"trash": "Mülleimer"})
-    assert order == "Beeilen Sie sich!" and "Mülleimer" in label
+    model, lines = translator("en-de"), ["Hurry up!", "Sign out"]
+    assert model.translate([lines], formality="informal") == [["Beeil dich!", "Abmelden"]]
+    with_term = model.translate([lines], glossary={"sign out": "Ausloggen"})
+    assert with_term == [["Beeilen Sie sich!", "Ausloggen"]]
 
 
 def test_a_run_that_starts_from_a_bundled_model_learns_its_own_wording():

@@ -175,9 +175,8 @@ class Rules:
         if self.repairs and language_of(self.languages[0]).has_plain_calendar:
             table |= {name: (x, x) for name, x in calendar_names(*self.languages).items()}
         entry = looked_up(sentences, {line: at for at, line in enumerate(table)})
-        is_whole = starts_with_capital(sentences) | tf.strings.regex_full_match(
-            sentences, r"[(\[].*"
-        )
+        is_caption = tf.strings.regex_full_match(sentences, r"[(\[].*")
+        is_whole = starts_with_capital(sentences) | is_caption
         # A piece of a long line is no line.
         is_whole &= ~lines.is_label & (tf.gather(lines.piece_counts(), lines.line) == 1)
         return tf.gather([("", ""), *table.values()], tf.where(is_whole, entry + 1, 0))

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docmt_tf.languages.codes import base_language
+from docmt_tf.languages.record import language_of
 
 _TABLES = Path(__file__).with_name("phrases")
 _SLOT = re.compile(r"<\w+>")
-_EXCLAMATIONS = {"fr": " !"}
 
 
 @functools.cache
@@ -27,7 +27,7 @@ def phrasebook(source: str | None, target: str | None) -> dict[str, tuple[str, s
             entries += [(line + end, translation + end) for end in ("...", "…")]
     for line, translation in _written_out("captions", *languages):
         entries += [(form.format(line), form.format(translation)) for form in ("({})", "[{}]")]
-    exclamation = _EXCLAMATIONS.get(languages[1], "!")
+    exclamation = language_of(target).exclamation
     for line, forms in _written_out("idioms", *languages):
         for end, theirs in [("", "")] if line.endswith("?") else [(".", "."), ("!", exclamation)]:
             entries += [(line + end, forms.replace("/", f"{theirs}/") + theirs)]

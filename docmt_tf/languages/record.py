@@ -159,6 +159,7 @@ class Language:
     # Writing
     quotes: tuple[str, str] = ("“", "”")
     length: float | None = None  # Its characters for one of English.
+    exclamation: str = "!"  # With any space before it.
     capitalises_nouns: bool = False
     doubles_words: bool = False  # As in 谢谢 and "anak-anak".
     capital_word: str = NEVER  # In small letters, a word that always has a capital.

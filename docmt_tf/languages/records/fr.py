@@ -40,6 +40,7 @@ _ORDERS = Orders(
 LANGUAGE = Language(
     quotes=("«\u00a0", "\u00a0»"),
     length=1.16,
+    exclamation=" !",
     plurals=((r"(.)$", r"\1s"), (r"u$", "ux"), (r"ai?l$", "aux"), (r"^(\S+) (de|à) ", r"\1s \2 ")),
     clock="heures",
     numerals=Numerals(has_plain_words=True),
